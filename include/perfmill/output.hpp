@@ -1,0 +1,14 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <string_view>
+
+namespace perfmill {
+
+/// Takes an exporter's output piece by piece, in order and never on two threads at once. It throws to stop it.
+using Output = std::function<void(std::string_view)>;
+
+enum class TextFormat : std::uint8_t { readable, json };
+
+}  // namespace perfmill

@@ -1,0 +1,113 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <span>
+#include <vector>
+
+#include "perfmill/record.hpp"
+
+namespace perfmill {
+
+namespace detail {
+class BatchSource;
+}
+
+/// In the two sorted orders, time 0 comes first, and a record without a time stays behind the one before it.
+enum class Order : std::uint8_t {
+  file,    ///< As stored; the files of a directory one after the other.
+  causal,  ///< Any two records are in time order, unless both are samples. Enough to name every sample rightly.
+  time,    ///< By time; ties keep their file order.
+};
+
+std::string_view name_of(Order);
+
+struct ReadOptions {
+  Order order = Order::time;
+  /// Give samples as perf counts them. One with counter reads becomes a sample of each counter that has advanced, with
+  /// the advance as its period. A deferred callchain is merged into its samples, which keep their place. An off-CPU
+  /// sample gets the thread, period and callchain that its payload holds.
+  bool expand_samples = false;
+  /// Records that wait for their turn go to a temporary file above this many bytes.
+  std::size_t memory_budget = std::size_t{48} << 20;
+};
+
+/// Consecutive records, and a share in the memory that they point into. It may be copied, kept after the Recording is
+/// gone, and handed to other threads.
+class Batch {
+ public:
+  std::span<const Record> records() const { return records_; }
+  auto begin() const { return records().begin(); }
+  auto end() const { return records().end(); }
+  std::size_t size() const { return records_.size(); }
+  bool empty() const { return records_.empty(); }
+
+ private:
+  friend class detail::BatchSource;
+
+  std::vector<Record> records_;
+  std::vector<std::shared_ptr<const void>> owners_;
+};
+
+/// One pass over a recording: by batches with next(), or record by record with range-for.
+class Reader {
+ public:
+  class Iterator;
+  struct End {};
+
+  explicit Reader(std::unique_ptr<detail::BatchSource> source);
+  Reader(Reader&& other) noexcept;
+  Reader& operator=(Reader&& other) noexcept;
+  ~Reader();
+
+  /// Replaces the contents of `batch` with at least one record; false at the end.
+  bool next(Batch& batch);
+
+  /// A record of a range-for lives until the loop moves on.
+  Iterator begin();
+  End end() const { return {}; }
+
+  /// Records so far that came too late to be put in order. They were delivered all the same. It can happen only in
+  /// pipes and compressed data, where FINISHED_ROUND has to be trusted.
+  std::uint64_t late_records() const;
+
+ private:
+  std::span<const Record> advance();
+
+  std::unique_ptr<detail::BatchSource> source_;
+  Batch current_;
+};
+
+class Reader::Iterator {
+ public:
+  using value_type = Record;
+  using difference_type = std::ptrdiff_t;
+
+  Iterator() = default;
+  explicit Iterator(Reader& reader) : reader_(&reader) { refill(); }
+
+  const Record& operator*() const { return *at_; }
+  const Record* operator->() const { return at_; }
+  Iterator& operator++() {
+    if (++at_ == end_) refill();
+    return *this;
+  }
+  void operator++(int) { ++*this; }
+  bool operator==(End /*end*/) const { return at_ == end_; }
+
+ private:
+  void refill() {
+    const std::span<const Record> records = reader_->advance();
+    at_ = records.data();
+    end_ = at_ + records.size();
+  }
+
+  Reader* reader_ = nullptr;
+  const Record* at_ = nullptr;
+  const Record* end_ = nullptr;
+};
+
+inline Reader::Iterator Reader::begin() { return Iterator(*this); }
+
+}  // namespace perfmill

@@ -1,0 +1,75 @@
+#pragma once
+
+#include <atomic>
+#include <bit>
+#include <cstdint>
+#include <memory>
+#include <span>
+#include <string>
+
+#include "perfmill/damage.hpp"
+#include "perfmill/error.hpp"
+#include "perfmill/event.hpp"
+#include "perfmill/reader.hpp"
+#include "perfmill/source.hpp"
+
+namespace perfmill {
+
+struct Metadata;
+
+namespace detail {
+struct RecordingState;
+}
+
+enum class Container : std::uint8_t { file, pipe, directory };
+/// A wrapping of the whole file, as opposed to `perf record -z`.
+enum class Packing : std::uint8_t { none, gzip, xz, zstd };
+
+std::string_view name_of(Container);
+std::string_view name_of(Packing);
+std::string_view name_of(DamageKind);
+
+struct OpenOptions {
+  /// For nameless files: a copy of file-mode data that cannot be read twice, and records beyond the memory budget.
+  std::string temp_directory = "/tmp";
+  /// Once another thread or a signal handler sets this, reading throws Error (cancelled).
+  const std::atomic<bool>* cancel = nullptr;
+};
+
+/// An open perf.data. It and its readers are for one thread at a time; batches may go anywhere.
+class Recording {
+ public:
+  /// A file, a FIFO, or the directory of `perf record --threads`. All of these throw Error if there is no recording.
+  static Recording open(const std::string& path, const OpenOptions& options = {});
+  /// Reads from the descriptor's present position. The caller keeps the descriptor, and may close it at once.
+  static Recording open_descriptor(int descriptor, const OpenOptions& options = {});
+  /// The memory must outlive the Recording and its readers, but not its batches.
+  static Recording open_memory(Bytes memory, const OpenOptions& options = {});
+  static Recording open_source(std::unique_ptr<ByteSource> source, const OpenOptions& options = {});
+
+  Container container() const;
+  Packing packing() const;
+  std::endian byte_order() const;
+  /// The paths of its files: one, unless it is a directory; an empty one if it was not opened by path.
+  std::span<const std::string> files() const;
+
+  /// Events and metadata are known on opening, but a stream may declare more as it goes. So reading ends the life of
+  /// this span, and of references into the metadata; not that of Event handles.
+  std::span<const Event> events() const;
+  const Metadata& metadata() const;
+
+  /// Starts a pass. Pipe-mode data from a source that cannot seek allows only one.
+  Reader records(Order order = Order::time) const { return records(ReadOptions{.order = order}); }
+  Reader records(const ReadOptions& options) const;
+
+  /// What has been found unreadable so far; all of it once a pass has reached the end.
+  std::span<const Damage> damage() const;
+  bool is_complete() const { return damage().empty(); }
+
+ private:
+  explicit Recording(std::shared_ptr<detail::RecordingState> state) : state_(std::move(state)) {}
+
+  std::shared_ptr<detail::RecordingState> state_;
+};
+
+}  // namespace perfmill

@@ -1,0 +1,99 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "perfmill/recording.hpp"
+
+namespace perfmill {
+
+struct EventStatistics {
+  std::string name;
+  std::uint64_t samples = 0;  ///< Its SAMPLE records.
+  /// Empty if some of the unattributed loss may be this event's.
+  std::optional<std::uint64_t> lost;
+  /// The event also writes MMAP, COMM and the like, and the kernel counts their loss in with its samples'.
+  bool lost_includes_side_band = false;
+  std::uint64_t filtered = 0;   ///< Rejected on purpose by a BPF filter: no loss.
+  std::uint64_t throttles = 0;  ///< How often the kernel stopped sampling it.
+  /// Summed over its CPUs and threads. A stop that the recording never sees end adds nothing.
+  std::uint64_t throttled_ns = 0;
+
+  /// lost / (samples + lost); empty if `lost` is, or if both are 0.
+  std::optional<double> drop_rate() const;
+};
+
+/// Records that went missing between two times.
+struct LossSpan {
+  std::optional<std::uint64_t> begin;  ///< The CPU's last record before the gap, if that can be told.
+  std::optional<std::uint64_t> end;    ///< When the kernel reported the gap.
+  std::uint64_t count = 0;
+};
+
+struct CpuLoss {
+  std::optional<std::uint32_t> cpu;  ///< Empty for the loss whose CPU cannot be told.
+  std::uint64_t lost = 0;
+  /// In time order. Neighbours are joined where a CPU would have more than 4,096.
+  std::vector<LossSpan> spans;
+  /// The part of `lost` that is in no span: it was still unreported at the end, and only perf's exit totals tell of it.
+  std::uint64_t at_end = 0;
+};
+
+/// Counts of AUX records.
+struct AuxLoss {
+  std::uint64_t records = 0;
+  std::uint64_t truncated = 0;
+  std::uint64_t partial = 0;
+  std::uint64_t collisions = 0;
+};
+
+struct Loss {
+  std::uint64_t total = 0;         ///< Each lost record once.
+  std::uint64_t in_buffers = 0;    ///< The sum of the LOST records.
+  std::uint64_t in_hardware = 0;   ///< Dropped by the PMU.
+  std::uint64_t unattributed = 0;  ///< The part of `total` whose event cannot be told.
+  std::uint64_t filtered = 0;      ///< Rejected by a BPF filter, and not in `total`.
+  /// False where the recording may have lost more than it says; `doubt` then says why, as a clause.
+  bool exact = true;
+  std::string doubt;
+  std::vector<CpuLoss> cpus;  ///< Those that lost something, in order; their sum is `total`.
+  AuxLoss aux;
+};
+
+struct RecordCount {
+  RecordType type{};
+  std::uint64_t count = 0;
+};
+
+struct Statistics {
+  bool complete = true;                 ///< Recording::is_complete().
+  std::vector<RecordCount> records;     ///< By type number; those inside compressed records too.
+  std::vector<EventStatistics> events;  ///< As in Recording::events().
+  std::uint64_t unattributed_samples = 0;
+  Loss loss;
+};
+
+/// Gathers Statistics beside other work. Give it every batch of one pass, in any Order. If the pass expands samples,
+/// those are what it counts.
+class StatisticsCollector {
+ public:
+  explicit StatisticsCollector(const Recording& recording);
+  StatisticsCollector(StatisticsCollector&& other) noexcept;
+  StatisticsCollector& operator=(StatisticsCollector&& other) noexcept;
+  ~StatisticsCollector();
+
+  void add(const Batch& batch);
+  Statistics result() const;
+
+ private:
+  class Tally;
+  std::unique_ptr<Tally> tally_;
+};
+
+/// Makes a pass of its own.
+Statistics collect_statistics(const Recording& recording);
+
+}  // namespace perfmill

@@ -1,0 +1,22 @@
+find_package(Threads REQUIRED)
+find_package(ZLIB REQUIRED)
+find_package(LibLZMA REQUIRED)
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(ZSTD REQUIRED IMPORTED_TARGET libzstd)
+find_package(fmt REQUIRED)
+
+# The reader alone needs only the compression libraries, for tools that embed it.
+perfmill_sources(reader_sources io format stream)
+add_library(perfmill_reader ${reader_sources})
+add_library(perfmill::reader ALIAS perfmill_reader)
+target_compile_features(perfmill_reader PUBLIC cxx_std_20)
+target_include_directories(perfmill_reader PUBLIC "${PROJECT_SOURCE_DIR}/include" PRIVATE .)
+target_link_libraries(perfmill_reader PRIVATE Threads::Threads ZLIB::ZLIB LibLZMA::LibLZMA PkgConfig::ZSTD)
+perfmill_warnings(perfmill_reader)
+
+perfmill_sources(library_sources analysis export)
+add_library(perfmill ${library_sources})
+add_library(perfmill::perfmill ALIAS perfmill)
+target_include_directories(perfmill PRIVATE .)
+target_link_libraries(perfmill PUBLIC perfmill::reader PRIVATE fmt::fmt)
+perfmill_warnings(perfmill)
