@@ -1,0 +1,16 @@
+#pragma once
+
+#include "format/cursor.hpp"
+#include "perfmill/cpu_set.hpp"
+
+namespace perfmill::format {
+
+struct CpuMapContents {
+  CpuSet cpus;
+  bool includes_any = false;  ///< It has the entry -1, "whichever CPU the thread is on".
+};
+
+/// The CPU map of CPU_MAP and EVENT_UPDATE records, in any of its three encodings. Throws Error (damaged).
+CpuMapContents parse_cpu_map(Cursor cursor);
+
+}  // namespace perfmill::format

@@ -1,0 +1,12 @@
+#pragma once
+
+#include "perfmill/bytes.hpp"
+#include "perfmill/record_type.hpp"
+
+namespace perfmill::format {
+
+/// Whether a record of perf's or simpleperf's own holds all that its typed view will read. True for unknown types.
+/// `record` includes the header and any payload that follows the record.
+bool tool_record_fits(RecordType type, Bytes record, bool swapped) noexcept;
+
+}  // namespace perfmill::format
