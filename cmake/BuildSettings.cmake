@@ -22,3 +22,18 @@ function(perfmill_warnings target)
     target_compile_options(${target} PRIVATE -Werror)
   endif()
 endfunction()
+
+# Precompiles headers in such a way that ccache still caches the files that use them.
+function(perfmill_precompile target)
+  target_precompile_headers(${target} PRIVATE ${ARGN})
+  if(CMAKE_CXX_COMPILER_ID STREQUAL "Clang")
+    target_compile_options(${target} PRIVATE "SHELL:-Xclang -fno-pch-timestamp")
+  else()
+    target_compile_options(${target} PRIVATE -fpch-preprocess)
+  endif()
+  if(CMAKE_CXX_COMPILER_LAUNCHER MATCHES "ccache$")
+    set(sloppiness pch_defines,time_macros,include_file_mtime,include_file_ctime)
+    set_property(TARGET ${target} PROPERTY CXX_COMPILER_LAUNCHER env CCACHE_SLOPPINESS=${sloppiness}
+                                           "${CMAKE_CXX_COMPILER_LAUNCHER}")
+  endif()
+endfunction()
