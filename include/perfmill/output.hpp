@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <functional>
+#include <string>
 #include <string_view>
 
 namespace perfmill {
@@ -10,5 +11,8 @@ namespace perfmill {
 using Output = std::function<void(std::string_view)>;
 
 enum class TextFormat : std::uint8_t { readable, json };
+
+/// Text from a recording, made safe for a terminal: control characters and bytes that are not UTF-8 become `\xNN`.
+std::string printable(std::string_view text);
 
 }  // namespace perfmill
