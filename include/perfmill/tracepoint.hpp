@@ -50,7 +50,8 @@ class TracepointValue {
   Bytes bytes() const { return bytes_; }
   /// The number of integers or strings: 1 unless it is an array of them.
   std::size_t size() const;
-  /// An integer, or an element of an array; sign-extended if the field is signed.
+  /// An integer, or an element of an array; sign-extended if the field is signed. Here and in as_string(), an index
+  /// without an element is an Error (invalid_argument).
   std::uint64_t as_unsigned(std::size_t index = 0) const;
   std::int64_t as_signed(std::size_t index = 0) const { return static_cast<std::int64_t>(as_unsigned(index)); }
   /// A string, or one of several. It may hold any bytes but NUL.
