@@ -1,0 +1,27 @@
+#pragma once
+
+#include <cstdint>
+
+#include "perfmill/output.hpp"
+#include "perfmill/recording.hpp"
+
+namespace perfmill {
+
+struct DumpOptions {
+  /// JSON is one object a line.
+  TextFormat format = TextFormat::readable;
+  Order order = Order::file;
+  /// 0 chooses by the number of CPUs. The output is the same for any number.
+  unsigned threads = 0;
+};
+
+struct DumpSummary {
+  std::uint64_t records = 0;
+  std::uint64_t late_records = 0;          ///< See Reader::late_records().
+  std::uint64_t unattributed_samples = 0;  ///< Their event cannot be told, so they are shown as bytes.
+};
+
+/// Writes every record with every field, as it is stored. Makes a pass of its own.
+DumpSummary write_dump(const Recording& recording, const DumpOptions& options, const Output& output);
+
+}  // namespace perfmill
