@@ -1,0 +1,105 @@
+"""Times perfmill beside its peers, and prints Markdown tables. The status is 1 if a target is missed."""
+
+import argparse
+import fnmatch
+import os
+import sys
+from pathlib import Path
+
+from bench.inputs import input_path
+from bench.measure import measure
+from bench.programs import BUILD
+from bench.rows import COPY, INPUTS_WITHOUT_ROUNDS, PEAK_GROWTH_LIMIT, PEAK_LIMIT_MB, ROWS, Row
+
+MISSED = " **missed**"
+Cells = dict[str, str]
+
+
+def judged(text: str, is_met: bool) -> str:
+    return text if is_met else text + MISSED
+
+
+def speed_cells(row: Row, name: str, options: argparse.Namespace) -> Cells:
+    recording = input_path(options.inputs, name)
+    commands = [row.ours, row.peer, *([COPY] if "{output}" in row.ours else [])]
+    ours, peer, *copy = measure(commands, recording, options.runs)
+    if row.same_stdout and ours.stdout != peer.stdout:
+        sys.exit(f"{row.name}/{name}: perfmill printed {ours.stdout!r}, but its peer {peer.stdout!r}")
+
+    speedup = peer.seconds / ours.seconds
+    size = ours.output_bytes / peer.output_bytes if peer.output_bytes else None
+    return {
+        "Work": f"{row.name}/{name}",
+        "Input": f"{recording.stat().st_size / 1e6:.0f} MB",
+        "perfmill": f"{ours.seconds:.3f} s",
+        "Peer": f"{peer.seconds:.3f} s",
+        "Times faster": judged(f"{speedup:.1f}", speedup >= row.floors[name]),
+        "Floor": f"{row.floors[name]:g}",
+        "Size / peer's": judged(f"{size:.2f}", size <= row.size_limit) if size and row.size_limit else "",
+        "Time / copy's": f"{ours.seconds / copy[0].seconds:.1f}" if copy else "",
+        "Peak": judged(f"{ours.peak_mb:.0f} MB", ours.peak_mb <= PEAK_LIMIT_MB),
+        "Peer's peak": f"{peer.peak_mb:.0f} MB",
+    }
+
+
+def memory_cells(row: Row, name: str, options: argparse.Namespace) -> Cells:
+    recording = input_path(options.inputs, name)
+    [small] = measure([row.ours], recording, options.runs)
+    cells = {
+        "Work": f"memory/{row.name}/{name}",
+        "Time": f"{small.seconds:.3f} s",
+        "Peak": judged(f"{small.peak_mb:.0f} MB", small.peak_mb <= PEAK_LIMIT_MB),
+    }
+    if options.scale == 1:
+        return cells
+
+    scaled = input_path(options.inputs, name, options.scale)
+    [large] = measure([row.ours], scaled, options.runs)
+    growth = large.peak_mb / small.peak_mb
+    return cells | {
+        f"Peak at scale {options.scale}": f"{large.peak_mb:.0f} MB",
+        "Growth of input": f"{scaled.stat().st_size / recording.stat().st_size:.1f}",
+        "Growth of time": f"{large.seconds / small.seconds:.1f}",
+        "Growth of peak": judged(f"{growth:.2f}", growth <= PEAK_GROWTH_LIMIT),
+    }
+
+
+def print_line(cells: Cells, is_first: bool) -> None:
+    if is_first:
+        print("\n| " + " | ".join(cells) + " |\n|---" + "|---:" * (len(cells) - 1) + "|")
+    print("| " + " | ".join(cells.values()) + " |", flush=True)
+
+
+def positive(text: str) -> int:
+    if int(text) < 1:
+        raise ValueError(text)
+    return int(text)
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(prog="scripts/bench", description=__doc__)
+    add = parser.add_argument
+    add("--inputs", type=Path, default=BUILD / "bench/inputs", metavar="DIR", help="missing ones are recorded into it")
+    add("--scale", type=positive, default=10, help="size of the memory checks' second input (10, about 10 GB in all)")
+    add("--only", nargs="+", default=[""], metavar="START", help="such as convert, stats/flat or 'memory/*/stacks'")
+    add("--runs", type=positive, default=5, help="of each command (5); slow ones get fewer")
+    options = parser.parse_args()
+    options.inputs.mkdir(parents=True, exist_ok=True)
+    os.environ.pop("DEBUGINFOD_URLS", None)  # perf would wait for the network.
+
+    def is_chosen(work: str) -> bool:
+        return any(fnmatch.fnmatch(work, start + "*") for start in options.only)
+
+    lines: list[Cells] = []
+    for prefix, cells_of, more_inputs in (("", speed_cells, []), ("memory/", memory_cells, INPUTS_WITHOUT_ROUNDS)):
+        cases = [(row, name) for row in ROWS for name in [*row.floors, *more_inputs]]
+        for index, (row, name) in enumerate(case for case in cases if is_chosen(f"{prefix}{case[0].name}/{case[1]}")):
+            lines.append(cells_of(row, name, options))
+            print_line(lines[-1], is_first=index == 0)
+    if not lines:
+        parser.error("--only matches nothing")
+    return 1 if any(MISSED in cell for cells in lines for cell in cells.values()) else 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())

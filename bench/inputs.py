@@ -1,0 +1,81 @@
+"""Makes the inputs, by recording workload.cpp with the real perf."""
+
+import mmap
+import struct
+import subprocess
+import sys
+from dataclasses import dataclass
+from pathlib import Path
+
+from bench.programs import program
+
+
+@dataclass(frozen=True)
+class Recipe:
+    megabytes: int  # The size is capped, so that it is the same on a fast and a slow machine.
+    workload: str
+    options: str
+
+
+RECIPES = {
+    "stacks": Recipe(250, "cpu", "-e cpu-clock -c 20000 --sample-cpu -g"),
+    "flat": Recipe(64, "cpu", "-e cpu-clock -c 12000 --sample-cpu"),
+    "trace": Recipe(250, "syscalls", "-e raw_syscalls:sys_enter,raw_syscalls:sys_exit,sched:sched_switch"),
+    "dwarf": Recipe(250, "cpu", "-e cpu-clock -F 4000 --sample-cpu --call-graph dwarf"),
+    "zstd": Recipe(25, "cpu", "-e cpu-clock -c 20000 --sample-cpu -g -z"),
+}
+
+NO_ROUNDS = "-no-rounds"
+FINISHED_ROUND = 68
+DATA_SECTION_AT = 40
+FEATURE_BITMAP = slice(72, 104)
+SECTION = struct.Struct("=QQ")
+RECORD_HEADER = struct.Struct("=IHH")
+
+
+def input_path(directory: Path, name: str, scale: int = 1) -> Path:
+    """Makes the input unless it is there. `name` is a recipe's, perhaps followed by NO_ROUNDS."""
+    path = directory / (f"{name}.data" if scale == 1 else f"{name}-x{scale}.data")
+    if not path.exists():
+        print(f"making {path}", file=sys.stderr)
+        partial = path.with_suffix(".partial")
+        partial.unlink(missing_ok=True)
+        if name.endswith(NO_ROUNDS):
+            drop_rounds(input_path(directory, name.removesuffix(NO_ROUNDS), scale), partial)
+        else:
+            record(RECIPES[name], scale, partial)
+        partial.rename(path)
+    return path
+
+
+def record(recipe: Recipe, scale: int, path: Path) -> None:
+    megabytes = recipe.megabytes * scale
+    command = ["perf", "record", "-N", "-m", "8M", f"--max-size={megabytes}M", "-o", str(path), *recipe.options.split()]
+    workload = [str(program("workload")), recipe.workload, "4", "3600"]
+    # perf ends the workload with a signal when the size is reached, and passes that on as its status.
+    result = subprocess.run([*command, "--", *workload], capture_output=True, text=True, check=False)
+    if not path.exists() or path.stat().st_size < megabytes << 20:
+        sys.exit(f"perf did not record {megabytes} MB:\n{result.stderr}")
+
+
+def drop_rounds(source: Path, target: Path) -> None:
+    """Copies a file that perf wrote on this machine, without its FINISHED_ROUND records."""
+    with source.open("rb") as file, mmap.mmap(file.fileno(), 0, prot=mmap.PROT_READ) as data, target.open("wb") as out:
+        start, size = SECTION.unpack_from(data, DATA_SECTION_AT)
+        position, copied, dropped = start, 0, 0
+        while position < start + size:
+            kind, _, length = RECORD_HEADER.unpack_from(data, position)
+            if length < RECORD_HEADER.size:
+                sys.exit(f"{source} is damaged at offset {position}")
+            if kind == FINISHED_ROUND:
+                out.write(data[copied:position])
+                copied, dropped = position + length, dropped + length
+            position += length
+        out.write(data[copied:position])
+
+        table_end = position + SECTION.size * int.from_bytes(data[FEATURE_BITMAP], "little").bit_count()
+        for offset, length in SECTION.iter_unpack(data[position:table_end]):
+            out.write(SECTION.pack(offset - dropped, length))
+        out.write(data[table_end:])
+        out.seek(DATA_SECTION_AT)
+        out.write(SECTION.pack(start, size - dropped))

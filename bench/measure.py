@@ -1,0 +1,78 @@
+"""Runs commands, and takes their wall time, peak memory and output size."""
+
+import os
+import re
+import shlex
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from dataclasses import dataclass
+from pathlib import Path
+
+from bench.programs import program
+
+# A command is not run again once its runs have taken this long. Slow ones vary little.
+PATIENCE_SECONDS = 45
+
+
+@dataclass(frozen=True)
+class Measurement:
+    seconds: float
+    peak_mb: float
+    output_bytes: int
+    stdout: bytes  # Its first few kilobytes.
+
+
+def warm(path: Path) -> None:
+    os.sync()  # So that writing a new input to the disk does not fall into the timing.
+    with path.open("rb", buffering=0) as file:
+        while file.read(1 << 20):
+            pass
+
+
+def size_of(path: Path) -> int:
+    return sum(file.stat().st_size for file in [path, *path.rglob("*")] if file.is_file())
+
+
+def expand(command: str, paths: dict[str, Path]) -> list[str]:
+    def path_of(match: re.Match[str]) -> str:
+        return str(paths.get(match[1]) or program(match[1]))
+
+    return [re.sub(r"\{(\w+)\}", path_of, word) for word in shlex.split(command)]
+
+
+def run_once(command: str, recording: Path) -> Measurement:
+    with tempfile.TemporaryDirectory(prefix="output-", dir=recording.parent) as scratch:
+        output, stdout, peak = (Path(scratch, name) for name in ("output", "stdout", "peak"))
+        argv = expand(command, {"input": recording, "output": output})
+        # A child's peak starts from that of the parent that forked it, so let the tiny GNU time be that parent.
+        timed = ["time", "--format=%M", f"--output={peak}", *argv]
+        with stdout.open("w+b") as sink:
+            start = time.perf_counter()
+            result = subprocess.run(timed, stdout=sink, stderr=subprocess.PIPE, check=False)
+            seconds = time.perf_counter() - start
+            if result.returncode != 0:
+                sys.exit(f"status {result.returncode}: {shlex.join(argv)}\n{result.stderr.decode(errors='replace')}")
+            sink.seek(0)
+            return Measurement(seconds, int(peak.read_text()) * 1024 / 1e6, size_of(output), sink.read(4096))
+
+
+def measure(commands: list[str], recording: Path, runs: int) -> list[Measurement]:
+    """For each command its median time and highest peak. They take turns, so that noise hits them alike."""
+    warm(recording)
+    histories: list[list[Measurement]] = [[] for _ in commands]
+    for _ in range(runs):
+        for command, history in zip(commands, histories, strict=True):
+            if sum(run.seconds for run in history) < PATIENCE_SECONDS:
+                history.append(run_once(command, recording))
+    return [
+        Measurement(
+            statistics.median(run.seconds for run in history),
+            max(run.peak_mb for run in history),
+            history[0].output_bytes,
+            history[0].stdout,
+        )
+        for history in histories
+    ]
