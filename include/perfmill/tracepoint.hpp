@@ -39,6 +39,9 @@ struct TracepointField {
   bool is_common = false;   ///< One of the `common_` fields that all tracepoints start with.
 };
 
+std::string_view name_of(TracepointField::Kind);
+std::string_view name_of(TracepointField::Location);
+
 /// The value of one field in one sample. It lives as long as the sample.
 class TracepointValue {
  public:

@@ -108,7 +108,7 @@ void add_typed_form(Metadata& metadata, Feature feature, Cursor cursor) {
     case Feature::e_machine:
       return set(metadata.elf_machine, ElfMachine{.machine = cursor.u32(), .flags = cursor.u32()});
     case Feature::cln_size:
-      return set(metadata.cache_line_size, cursor.u32());
+      return set(metadata.cache_line_size, parse_cache_line_size(cursor));
     case Feature::simpleperf_file:
       return set(metadata.simpleperf_files, parse_simpleperf_files(cursor));
     case Feature::simpleperf_meta_info:

@@ -5,9 +5,10 @@ namespace {
 
 CpuSet read_cpus(Cursor& cursor) { return CpuSet::parse(cursor.string()); }
 
-std::optional<std::uint32_t> read_place(Cursor& cursor) {
-  const auto id = cursor.read<std::int32_t>();
-  return id >= 0 ? std::optional(static_cast<std::uint32_t>(id)) : std::nullopt;
+/// perf writes -1 for what it could not find out.
+std::optional<std::uint32_t> read_if_known(Cursor& cursor) {
+  const auto value = cursor.read<std::int32_t>();
+  return value >= 0 ? std::optional(static_cast<std::uint32_t>(value)) : std::nullopt;
 }
 
 CpuCache read_cache(Cursor& cursor) {
@@ -49,12 +50,12 @@ CpuTopology parse_cpu_topology(Cursor cursor, std::optional<std::uint32_t> cpus_
   if (!cpus_available || !has_more(cursor)) return topology;
   while (topology.places.size() < *cpus_available) {
     CpuPlace& place = topology.places.emplace_back();
-    place.core = read_place(cursor);
-    place.package = read_place(cursor);
+    place.core = read_if_known(cursor);
+    place.package = read_if_known(cursor);
   }
   if (!has_more(cursor)) return topology;
   topology.dies = read_list(cursor, 4, read_cpus);
-  for (CpuPlace& place : topology.places) place.die = read_place(cursor);
+  for (CpuPlace& place : topology.places) place.die = read_if_known(cursor);
   return topology;
 }
 
@@ -66,6 +67,8 @@ std::vector<CpuCache> parse_caches(Cursor cursor) {
   if (cursor.u32() != 1) return {};
   return read_list(cursor, 28, read_cache);
 }
+
+std::optional<std::uint32_t> parse_cache_line_size(Cursor cursor) { return read_if_known(cursor); }
 
 std::vector<NumaNode> parse_numa_nodes(Cursor cursor) {
   return read_list(cursor, 24, [](Cursor& in) {

@@ -40,6 +40,7 @@ std::vector<AuxtraceIndexEntry> parse_auxtrace_index(Cursor cursor);
 CpuTopology parse_cpu_topology(Cursor cursor, std::optional<std::uint32_t> cpus_available);
 std::vector<CoreKind> parse_core_kinds(Cursor cursor);
 std::vector<CpuCache> parse_caches(Cursor cursor);
+std::optional<std::uint32_t> parse_cache_line_size(Cursor cursor);
 std::vector<NumaNode> parse_numa_nodes(Cursor cursor);
 std::optional<MemoryTopology> parse_memory_topology(Cursor cursor);
 SchedulerDomains parse_scheduler_domains(Cursor cursor);

@@ -1,5 +1,6 @@
 #include "format/name_table.hpp"
 #include "perfmill/attr_types.hpp"
+#include "perfmill/tracepoint.hpp"
 
 namespace perfmill {
 
@@ -119,6 +120,14 @@ std::string_view name_of(AuxAction value) { return name_of_bit(value, {"start_pa
 std::string_view name_of(Clock value) {
   return name_in_sequence(value, {"realtime", "monotonic", "", "", "monotonic_raw", "realtime_coarse",
                                   "monotonic_coarse", "boottime", "", "", "", "tai"});
+}
+
+std::string_view name_of(TracepointField::Kind value) {
+  return name_in_sequence(value, {"integer", "string", "array", "strings"});
+}
+
+std::string_view name_of(TracepointField::Location value) {
+  return name_in_sequence(value, {"fixed", "data_loc", "rel_loc", "rest"});
 }
 
 }  // namespace perfmill
