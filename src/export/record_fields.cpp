@@ -40,10 +40,8 @@ void describe_record(const Record& record, FieldSink& sink) {
 
 void describe_contents(const Record& record, FieldSink& sink) {
   if (record.was_packed()) put(sink, "packed", true);
-  if (has_cpu_mode(record.type())) {
-    put(sink, "cpu_mode", record.cpu_mode());
-    sink.hex("misc", record.misc());
-  }
+  if (has_cpu_mode(record.type())) put(sink, "cpu_mode", record.cpu_mode());
+  if (has_cpu_mode(record.type()) || record.misc() != 0) sink.hex("misc", record.misc());
   if (const Event* event = record.event()) {
     put(sink, "event", event->index());
     put(sink, "event_name", event->name());

@@ -2,6 +2,7 @@
 
 #include "format/cpu_map.hpp"
 #include "format/cursor.hpp"
+#include "format/name_table.hpp"
 #include "format/tool_layout.hpp"
 
 namespace perfmill {
@@ -34,28 +35,10 @@ std::vector<std::uint32_t> SchedstatDomain::columns() const {
   return columns;
 }
 
-std::string_view name_of(StatConfig::Term term) {
-  switch (term) {
-    case StatConfig::Term::aggregation_mode:
-      return "aggregation_mode";
-    case StatConfig::Term::interval:
-      return "interval";
-    case StatConfig::Term::scale:
-      return "scale";
-    case StatConfig::Term::aggregation_level:
-      return "aggregation_level";
-  }
-  return {};
+std::string_view name_of(StatConfig::Term value) {
+  return format::name_in_sequence(value, {"aggregation_mode", "interval", "scale", "aggregation_level"});
 }
 
-std::string_view name_of(StatRound::Kind kind) {
-  switch (kind) {
-    case StatRound::Kind::interval:
-      return "interval";
-    case StatRound::Kind::final:
-      return "final";
-  }
-  return {};
-}
+std::string_view name_of(StatRound::Kind value) { return format::name_in_sequence(value, {"interval", "final"}); }
 
 }  // namespace perfmill

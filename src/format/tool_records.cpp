@@ -1,10 +1,10 @@
 #include "perfmill/tool_records.hpp"
 
 #include <algorithm>
-#include <array>
 #include <bit>
 
 #include "format/cpu_map.hpp"
+#include "format/name_table.hpp"
 #include "format/tool_layout.hpp"
 
 namespace perfmill {
@@ -118,29 +118,17 @@ BpfMetadata::Entry BpfMetadata::operator[](std::size_t index) const {
   return {text_of_at_most(64, rest(offset)), text_of_at_most(256, rest(offset + 64))};
 }
 
-std::string_view name_of(EventUpdate::Kind kind) {
-  switch (kind) {
-    case EventUpdate::Kind::unit:
-      return "unit";
-    case EventUpdate::Kind::scale:
-      return "scale";
-    case EventUpdate::Kind::name:
-      return "name";
-    case EventUpdate::Kind::cpus:
-      return "cpus";
-  }
-  return {};
+std::string_view name_of(EventUpdate::Kind value) {
+  return format::name_in_sequence(value, {"unit", "scale", "name", "cpus"});
 }
 
-std::string_view name_of(AuxtraceKind kind) {
-  constexpr std::array<std::string_view, 8> kNames{"unknown", "intel_pt",    "intel_bts",     "coresight",
-                                                   "arm_spe", "s390_cpumsf", "hisilicon_ptt", "vpa_dtl"};
-  const auto index = static_cast<std::size_t>(kind);
-  return index < kNames.size() ? kNames[index] : std::string_view();
+std::string_view name_of(AuxtraceKind value) {
+  return format::name_in_sequence(
+      value, {"unknown", "intel_pt", "intel_bts", "coresight", "arm_spe", "s390_cpumsf", "hisilicon_ptt", "vpa_dtl"});
 }
 
-std::string_view name_of(AuxtraceErrorKind kind) {
-  return kind == AuxtraceErrorKind::instruction_trace ? "instruction_trace" : "";
+std::string_view name_of(AuxtraceErrorKind value) {
+  return format::name_in_sequence(value, {"instruction_trace"}, AuxtraceErrorKind::instruction_trace);
 }
 
 }  // namespace perfmill
