@@ -35,6 +35,15 @@ TEST(ToolRecords, EventUpdates) {
   EXPECT_EQ(records.nth<EventUpdate>(3).name(), "cpu-clock");
 }
 
+TEST(ToolRecords, CountsOfABigEndianMachine) {
+  const StoredRecords records("s390x-stat-pipe.data");
+  const auto stat = records.at_offset<Stat>(0x2f0);
+  EXPECT_EQ(std::tuple(stat.value(), stat.time_enabled(), stat.time_running()),
+            std::tuple(112354525U, 113090506U, 113090506U));
+  EXPECT_EQ(records.nth<StatRound>().kind(), StatRound::Kind::interval);
+  EXPECT_EQ(records.nth<StatRound>().time(), 106254357U);
+}
+
 TEST(ToolRecords, BuildIds) {
   const StoredRecords records("x86_64-inject-buildid.data");
   std::map<std::string_view, std::string> ids;
