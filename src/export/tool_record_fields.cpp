@@ -13,7 +13,11 @@ void describe(const HeaderAttr& header, FieldSink& sink) {
   sink.begin_object("attr");
   put(sink, "type", attr.type());
   sink.hex("config", attr.config());
+  put(sink, "period", attr.period());
+  put(sink, "frequency", attr.frequency());
+  put(sink, "flags", attr.flags());
   put(sink, "sample_format", attr.sample_format());
+  put(sink, "read_format", attr.read_format());
   put(sink, "bytes", attr.bytes());
   sink.end_object();
   put_list(sink, "ids", header.ids());
