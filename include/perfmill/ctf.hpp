@@ -1,0 +1,40 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+
+#include "perfmill/recording.hpp"
+#include "perfmill/selection.hpp"
+#include "perfmill/statistics.hpp"
+
+namespace perfmill {
+
+struct CtfOptions {
+  /// Write every kernel record, not only the samples.
+  bool all_records = false;
+  /// Give the clock the offset that makes it the time of day. The recording needs Metadata::clock_data.
+  bool time_of_day = false;
+  /// Leaves out the samples and the loss of other times.
+  TimeRange time;
+  /// An earlier trace in the directory may be replaced. Other contents never are.
+  bool replace = false;
+  /// 0 chooses by the number of CPUs. The trace is the same for any number.
+  unsigned threads = 0;
+};
+
+struct CtfSummary {
+  std::uint64_t samples = 0;        ///< Events made of samples.
+  std::uint64_t other_records = 0;  ///< Events made of other records, and of samples of no known event.
+  std::uint64_t discarded = 0;      ///< The sum of the streams' `events_discarded`.
+  std::uint64_t streams = 0;
+  std::uint64_t bytes = 0;  ///< Of all the files.
+  /// Of the whole recording, with samples counted as ReadOptions::expand_samples gives them.
+  Statistics statistics;
+};
+
+/// Writes a CTF 1.8 trace, in one pass. The directory gets the whole trace, or stays as it was if this throws: Error
+/// (exists) if it may not be replaced, (unsupported) if there is no time of day, and whatever reading or writing
+/// throws.
+CtfSummary write_ctf(const Recording& recording, const std::string& directory, const CtfOptions& options = {});
+
+}  // namespace perfmill

@@ -1,0 +1,116 @@
+#include "export/ctf/router.hpp"
+
+#include <algorithm>
+
+#include "perfmill/kernel_records.hpp"
+
+namespace perfmill::ctf {
+namespace {
+
+/// perf's exit totals are not among these: they repeat what LOST records say, and have no time.
+std::uint64_t loss_told_by(const Record& record) {
+  if (const auto lost = record.as<Lost>()) return lost->count();
+  const auto samples = record.as<LostSamples>();
+  return samples && samples->cause() == LostSamples::Cause::hardware ? samples->count() : 0;
+}
+
+}  // namespace
+
+Router::Router(const Recording& recording, const CtfOptions& options, const TraceClock& clock, bool swapped)
+    : options_(options), latest_stamp_(clock.latest_stamp()), record_encoder_(classes_, swapped) {
+  for (const Event& event : recording.events()) declare_class(event, classes_);
+}
+
+void Router::route(const Batch& batch, Routes& routes) {
+  routes.items.clear();
+  routes.encoded.truncate(0);
+  for (const Record& record : batch) {
+    const bool is_sample = Sample::accepts(record);
+    if (!is_sample && !is_kernel_type(record.type())) continue;
+    const Place place = place_of(record);
+    if (record.frame().has(detail::Frame::kFollowsLost)) reserve_gap(record, place, routes);
+    if (is_sample) {
+      route_sample(record, place, routes);
+    } else {
+      route_other(record, place, routes);
+    }
+  }
+  routes.lane_count = static_cast<Lane>(lanes_.size());
+  routes.origin = first_time_;
+}
+
+inline Router::Place Router::place_of(const Record& record) {
+  const std::optional<std::uint32_t> cpu = record.origin_cpu();
+  Place place{lane_of(cpu), record.time().value_or(0)};
+  if (place.lane >= lanes_.size()) lanes_.resize(place.lane + 1);
+  if (cpu && place.lane == kNoCpu) place.variant |= kRecordedCpu;
+  if (place.stamp > latest_stamp_) {
+    place.variant |= kRecordedTime;
+    place.stamp = last_time_;
+  }
+  if (first_time_ == 0) first_time_ = place.stamp;
+  last_time_ = std::max(last_time_, place.stamp);
+  return place;
+}
+
+/// As in perf, what has no time is in every range.
+inline bool Router::is_selected(const Record& record) const {
+  const std::uint64_t time = record.time().value_or(0);
+  return time == 0 || options_.time.contains(time);
+}
+
+inline Item::Kind Router::take_turn(const Place& place) {
+  std::uint64_t& last_stamp = lanes_[place.lane].last_stamp;
+  if (place.stamp < last_stamp) return Item::Kind::late_event;
+  last_stamp = place.stamp;
+  return Item::Kind::event;
+}
+
+inline const SamplePlan& Router::plan_for(const detail::Layout& layout, unsigned variant) {
+  if (layout.serial >= plans_.size()) plans_.resize(layout.serial + 1);
+  std::unique_ptr<const SamplePlan>& plan = plans_[layout.serial][variant];
+  if (!plan) [[unlikely]] {
+    plan = std::make_unique<SamplePlan>(compile_plan(layout, variant, classes_));
+  }
+  return *plan;
+}
+
+inline void Router::route_sample(const Record& record, const Place& place, Routes& routes) {
+  if (!is_selected(record)) return;
+  const SamplePlan* plan = &plan_for(*record.frame().layout, place.variant);
+  if (!plan->fits(Sample(record))) plan = &plan_for(*record.frame().layout, place.variant | kRawPayload);
+  routes.items.emplace_back() = {take_turn(place), place.lane, place.stamp, 0, &record, plan};
+  ++samples_;
+}
+
+void Router::route_other(const Record& record, const Place& place, Routes& routes) {
+  if (const std::uint64_t count = loss_told_by(record); count != 0) route_loss(record, count, place, routes);
+  if (!options_.all_records || (record.type() == RecordType::sample && !is_selected(record))) return;
+  const std::size_t size = record_encoder_.encode(record, place.stamp, place.variant, routes.encoded);
+  routes.items.push_back({take_turn(place), place.lane, place.stamp, size});
+  ++other_records_;
+}
+
+/// The kernel stamps a LOST record later than the record that it writes behind it. So in time order that one comes
+/// first, and marks the gap's end.
+void Router::reserve_gap(const Record& follower, const Place& place, Routes& routes) {
+  LaneState& lane = lanes_[place.lane];
+  const std::uint64_t lost = follower.sequence() - 1;
+  if (lane.gap_for == lost || place.stamp < lane.last_stamp || !is_selected(follower)) return;
+  lane = {place.stamp, lost};
+  routes.items.push_back({Item::Kind::reserve_gap, place.lane, place.stamp});
+}
+
+void Router::route_loss(const Record& record, std::uint64_t count, const Place& place, Routes& routes) {
+  LaneState& lane = lanes_[place.lane];
+  if (lane.gap_for == record.sequence()) {
+    routes.items.push_back({Item::Kind::fill_gap, place.lane, place.stamp, count});
+    return;
+  }
+  lane.gap_for = record.sequence();
+  if (!is_selected(record)) return;
+  lane.last_stamp = std::max(lane.last_stamp, place.stamp);
+  routes.items.push_back({Item::Kind::add_gap, place.lane, lane.last_stamp, count});
+}
+
+}  // namespace perfmill::ctf

@@ -1,0 +1,98 @@
+#include <sys/stat.h>
+
+#include "export/ctf/encoded_batch.hpp"
+#include "export/ctf/metadata.hpp"
+#include "export/ctf/trace_directory.hpp"
+#include "io/atomic_directory.hpp"
+#include "perfmill/ctf.hpp"
+#include "perfmill/parallel.hpp"
+
+namespace perfmill {
+namespace ctf {
+namespace {
+
+/// What the workers share. The prepare step has the first two, and the commit step the rest.
+struct Conversion {
+  Conversion(const Recording& recording, const std::string& directory, const CtfOptions& options,
+             const TraceClock& clock)
+      : swapped(recording.byte_order() != std::endian::native),
+        statistics(recording),
+        router(recording, options, clock, swapped),
+        files(directory),
+        streams(files, swapped) {}
+
+  const bool swapped;
+  StatisticsCollector statistics;
+  Router router;
+  OutputFiles files;
+  StreamSet streams;
+};
+
+class Worker : public BatchWorker {
+ public:
+  explicit Worker(Conversion& conversion)
+      : conversion_(conversion), routes_(conversion.swapped), encoded_(conversion.swapped) {}
+
+  void prepare(const Batch& batch) override {
+    conversion_.statistics.add(batch);
+    conversion_.router.route(batch, routes_);
+  }
+  void work(const Batch& /*batch*/) override { encoded_.encode(routes_); }
+  void commit(const Batch& /*batch*/) override { encoded_.write(routes_, conversion_.streams); }
+
+ private:
+  Conversion& conversion_;
+  Routes routes_;
+  EncodedBatch encoded_;
+};
+
+void check_removal(const std::string& entry, const std::string& directory, bool may_replace) {
+  if (!is_part_of_trace(entry)) {
+    throw Error(ErrorCode::exists, "will not replace " + directory + ": it holds " +
+                                       entry.substr(entry.rfind('/') + 1) + ", which is no part of a CTF trace");
+  }
+  if (!may_replace) throw Error(ErrorCode::exists, directory + " already holds a trace");
+}
+
+/// The loss that only perf's exit totals tell of goes between each CPU's last event and the recording's end.
+void add_final_gaps(const Loss& loss, const TimeRange& range, Conversion& conversion) {
+  const Router& router = conversion.router;
+  if (router.last_time() != 0 && !range.contains(router.last_time())) return;
+  for (const CpuLoss& cpu : loss.cpus) {
+    if (cpu.at_end == 0) continue;
+    conversion.streams.main(lane_of(cpu.cpu), router.first_time()).add_gap(router.last_time(), cpu.at_end);
+  }
+}
+
+}  // namespace
+}  // namespace ctf
+
+CtfSummary write_ctf(const Recording& recording, const std::string& directory, const CtfOptions& options) {
+  using namespace ctf;
+  const TraceClock clock = options.time_of_day ? TraceClock::time_of_day(recording.metadata()) : TraceClock();
+  io::AtomicDirectory draft(directory, kMetadataName,
+                            [&](const std::string& entry) { check_removal(entry, directory, options.replace); });
+  if (::mkdir((draft.path() + "/" + kIndexDirectory).c_str(), 0777) != 0) io::throw_errno("create", directory);
+
+  Conversion conversion(recording, draft.path(), options, clock);
+  Reader reader = recording.records(ReadOptions{.order = Order::time, .expand_samples = true});
+  process_batches(reader, options.threads, [&] { return std::make_unique<Worker>(conversion); });
+
+  Statistics statistics = conversion.statistics.result();
+  add_final_gaps(statistics.loss, options.time, conversion);
+  conversion.streams.close();
+  const std::string metadata =
+      metadata_text(recording, clock, conversion.router.classes(), conversion.streams.has_cpuless_streams());
+  conversion.files.append(conversion.files.create(kMetadataName), std::as_bytes(std::span(metadata)));
+  conversion.files.close();
+  draft.publish();
+
+  return {.samples = conversion.router.samples(),
+          .other_records = conversion.router.other_records(),
+          .discarded = conversion.streams.discarded(),
+          .streams = conversion.streams.size(),
+          .bytes = conversion.files.total_size(),
+          .statistics = std::move(statistics)};
+}
+
+}  // namespace perfmill
