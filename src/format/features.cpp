@@ -33,6 +33,7 @@ void add_tracing_data(Metadata& metadata, std::optional<TracingData> more) {
 void add_cpu_counts(Metadata& metadata, Cursor cursor) {
   const std::uint32_t available = cursor.u32();
   const std::uint32_t online = cursor.u32();
+  if (available == 0) return set(metadata.cpus_online, online);  // hiperf does not count them.
   // A topology that came first could not be read to its end.
   if (metadata.cpu_topology && !metadata.cpus_available) {
     const Bytes section = metadata.sections.at(Feature::cpu_topology);

@@ -152,6 +152,12 @@ TEST_P(Features, AuxtraceIndexOfPerfAndOfSimpleperf) {
   EXPECT_THAT(metadata.auxtrace_index, ElementsAre(FieldsAre(500, 48)));
 }
 
+TEST_P(Features, CpuCountsOfHiperf) {
+  add(Feature::nr_cpus, body().u32(0).u32(6));
+  EXPECT_FALSE(metadata.cpus_available);
+  EXPECT_EQ(metadata.cpus_online, 6U);
+}
+
 TEST_P(Features, CommandLineOfHiperf) {
   add(Feature::cmdline, body().u32(14).cstr("hiperf record"));
   EXPECT_THAT(metadata.command_line, ElementsAre("hiperf record"));
