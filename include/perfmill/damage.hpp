@@ -6,13 +6,14 @@
 namespace perfmill {
 
 enum class DamageKind : std::uint8_t {
-  unfinished,   ///< The recorder never closed the file: it was killed, ran out of disk, or is still running.
-  truncated,    ///< The input ends before the recording does.
-  zeroed,       ///< Zeros stand where records should be.
-  text,         ///< Text stands where records should be.
-  garbage,      ///< Other bytes stand where records should be.
-  compression,  ///< A compressed stream is broken, so its rest is beyond reach.
-  feature,      ///< A metadata section cannot be read.
+  unfinished,    ///< The recorder never closed the file: it was killed, ran out of disk, or is still running.
+  truncated,     ///< The input ends before the recording does.
+  zeroed,        ///< Zeros stand where records should be.
+  text,          ///< Text stands where records should be.
+  garbage,       ///< Other bytes stand where records should be.
+  compression,   ///< A compressed stream is broken, so its rest is beyond reach.
+  feature,       ///< A metadata section cannot be read.
+  missing_file,  ///< A file of a directory is not there.
 };
 
 /// A part of the input that could not be read, and was read past.

@@ -23,6 +23,7 @@ struct Frame {
     kDerived = 1 << 4,
     kFollowsLost = 1 << 5,  ///< A LOST record is directly before it in the file.
     kNoTrailer = 1 << 6,    ///< It is too short for the trailer that its layout has.
+    kAfterRounds = 1 << 7,  ///< Only LOST_SAMPLES records stand between it and the last FINISHED_ROUND.
   };
 
   const std::byte* data;  ///< At least 64 readable bytes follow the record, so that copies may overshoot.

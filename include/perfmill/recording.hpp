@@ -64,6 +64,8 @@ class Recording {
 
   /// What has been found unreadable so far; all of it once a pass has reached the end.
   std::span<const Damage> damage() const;
+  /// How many records have been found so far.
+  std::uint64_t records_read() const;
   bool is_complete() const { return damage().empty(); }
 
  private:

@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "perfmill/output.hpp"
 #include "perfmill/recording.hpp"
 
 namespace perfmill {
@@ -95,5 +96,7 @@ class StatisticsCollector {
 
 /// Makes a pass of its own.
 Statistics collect_statistics(const Recording& recording);
+
+void write_statistics(const Statistics& statistics, TextFormat format, const Output& output);
 
 }  // namespace perfmill

@@ -35,7 +35,8 @@ std::string_view name_of(Container value) { return name_in_sequence(value, {"fil
 std::string_view name_of(Packing value) { return name_in_sequence(value, {"none", "gzip", "xz", "zstd"}); }
 
 std::string_view name_of(DamageKind value) {
-  return name_in_sequence(value, {"unfinished", "truncated", "zeroed", "text", "garbage", "compression", "feature"});
+  return name_in_sequence(
+      value, {"unfinished", "truncated", "zeroed", "text", "garbage", "compression", "feature", "missing_file"});
 }
 
 std::string_view name_of(SimpleperfFileKind value) {

@@ -1,0 +1,14 @@
+#pragma once
+
+#include <memory>
+
+#include "command_line.hpp"
+
+namespace perfmill::cli {
+
+std::unique_ptr<Command> info_command();
+std::unique_ptr<Command> stats_command();
+std::unique_ptr<Command> dump_command();
+std::unique_ptr<Command> convert_command();
+
+}  // namespace perfmill::cli

@@ -1,0 +1,19 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+namespace perfmill::cli {
+
+/// Writes results to standard output. Throws Error if it cannot.
+void print(std::string_view text);
+
+/// Write a line to standard error, with any control characters made visible.
+void note(std::string_view message);
+void warn(std::string_view message);
+
+/// Such as `1 sample` and `2 samples`.
+std::string counted(std::uint64_t count, std::string_view noun);
+
+}  // namespace perfmill::cli

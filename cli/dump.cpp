@@ -1,0 +1,46 @@
+#include "perfmill/dump.hpp"
+
+#include "commands.hpp"
+#include "console.hpp"
+#include "session.hpp"
+
+namespace perfmill::cli {
+namespace {
+
+Order parse_order(const std::string& text) {
+  for (const Order order : {Order::file, Order::causal, Order::time}) {
+    if (text == name_of(order)) return order;
+  }
+  throw UsageError("'" + text + "' is none of file, causal and time");
+}
+
+class Dump : public Command {
+ public:
+  About about() const override {
+    return {"dump", "Show every record with every field", "perfmill dump --json --order time perf.data"};
+  }
+
+  void declare(Options& options) override {
+    format_.declare(options, "Write JSON, one record a line");
+    options.value(
+        "--order", "ORDER", [this](const std::string& text) { order_ = parse_order(text); },
+        "file (default), causal or time");
+  }
+
+  void run(Session& session) override {
+    const DumpOptions options{.format = format_.get(), .order = order_, .threads = session.threads()};
+    const DumpSummary summary = write_dump(session.recording(), options, print);
+    warn_of_unattributed_samples(summary.unattributed_samples);
+    warn_of_late_records(summary.late_records);
+  }
+
+ private:
+  FormatOption format_;
+  Order order_ = Order::file;
+};
+
+}  // namespace
+
+std::unique_ptr<Command> dump_command() { return std::make_unique<Dump>(); }
+
+}  // namespace perfmill::cli

@@ -1,0 +1,88 @@
+#include "session.hpp"
+
+#include <unistd.h>
+
+#include <charconv>
+#include <cstdlib>
+
+#include "console.hpp"
+#include "signals.hpp"
+
+namespace perfmill::cli {
+namespace {
+
+unsigned parse_threads(const std::string& text) {
+  constexpr unsigned kMostThreads = 256;
+  unsigned count = 0;
+  const auto [end, failure] = std::from_chars(text.data(), text.data() + text.size(), count);
+  if (failure != std::errc() || *end != '\0' || count > kMostThreads) {
+    throw UsageError("'" + text + "' is not a number of threads up to " + std::to_string(kMostThreads));
+  }
+  return count;
+}
+
+std::string describe(const Damage& damage, const Recording& recording) {
+  const std::string& file = recording.files()[damage.file];
+  std::string text = (file.empty() ? "standard input" : file) + ": ";
+  if (damage.kind != DamageKind::missing_file) text += "at offset " + std::to_string(damage.offset) + ", ";
+  text += damage.message;
+  return damage.skipped != 0 ? text + "; skipped " + counted(damage.skipped, "byte") : text;
+}
+
+}  // namespace
+
+void Session::declare(Options& options) {
+  options.text("file", "FILE", input_argument_, "The recording: perf.data unless given, and - for standard input");
+  options.text("-i,--input", "FILE", input_option_, "The same");
+  options.value(
+      "-j,--threads", "N", [this](const std::string& text) { threads_ = parse_threads(text); },
+      "Threads to work with (default: one for each CPU, up to 8)");
+}
+
+std::string Session::input() const {
+  if (input_option_ && input_argument_) throw UsageError("the recording is given twice, with and without -i");
+  return input_option_.value_or(input_argument_.value_or("perf.data"));
+}
+
+const Recording& Session::recording() {
+  if (recording_) return *recording_;
+  OpenOptions options{.cancel = &stop_requested()};
+  if (const char* const directory = std::getenv("TMPDIR"); directory != nullptr && *directory != '\0') {
+    options.temp_directory = directory;
+  }
+  if (input() != "-") return recording_.emplace(Recording::open(input(), options));
+  if (::isatty(STDIN_FILENO) != 0) throw UsageError("standard input is a terminal, not a recording");
+  return recording_.emplace(Recording::open_descriptor(STDIN_FILENO, options));
+}
+
+Status Session::finish() const {
+  if (!recording_ || recording_->is_complete()) return Status::done;
+  constexpr std::size_t kMostLines = 10;
+  const std::span<const Damage> damage = recording_->damage();
+  const std::string kept = "; kept " + counted(recording_->records_read(), "record");
+  for (std::size_t i = 0; i < damage.size() && i < kMostLines; ++i) {
+    warn(describe(damage[i], *recording_) + (i + 1 == damage.size() ? kept : ""));
+  }
+  if (damage.size() > kMostLines) {
+    std::uint64_t skipped = 0;
+    for (const Damage& rest : damage.subspan(kMostLines)) skipped += rest.skipped;
+    warn("there is more damage further on; skipped " + counted(skipped, "byte") + " there" + kept + " in all");
+  }
+  return Status::damaged;
+}
+
+void warn_of_loss(const Loss& loss) {
+  if (loss.total == 0) return;
+  warn("the recording lost " + std::string(loss.exact ? "" : "at least ") + counted(loss.total, "record") +
+       " while it was made; `perfmill stats` tells whose, and when");
+}
+
+void warn_of_unattributed_samples(std::uint64_t count) {
+  if (count != 0) warn("the event of " + counted(count, "sample") + " cannot be told");
+}
+
+void warn_of_late_records(std::uint64_t count) {
+  if (count != 0) warn(counted(count, "record") + " came too late to be put in order");
+}
+
+}  // namespace perfmill::cli

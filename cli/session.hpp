@@ -1,0 +1,52 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+
+#include "command_line.hpp"
+#include "perfmill/output.hpp"
+#include "perfmill/recording.hpp"
+#include "perfmill/statistics.hpp"
+
+namespace perfmill::cli {
+
+enum class Status : std::uint8_t { done, failed, usage, damaged };
+
+/// What all commands share: the input, the number of threads, and what is said about the recording.
+class Session {
+ public:
+  void declare(Options& options);
+
+  /// Opens it on first use.
+  const Recording& recording();
+  unsigned threads() const { return threads_; }
+
+  /// Tells of any damage.
+  Status finish() const;
+
+ private:
+  std::string input() const;
+
+  std::optional<std::string> input_option_;
+  std::optional<std::string> input_argument_;
+  unsigned threads_ = 0;
+  std::optional<Recording> recording_;
+};
+
+/// Declares `--json`.
+class FormatOption {
+ public:
+  void declare(Options& options, const std::string& help = "Write JSON") { options.flag("--json", is_json_, help); }
+  TextFormat get() const { return is_json_ ? TextFormat::json : TextFormat::readable; }
+
+ private:
+  bool is_json_ = false;
+};
+
+// These say nothing if there is nothing to say.
+void warn_of_loss(const Loss& loss);
+void warn_of_unattributed_samples(std::uint64_t count);
+void warn_of_late_records(std::uint64_t count);
+
+}  // namespace perfmill::cli

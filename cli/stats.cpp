@@ -1,0 +1,32 @@
+#include "perfmill/statistics.hpp"
+
+#include "commands.hpp"
+#include "console.hpp"
+#include "session.hpp"
+
+namespace perfmill::cli {
+namespace {
+
+class Stats : public Command {
+ public:
+  About about() const override {
+    return {"stats", "Count the records, and say what was lost", "perfmill stats --json -i perf.data"};
+  }
+
+  void declare(Options& options) override { format_.declare(options); }
+
+  void run(Session& session) override {
+    const Statistics statistics = collect_statistics(session.recording());
+    write_statistics(statistics, format_.get(), print);
+    warn_of_unattributed_samples(statistics.unattributed_samples);
+  }
+
+ private:
+  FormatOption format_;
+};
+
+}  // namespace
+
+std::unique_ptr<Command> stats_command() { return std::make_unique<Stats>(); }
+
+}  // namespace perfmill::cli

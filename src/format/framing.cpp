@@ -1,0 +1,172 @@
+#include "format/framing.hpp"
+
+#include "format/tool_record_check.hpp"
+
+namespace perfmill::format {
+namespace {
+
+using detail::load;
+using Status = Inspection::Status;
+
+constexpr std::uint32_t kFirstSimpleperfType = 32768;
+constexpr std::uint32_t kLastSimpleperfType = 65535;
+
+/// The header's size field does not always cover all that belongs to a record. `record` is what it does cover.
+std::uint64_t payload_size(RecordType type, Bytes record, bool swapped) {
+  if (type == RecordType::auxtrace && record.size() >= 16) {
+    return std::min(load<std::uint64_t>(&record[8], swapped), kOverrun);
+  }
+  // Old simpleperf has the blob inside a larger record.
+  const bool blob_follows = type == RecordType::header_tracing_data && record.size() >= 12 && record.size() <= 16;
+  return blob_follows ? load<std::uint32_t>(&record[8], swapped) : 0;
+}
+
+void take_time(Frame& frame, std::size_t offset) {
+  frame.time = frame.at<std::uint64_t>(offset);
+  frame.marks |= Frame::kTimed;
+}
+
+Fit inspect_sample(Frame& frame, const Catalog& catalog) {
+  const Bytes bytes(frame.data, frame.size);
+  frame.marks |= Frame::kSample;
+  frame.layout = catalog.attribution().of_sample(bytes, frame.offset);
+  Fit fit = Fit::loose;
+  if (frame.layout != nullptr) {
+    const std::uint64_t used = sample_size(*frame.layout, bytes, frame.swapped());
+    if (used > frame.size) return Fit::none;
+    if (used == frame.size) fit = Fit::exact;
+  } else if (const Layout* common = catalog.common_sample_layout(); common != nullptr) {
+    if (common->fixed_size <= frame.size) frame.layout = common;
+  }
+  if (frame.layout != nullptr && frame.layout->in_sample(Slot::time) != Layout::kAbsent) {
+    take_time(frame, frame.layout->in_sample(Slot::time));
+  }
+  return fit;
+}
+
+Fit inspect_side_band(RecordType type, Frame& frame, const Catalog& catalog) {
+  const Bytes bytes(frame.data, frame.size);
+  frame.layout = catalog.attribution().of_other(type, bytes, frame.offset);
+  if (frame.layout == nullptr) frame.layout = catalog.common_trailer_layout();
+  if (frame.layout != nullptr && frame.layout->trailer_size + kHeaderSize <= frame.size) {
+    const Bytes body = bytes.first(frame.size - frame.layout->trailer_size);
+    if (const Fit fit = kernel_record_fit(type, body, frame.layout, frame.swapped()); fit != Fit::none) {
+      const std::size_t from_end = frame.layout->in_trailer(Slot::time);
+      if (from_end != Layout::kAbsent) take_time(frame, frame.size - from_end);
+      return fit;
+    }
+  }
+  frame.marks |= Frame::kNoTrailer;
+  return std::min(kernel_record_fit(type, bytes, frame.layout, frame.swapped()), Fit::loose);
+}
+
+Fit inspect_tool_record(RecordType type, const Record& record) {
+  if (!tool_record_fits(type, record.bytes(), record.frame().swapped())) return Fit::none;
+  const bool is_bare = type == RecordType::finished_round || type == RecordType::finished_init;
+  return name_of(type).empty() || (is_bare && record.bytes().size() != kHeaderSize) ? Fit::loose : Fit::exact;
+}
+
+/// The hot loop: frames samples of known events for as long as nothing else comes. Gives the bytes taken.
+template <bool Swapped>
+std::size_t frame_samples(Bytes bytes, const Attribution& attribution, Origin origin, Position& position,
+                          std::span<Record>& room) {
+  const auto marks = static_cast<std::uint16_t>(Frame::kSample | (Swapped ? Frame::kSwapped : 0) |
+                                                (origin.is_packed ? Frame::kCompressed : 0));
+  const std::uint64_t offset_mask = origin.is_packed ? 0 : ~std::uint64_t{0};
+  Position next = position;
+  std::size_t taken = 0;
+  std::size_t count = 0;
+  while (count < room.size() && bytes.size() - taken >= kHeaderSize) {
+    const std::byte* const data = &bytes[taken];
+    const std::uint16_t size = load<std::uint16_t>(data + 6, Swapped);
+    if (RecordType{load<std::uint32_t>(data, Swapped)} != RecordType::sample || size > bytes.size() - taken) break;
+    const std::uint64_t offset = origin.offset + (taken & offset_mask);
+    const Layout* const layout = attribution.of_sample({data, size}, offset);
+    if (layout == nullptr || sample_size(*layout, {data, size}, Swapped) > size) break;
+
+    const std::size_t time_at = layout->in_sample(Slot::time);
+    if (time_at != Layout::kAbsent) next.time = load<std::uint64_t>(data + time_at, Swapped);
+    const auto own_marks = static_cast<std::uint16_t>(marks | next.marks | (time_at != 0 ? Frame::kTimed : 0));
+    room[count++].frame() = {data, layout, next.time, next.sequence++, offset, size, origin.file, own_marks};
+    next.marks = 0;
+    taken += size;
+  }
+  position = next;
+  room = room.subspan(count);
+  return taken;
+}
+
+}  // namespace
+
+void Position::stamp(Record& record) {
+  Frame& frame = record.frame();
+  if (frame.has(Frame::kTimed)) time = frame.time;
+  frame.time = time;
+  frame.sequence = sequence++;
+  frame.marks = (frame.marks & ~kInheritedMarks) | marks;
+
+  const RecordType type = record.type();
+  if (type == RecordType::finished_round || type == RecordType::finished_init) {
+    marks = Frame::kAfterRounds;
+  } else if (type == RecordType::lost) {
+    marks = Frame::kFollowsLost;
+  } else {
+    marks = type == RecordType::lost_samples ? marks & Frame::kAfterRounds : 0;
+  }
+}
+
+Inspection inspect(Bytes bytes, const Catalog& catalog, Origin origin) {
+  if (bytes.size() < kHeaderSize) return {Status::partial, kHeaderSize};
+  const bool swapped = catalog.swapped();
+  const auto number = load<std::uint32_t>(bytes.data(), swapped);
+  const RecordType type{number};
+  std::uint64_t size = load<std::uint16_t>(&bytes[6], swapped);
+  if (number >= kFirstSimpleperfType && number <= kLastSimpleperfType) {
+    size += std::uint64_t{load<std::uint16_t>(&bytes[4], swapped)} << 16;
+  }
+  if (number == 0 || size < kHeaderSize) return {};
+  if (size <= bytes.size()) size += payload_size(type, bytes.first(size), swapped);
+  if (size > bytes.size()) return {Status::partial, size};
+
+  const auto marks =
+      static_cast<std::uint16_t>((swapped ? Frame::kSwapped : 0) | (origin.is_packed ? Frame::kCompressed : 0));
+  Record record({bytes.data(), nullptr, 0, 0, origin.offset, static_cast<std::uint32_t>(size), origin.file, marks});
+  const Fit fit = type == RecordType::sample ? inspect_sample(record.frame(), catalog)
+                  : is_kernel_type(type)     ? inspect_side_band(type, record.frame(), catalog)
+                                             : inspect_tool_record(type, record);
+  return {fit == Fit::none ? Status::invalid : Status::whole, size, fit, record};
+}
+
+Framed frame_records(Bytes bytes, const Catalog& catalog, Origin origin, Position& position,
+                     std::vector<Record>& records) {
+  const auto samples = catalog.swapped() ? frame_samples<true> : frame_samples<false>;
+  const auto origin_at = [origin](std::size_t taken) {
+    return Origin{origin.file, origin.offset + (origin.is_packed ? 0 : taken), origin.is_packed};
+  };
+  Framed framed;
+  std::span<Record> room;
+  for (;;) {
+    if (room.empty()) {
+      const std::size_t used = records.size();
+      records.resize(std::max(records.capacity(), 2 * used + 64));
+      room = std::span(records).subspan(used);
+    }
+    framed.size += samples(bytes.subspan(framed.size), catalog.attribution(), origin_at(framed.size), position, room);
+    if (room.empty()) continue;
+
+    Inspection next = inspect(bytes.subspan(framed.size), catalog, origin_at(framed.size));
+    framed.status = next.status;
+    framed.needed = next.size;
+    if (next.status != Status::whole) break;
+    position.stamp(next.record);
+    room.front() = next.record;
+    room = room.subspan(1);
+    framed.size += next.size;
+    framed.has_wrappers |= is_wrapper(next.record.type());
+    if (Catalog::is_declaration(next.record.type())) break;
+  }
+  records.resize(records.size() - room.size());
+  return framed;
+}
+
+}  // namespace perfmill::format

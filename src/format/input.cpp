@@ -1,0 +1,137 @@
+#include "format/input.hpp"
+
+#include <fcntl.h>
+
+#include <charconv>
+#include <filesystem>
+#include <map>
+
+#include "format/file_header.hpp"
+#include "format/limits.hpp"
+#include "format/sniff.hpp"
+#include "io/unpacked_source.hpp"
+
+namespace perfmill::format {
+namespace {
+
+namespace fs = std::filesystem;
+
+Packing packing_of(Bytes start) {
+  using namespace std::string_view_literals;
+  const std::string_view text = detail::as_text(start);
+  if (text.starts_with("\x1f\x8b")) return Packing::gzip;
+  if (text.starts_with("\3757zXZ\0"sv)) return Packing::xz;
+  const bool is_skippable_frame = text.size() >= 4 && (text[0] & 0xf0) == 0x50 && text.substr(1, 3) == "\x2a\x4d\x18";
+  return text.starts_with("\x28\xb5\x2f\xfd") || is_skippable_frame ? Packing::zstd : Packing::none;
+}
+
+io::Source unpack(Input& input, io::Source packed) {
+  auto decoder = input.packing == Packing::gzip ? io::Decoder::gzip()
+                 : input.packing == Packing::xz ? io::Decoder::xz()
+                                                : io::Decoder::zstd();
+  return io::unpack(std::move(packed), std::move(decoder), [&input](std::uint64_t offset, const std::string& reason) {
+    const std::string what = reason.empty() ? "is cut short, as by an interrupted copy" : "is corrupt (" + reason + ")";
+    input.damage.add_cut({DamageKind::truncated, 0, offset, 0, "the " + to_string(input.packing) + " file " + what});
+  });
+}
+
+[[noreturn]] void refuse(const Input& input, io::Source& source, const std::string& path) {
+  const std::string subject = path.empty() ? "the input" : path;
+  const std::string kind = describe_foreign_file(io::peek(source, 1024));
+  if (!input.damage.entries().empty() && kind == "empty") {
+    throw Error(ErrorCode::damaged, subject + " cannot be unpacked: " + input.damage.entries().front().message);
+  }
+  const std::string verb = input.packing == Packing::none ? "it is " : "unpacked, it is ";
+  throw Error(ErrorCode::not_a_recording, subject + " is not a perf recording: " + verb + kind);
+}
+
+/// The files `data.N`, by N.
+std::map<std::uint64_t, std::string> buffer_files(const fs::path& directory) {
+  std::map<std::uint64_t, std::string> files;
+  std::error_code error;
+  for (fs::directory_iterator entry(directory, error), end; !error && entry != end; entry.increment(error)) {
+    const std::string name = entry->path().filename();
+    if (!name.starts_with("data.")) continue;
+    std::uint64_t number = 0;
+    const auto [stop, failure] = std::from_chars(name.data() + 5, name.data() + name.size(), number);
+    if (failure == std::errc() && *stop == '\0') files[number] = entry->path();
+    kFileLimit.check(files.size() + 1);
+  }
+  if (error) throw Error(ErrorCode::io, "cannot list " + directory.string() + ": " + error.message());
+  return files;
+}
+
+void add_buffer_files(Input& input, const fs::path& directory) {
+  input.container = Container::directory;
+  const auto cache = std::make_shared<io::FileCache>(O_RDONLY | O_NONBLOCK);
+  std::uint64_t expected = 0;
+  for (const auto& [number, path] : buffer_files(directory)) {
+    if (number != expected) {
+      input.damage.add({DamageKind::missing_file, 0, 0, 0,
+                        "data." + std::to_string(expected) + " is missing from the directory, with its records"});
+    }
+    expected = number + 1;
+    io::Source source = io::from_cache(cache, path);
+    const std::optional<std::uint64_t> size = source->size();
+    input.parts.push_back({std::move(source), 0, size});
+    input.paths.push_back(path);
+  }
+}
+
+void require_buffer_files(Input& input) {
+  if (!input.catalog->metadata().has(Feature::dir_format) || input.parts.size() > 1) return;
+  input.damage.add({DamageKind::missing_file, 0, 0, 0,
+                    "this is the `data` file of a `perf record --threads` directory; the samples are in the files "
+                    "data.0, data.1 and so on, which are not at hand"});
+}
+
+void read_header(Input& input, io::Source source, const std::string& path) {
+  std::vector<std::byte> start = io::peek(source, kPipeHeaderSize);
+  input.packing = packing_of(start);
+  if (input.packing != Packing::none) {
+    source = unpack(input, std::move(source));
+    start = io::peek(source, kPipeHeaderSize);
+  }
+  const std::optional<Signature> signature = read_signature(start);
+  if (!signature) refuse(input, source, path);
+
+  input.catalog = std::make_shared<Catalog>(signature->swapped);
+  input.paths.push_back(path);
+  if (signature->is_pipe) {
+    input.container = Container::pipe;
+    const std::optional<std::uint64_t> size = source->size();
+    input.parts.push_back({std::move(source), kPipeHeaderSize, size});
+    return;
+  }
+  // The metadata comes last, and is needed first.
+  if (!source->size()) source = io::spool(*source, input.options.temp_directory, input.options.cancel);
+  const DataSection data = read_file_header(*source, *input.catalog, input.damage);
+  input.parts.push_back({std::move(source), data.begin, data.end});
+}
+
+}  // namespace
+
+void open_source(Input& input, io::Source source, const std::string& path) {
+  read_header(input, std::move(source), path);
+  require_buffer_files(input);
+}
+
+void open_path(Input& input, const std::string& path) {
+  std::error_code error;
+  const bool is_directory = fs::is_directory(path, error);
+  const fs::path file = is_directory ? fs::path(path) / "data" : fs::path(path);
+  if (is_directory && !fs::exists(file, error) && !error) {
+    const bool is_trace = fs::exists(fs::path(path) / "metadata", error);
+    throw Error(ErrorCode::not_a_recording, path + " is not a perf recording: it is " +
+                                                (is_trace ? "a CTF trace" : "a directory without a file `data`"));
+  }
+  read_header(input, io::from_file(io::File::open(file, O_RDONLY), input.options.cancel), file);
+  if (is_directory) {
+    add_buffer_files(input, path);
+  } else if (input.catalog->metadata().has(Feature::dir_format) && file.filename() == "data") {
+    add_buffer_files(input, file.has_parent_path() ? file.parent_path() : ".");
+  }
+  require_buffer_files(input);
+}
+
+}  // namespace perfmill::format

@@ -1,0 +1,149 @@
+#include "format/part_reader.hpp"
+
+#include <utility>
+
+#include "format/limits.hpp"
+#include "format/salvage.hpp"
+#include "io/cancel.hpp"
+
+namespace perfmill::format {
+namespace {
+
+using Status = Inspection::Status;
+
+/// Noise can pass for a record or two of an unknown type before it shows.
+constexpr int kMostImplausible = 3;
+
+/// Whether the record is worth holding until the next one vouches for its end.
+bool can_be_torn(const Record& record) { return is_kernel_type(record.type()) || is_compressed(record.type()); }
+
+}  // namespace
+
+Framed Progress::frame(Bytes bytes, Origin origin, std::vector<Record>& records) {
+  Framed all;
+  do {
+    // Runs of declarations are published together.
+    Catalog& catalog = *input_.catalog;
+    const Bytes rest = bytes.subspan(all.size);
+    if (catalog.has_unpublished_layouts() && rest.size() >= kHeaderSize &&
+        !Catalog::is_declaration(RecordType{detail::load<std::uint32_t>(rest.data(), catalog.swapped())})) {
+      catalog.publish();
+    }
+    const Origin here{origin.file, origin.offset + (origin.is_packed ? 0 : all.size), origin.is_packed};
+    const Framed framed = frame_records(rest, catalog, here, position_, records);
+    all = {all.size + framed.size, framed.status, framed.needed, all.has_wrappers || framed.has_wrappers};
+    if (framed.status == Status::whole) declare(records.back());
+  } while (all.status == Status::whole);
+  return all;
+}
+
+void Progress::declare(const Record& declaration) {
+  if (declarations_seen_++ < input_.declarations_applied) return;
+  input_.declarations_applied = declarations_seen_;
+  if (declaration.type() == RecordType::header_attr && input_.container != Container::pipe) return;
+  try {
+    input_.catalog->apply(declaration);
+  } catch (const Error& error) {
+    if (error.code() != ErrorCode::damaged) throw;
+    input_.damage.add({DamageKind::feature, declaration.file(), declaration.offset(), declaration.bytes().size(),
+                       "a " + to_string(declaration.type()) + " record is damaged: " + error.what()});
+  }
+}
+
+PartReader::PartReader(Progress& progress, std::uint16_t file)
+    : progress_(progress),
+      input_(progress.input()),
+      file_(file),
+      window_(*input_.parts[file].source, input_.buffers, input_.parts[file].begin, input_.parts[file].end) {}
+
+bool PartReader::next(Chunk& chunk) {
+  chunk.records.clear();
+  while (chunk.records.empty()) {
+    io::throw_if_cancelled(input_.options.cancel);
+    chunk.follows_loss = lost_records_;
+    chunk.owner = window_.owner();
+    const std::uint64_t time_before = progress_.position().time;
+    const Framed framed = progress_.frame(window_.bytes(), {file_, window_.offset()}, chunk.records);
+    has_wrappers_ = framed.has_wrappers;
+
+    const bool is_clean_end = framed.size == window_.bytes().size() && window_.at_last_bytes();
+    const bool can_go_on = framed.status == Status::partial && !window_.at_last_bytes() &&
+                           window_.may_have(framed.size + framed.needed) && framed.needed <= kRecordSizeLimit.most;
+    if (is_clean_end) {
+      window_.consume(framed.size);
+      if (window_.ended_early()) report({DamageKind::truncated, file_, window_.offset()}, true);
+      if (chunk.records.empty()) return false;
+    } else if (can_go_on) {
+      std::size_t held = take_back_implausible(chunk, time_before);
+      if (!chunk.records.empty() && can_be_torn(chunk.records.back())) held += take_back(chunk, time_before);
+      window_.consume(framed.size - held);
+      if (chunk.records.empty()) window_.fill(held + framed.needed);
+    } else {
+      lost_records_ = lost_records_ && chunk.records.empty();
+      get_past_damage(chunk, time_before, framed.size);
+      if (!chunk.records.empty()) return true;
+    }
+  }
+  lost_records_ = false;
+  return true;
+}
+
+Inspection PartReader::inspect_again(const Record& record) const {
+  return inspect(record.bytes(), *input_.catalog, {file_, record.offset()});
+}
+
+/// Removes the chunk's last record, and gives its size.
+std::size_t PartReader::take_back(Chunk& chunk, std::uint64_t time_before) {
+  const Frame last = chunk.records.back().frame();
+  chunk.records.pop_back();
+  progress_.position() = Position::before(last);
+  progress_.position().time = chunk.records.empty() ? time_before : chunk.records.back().frame().time;
+  return last.size;
+}
+
+std::size_t PartReader::take_back_implausible(Chunk& chunk, std::uint64_t time_before) {
+  std::size_t size = 0;
+  for (int count = 0; count < kMostImplausible && !chunk.records.empty(); ++count) {
+    const std::size_t last = chunk.records.size() - 1;
+    const std::uint64_t recent = last > 0 ? chunk.records[last - 1].frame().time : time_before;
+    if (Catalog::is_declaration(chunk.records[last].type())) break;
+    if (is_plausible(inspect_again(chunk.records[last]), recent)) break;
+    size += take_back(chunk, time_before);
+  }
+  return size;
+}
+
+void PartReader::get_past_damage(Chunk& chunk, std::uint64_t time_before, std::size_t framed_size) {
+  const std::size_t rest = window_.bytes().size() - framed_size;
+  const bool is_cut =
+      window_.at_last_bytes() &&
+      (rest < kHeaderSize || starts_like_a_record(window_.bytes().last(rest), input_.catalog->swapped()));
+  const std::size_t implausible = is_cut ? 0 : take_back_implausible(chunk, time_before);
+  window_.consume(framed_size - implausible);
+
+  Gap gap = skip_gap(window_, *input_.catalog, progress_.position().time);
+  bool is_harmless = gap.is_only_text;
+  if (implausible == 0 && !chunk.records.empty() && is_torn(chunk.records.back(), gap)) {
+    const std::size_t size = take_back(chunk, time_before);
+    gap.offset -= size;
+    gap.size += size;
+    is_harmless = false;
+  }
+  progress_.position().marks = 0;
+  lost_records_ = lost_records_ || !is_harmless;
+  report({gap.kind, file_, gap.offset, gap.size, explain(gap)}, gap.reaches_end);
+}
+
+void PartReader::report(Damage damage, bool reaches_end) {
+  if (reaches_end && window_.ended_early()) {
+    damage.kind = DamageKind::truncated;
+    damage.message = "the file shrank while it was being read";
+  }
+  if (damage.kind == DamageKind::truncated) {
+    input_.damage.add_cut(std::move(damage));
+  } else {
+    input_.damage.add_gap(std::move(damage));
+  }
+}
+
+}  // namespace perfmill::format

@@ -1,0 +1,55 @@
+#pragma once
+
+#include <cstdint>
+
+#include "format/framing.hpp"
+#include "format/input.hpp"
+#include "io/window.hpp"
+
+namespace perfmill::format {
+
+/// One pass's progress, shared by the readers of its parts and of the data packed in them.
+class Progress {
+ public:
+  explicit Progress(Input& input) : input_(input) {}
+
+  Input& input() const { return input_; }
+  Position& position() { return position_; }
+
+  /// Frames records, and applies each declaration among them that no earlier pass has.
+  Framed frame(Bytes bytes, Origin origin, std::vector<Record>& records);
+
+ private:
+  void declare(const Record& declaration);
+
+  Input& input_;
+  Position position_;
+  std::uint64_t declarations_seen_ = 0;
+};
+
+/// Reads the records of one file as they are stored, and gets past damage.
+class PartReader {
+ public:
+  PartReader(Progress& progress, std::uint16_t file);
+
+  /// False at the end.
+  bool next(Chunk& chunk);
+  /// Of the last chunk.
+  bool has_wrappers() const { return has_wrappers_; }
+
+ private:
+  Inspection inspect_again(const Record& record) const;
+  std::size_t take_back(Chunk& chunk, std::uint64_t time_before);
+  std::size_t take_back_implausible(Chunk& chunk, std::uint64_t time_before);
+  void get_past_damage(Chunk& chunk, std::uint64_t time_before, std::size_t framed_size);
+  void report(Damage damage, bool reaches_end);
+
+  Progress& progress_;
+  Input& input_;
+  std::uint16_t file_;
+  io::Window window_;
+  bool has_wrappers_ = false;
+  bool lost_records_ = false;
+};
+
+}  // namespace perfmill::format

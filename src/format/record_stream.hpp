@@ -1,0 +1,50 @@
+#pragma once
+
+#include <deque>
+#include <optional>
+
+#include "format/part_reader.hpp"
+#include "format/unwrapper.hpp"
+
+namespace perfmill::format {
+
+/// All records of a recording in file order. Those that a wrapper completes follow that wrapper.
+class RecordStream {
+ public:
+  explicit RecordStream(Input& input) : progress_(input) {}
+
+  /// False at the end.
+  bool next(Chunk& chunk);
+
+  /// Reads ahead, to where a recorder has declared its events and metadata. next() still starts at the start.
+  void read_preamble();
+
+ private:
+  bool read(Chunk& chunk);
+  bool read_in_part(Chunk& chunk);
+  void take_up_to_wrapper(Chunk& chunk);
+
+  Progress progress_;
+  std::size_t next_part_ = 0;
+  std::optional<PartReader> part_;
+  std::optional<Unwrapper> unwrapper_;
+  Chunk with_wrappers_;
+  std::size_t taken_ = 0;
+  std::deque<Chunk> ahead_;
+};
+
+/// Records that stand together in a file, and that a RecordStream has found whole.
+struct Extent {
+  std::uint64_t offset = 0;
+  std::uint32_t size = 0;
+  std::uint32_t count = 0;
+  std::uint16_t file = 0;
+  Position position;
+
+  static Extent of(std::span<const Record> records);
+};
+
+/// Reads them again. If the file has changed since, that is damage, and there may be fewer of them.
+void reread(Input& input, const Extent& extent, Chunk& chunk);
+
+}  // namespace perfmill::format

@@ -1,0 +1,180 @@
+#include "format/salvage.hpp"
+
+#include <algorithm>
+
+#include "format/sniff.hpp"
+#include "perfmill/sample.hpp"
+
+namespace perfmill::format {
+namespace {
+
+using Status = Inspection::Status;
+
+constexpr int kRecordsInARow = 3;
+/// Room for that many records of the largest size, and text between them.
+constexpr std::size_t kLookahead = 256 << 10;
+constexpr std::size_t kLongestTextInARow = 8 << 10;
+constexpr std::uint64_t kSectorSize = 512;
+
+bool is_zero(std::byte byte) { return byte == std::byte{0}; }
+
+bool is_ascii_text(std::byte byte) { return byte < std::byte{0x80} && is_text_byte(byte); }
+
+bool is_plausible_time(const Record& record, std::uint64_t recent) {
+  constexpr std::uint64_t kMonth = 30ULL * 24 * 3600 * 1'000'000'000;
+  constexpr std::uint64_t kFirstOffCpuTotal = 0xffffffff00000000;
+  const std::optional<std::uint64_t> time = record.time();
+  if (!time || *time >= kFirstOffCpuTotal) return true;
+  if (*time == 0) return record.type() != RecordType::sample;
+  return recent == 0 || recent >= kFirstOffCpuTotal || std::max(*time, recent) - std::min(*time, recent) < kMonth;
+}
+
+bool is_plausible_task(std::optional<std::int32_t> id) {
+  constexpr std::int32_t kPidLimit = 1 << 22;
+  return !id || (*id >= -1 && *id <= kPidLimit);
+}
+
+std::size_t longest_text(Bytes bytes) {
+  std::size_t longest = 0;
+  std::size_t current = 0;
+  for (const std::byte byte : bytes) longest = std::max(longest, current = is_text_byte(byte) ? current + 1 : 0);
+  return longest;
+}
+
+/// Judges places in the window's present bytes.
+class Prospector {
+ public:
+  Prospector(const io::Window& window, const Catalog& catalog, std::uint64_t recent_time)
+      : window_(window), bytes_(window.bytes()), catalog_(catalog), recent_time_(recent_time) {}
+
+  bool records_start_at(std::size_t at) const {
+    for (int count = 0; count < kRecordsInARow; ++count) {
+      if (count > 0) at = skip_text(at);
+      const Bytes rest = bytes_.subspan(at);
+      if (rest.size() < kHeaderSize || (count > 0 && is_zero_tail(rest))) return count > 0;
+      if (!starts_like_a_record(rest, catalog_.swapped())) return false;
+      const Inspection next = inspect(rest, catalog_, {.offset = window_.offset() + at});
+      if (next.status == Status::partial) return count > 0;
+      if (next.status == Status::invalid || !is_plausible(next, recent_time_)) return false;
+      at += next.size;
+    }
+    return true;
+  }
+
+ private:
+  /// A workload can print so often that no three records stand together.
+  std::size_t skip_text(std::size_t at) const {
+    const std::size_t limit = std::min(bytes_.size(), at + kLongestTextInARow);
+    while (at < limit && is_text_byte(bytes_[at]) && !starts_like_a_record(bytes_.subspan(at), catalog_.swapped()))
+      ++at;
+    return at;
+  }
+
+  static bool is_zero_tail(Bytes rest) {
+    return std::ranges::all_of(rest.first(std::min<std::size_t>(rest.size(), kSectorSize)), is_zero);
+  }
+
+  const io::Window& window_;
+  Bytes bytes_;
+  const Catalog& catalog_;
+  std::uint64_t recent_time_;
+};
+
+DamageKind kind_of(Bytes start, bool swapped) {
+  const Bytes first = start.first(std::min<std::size_t>(start.size(), 8));
+  if (std::ranges::all_of(first, is_zero)) return DamageKind::zeroed;
+  if (starts_like_a_record(start, swapped)) return DamageKind::truncated;
+  return first.size() > 1 && std::ranges::all_of(first, is_text_byte) ? DamageKind::text : DamageKind::garbage;
+}
+
+/// Zeros can be a record's own last bytes. They are not if they start at a sector's edge, or stand where none can.
+bool is_torn_by_zeros(const Record& last, const Gap& gap) {
+  const Bytes bytes = last.bytes();
+  const auto zeros = static_cast<std::size_t>(std::find_if_not(bytes.rbegin(), bytes.rend(), is_zero) - bytes.rbegin());
+  const std::uint64_t into_sector = gap.offset % kSectorSize;
+  if (into_sector != 0 && into_sector <= zeros) return true;
+  if (is_compressed(last.type())) return zeros >= 8;
+  const auto sample = last.as<Sample>();
+  if (!sample) return zeros >= 8 && last.is_synthesized();
+  const Words callchain = sample->callchain();
+  const bool ends_in_callchain = !callchain.empty() && callchain.bytes().end() + zeros > bytes.end();
+  const bool ends_in_raw = !sample->raw().empty() && sample->raw().begin() + zeros >= bytes.end();
+  return sample->recorded_period() == 0 || ends_in_raw ||
+         (ends_in_callchain && callchain[callchain.size() - 1] >> 16 == 0);
+}
+
+}  // namespace
+
+bool starts_like_a_record(Bytes bytes, bool swapped) {
+  if (bytes.size() < kHeaderSize) return false;
+  const RecordType type{detail::load<std::uint32_t>(bytes.data(), swapped)};
+  if (type == RecordType{} || type > RecordType::simpleperf_debug || name_of(type).empty()) return false;
+  const auto misc = detail::load<std::uint16_t>(&bytes[4], swapped);
+  constexpr unsigned kUnusedMiscBits = 0x0ff8;
+  const bool is_misc_sane = (misc & kUnusedMiscBits) == 0 && CpuMode(misc & 7U) <= CpuMode::guest_user;
+  return type >= RecordType::simpleperf_kernel_symbol || is_misc_sane;
+}
+
+bool is_plausible(const Inspection& inspection, std::uint64_t recent_time) {
+  const Record& record = inspection.record;
+  if (inspection.fit != Fit::exact || !starts_like_a_record(record.bytes(), record.frame().swapped())) return false;
+  constexpr std::uint32_t kCpuLimit = 1 << 16;
+  return is_plausible_time(record, recent_time) && is_plausible_task(record.pid()) && is_plausible_task(record.tid()) &&
+         record.cpu().value_or(0) + 1 <= kCpuLimit;
+}
+
+Gap skip_gap(io::Window& window, const Catalog& catalog, std::uint64_t recent_time) {
+  const auto look_ahead = [&] {
+    if (window.bytes().size() <= kLookahead) window.fill(2 * kLookahead);
+  };
+  look_ahead();
+  Gap gap{.offset = window.offset(), .kind = kind_of(window.bytes(), catalog.swapped()), .is_only_text = true};
+  const bool is_fragment = window.bytes().size() < kHeaderSize;
+  for (bool found = false; !found && !window.bytes().empty(); look_ahead()) {
+    const Bytes bytes = window.bytes();
+    const std::size_t end = bytes.size() - (window.at_last_bytes() ? 0 : kLookahead);
+    const Prospector prospector(window, catalog, recent_time);
+    std::size_t at = window.offset() == gap.offset ? 1 : 0;
+    while (at < end && !(found = prospector.records_start_at(at))) ++at;
+    gap.is_only_text = gap.is_only_text && std::ranges::all_of(bytes.first(at), is_text_byte);
+    window.consume(at);
+  }
+  gap.size = window.offset() - gap.offset;
+  gap.reaches_end = window.bytes().empty();
+  if (gap.kind == DamageKind::truncated && !gap.reaches_end) gap.kind = DamageKind::garbage;
+  if (gap.is_only_text) gap.kind = DamageKind::text;
+  if (is_fragment && (gap.kind != DamageKind::text || gap.size == 1)) gap.kind = DamageKind::truncated;
+  return gap;
+}
+
+bool is_torn(const Record& last, const Gap& gap) {
+  if (gap.kind == DamageKind::truncated || Catalog::is_declaration(last.type())) return false;
+  if (gap.kind == DamageKind::zeroed && is_torn_by_zeros(last, gap)) return true;
+  const Bytes body = last.bytes().subspan(kHeaderSize);
+  if (body.size() < 8) return false;
+  if (gap.is_only_text) return std::ranges::all_of(body.last(4), is_ascii_text);
+  // Text that is pushed into a record pushes as many of the record's own bytes out of its end.
+  if (gap.size >= 4 && longest_text(body) >= gap.size) return true;
+  if (gap.kind == DamageKind::zeroed) return false;
+  if (is_compressed(last.type())) return true;
+  // Records end in small numbers, addresses or padding, whose top byte is all zeros or all ones; noise does not.
+  const auto word = detail::load<std::uint64_t>(body.last(8).data(), last.frame().swapped());
+  return word >> 56 != 0 && word >> 56 != 0xff;
+}
+
+std::string explain(const Gap& gap) {
+  switch (gap.kind) {
+    case DamageKind::truncated:
+      return "the input ends inside a record: the recorder was killed or ran out of disk, or the copy is incomplete";
+    case DamageKind::zeroed:
+      return gap.reaches_end ? "the records end in zeros, as after a crash before the data reached the disk"
+                             : "a block of records is zeroed, as by a crash or a failing disk";
+    case DamageKind::text:
+      return gap.reaches_end ? "text follows the last record, as when perf's messages go into the pipe with 2>&1"
+                             : "text stands between the records, as when the workload prints into perf's pipe";
+    default:
+      return "bytes that are no records stand among the records: they were overwritten, or other output got mixed in";
+  }
+}
+
+}  // namespace perfmill::format

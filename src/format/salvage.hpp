@@ -1,0 +1,37 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+
+#include "format/framing.hpp"
+#include "io/window.hpp"
+#include "perfmill/damage.hpp"
+
+namespace perfmill::format {
+
+/// Whether there is a header of a known type.
+bool starts_like_a_record(Bytes bytes, bool swapped);
+
+/// Whether a whole record looks like one that a recorder wrote: a far stricter test than reading needs.
+/// `recent_time` is that of a good record nearby, or 0.
+bool is_plausible(const Inspection& inspection, std::uint64_t recent_time);
+
+/// Bytes that are no records.
+struct Gap {
+  std::uint64_t offset = 0;
+  std::uint64_t size = 0;
+  DamageKind kind = DamageKind::garbage;  ///< `truncated` if they are the start of the file's last record.
+  bool is_only_text = false;
+  bool reaches_end = false;
+};
+
+/// Moves the window on to the next place where several plausible records stand in a row, or to its end.
+Gap skip_gap(io::Window& window, const Catalog& catalog, std::uint64_t recent_time);
+
+/// Whether the damage seems to have begun inside `last`, the record that ends where the gap starts.
+bool is_torn(const Record& last, const Gap& gap);
+
+/// What happened, and the likely cause.
+std::string explain(const Gap& gap);
+
+}  // namespace perfmill::format

@@ -1,0 +1,151 @@
+#include "io/sources.hpp"
+
+#include <fcntl.h>
+#include <poll.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cerrno>
+
+#include "io/cancel.hpp"
+
+namespace perfmill::io {
+namespace {
+
+std::size_t copy_from(Bytes all, std::uint64_t offset, std::span<std::byte> into) {
+  if (offset >= all.size()) return 0;
+  const std::size_t size = std::min<std::size_t>(into.size(), all.size() - offset);
+  std::memcpy(into.data(), &all[offset], size);
+  return size;
+}
+
+class RegularFile : public ByteSource {
+ public:
+  RegularFile(File file, std::uint64_t begin, std::uint64_t end)
+      : file_(std::move(file)), begin_(begin), size_(end - std::min(begin, end)) {}
+
+  std::size_t read(std::uint64_t offset, std::span<std::byte> into) override {
+    return file_.read_at(begin_ + offset, into);
+  }
+  std::optional<std::uint64_t> size() const override { return size_; }
+
+ private:
+  File file_;
+  std::uint64_t begin_;
+  std::uint64_t size_;
+};
+
+class Pipe : public ByteSource {
+ public:
+  Pipe(File file, const std::atomic<bool>* cancel) : file_(std::move(file)), cancel_(cancel) {
+    // A larger pipe lets the recorder run on while we are busy. It may be refused, and is then merely slower.
+    ::fcntl(file_.descriptor(), F_SETPIPE_SZ, 1 << 20);
+  }
+
+  std::size_t read(std::uint64_t /*offset*/, std::span<std::byte> into) override {
+    for (;;) {
+      throw_if_cancelled(cancel_);
+      pollfd request{.fd = file_.descriptor(), .events = POLLIN};
+      if (::poll(&request, 1, kCancelCheckMilliseconds) <= 0) continue;
+      const ssize_t got = ::read(file_.descriptor(), into.data(), into.size());
+      if (got >= 0) return static_cast<std::size_t>(got);
+      if (errno != EINTR && errno != EAGAIN) throw_errno("read", file_.name());
+    }
+  }
+
+ private:
+  static constexpr int kCancelCheckMilliseconds = 100;
+
+  File file_;
+  const std::atomic<bool>* cancel_;
+};
+
+class Memory : public ByteSource {
+ public:
+  explicit Memory(Bytes bytes) : bytes_(bytes) {}
+
+  std::size_t read(std::uint64_t offset, std::span<std::byte> into) override { return copy_from(bytes_, offset, into); }
+  std::optional<std::uint64_t> size() const override { return bytes_.size(); }
+
+ private:
+  Bytes bytes_;
+};
+
+class CachedFile : public ByteSource {
+ public:
+  CachedFile(std::shared_ptr<FileCache> cache, const std::string& path)
+      : cache_(std::move(cache)), number_(cache_->add(path)), size_(cache_->get(number_).size()) {
+    if (!size_) throw Error(ErrorCode::not_a_recording, path + " is not a regular file");
+  }
+
+  std::size_t read(std::uint64_t offset, std::span<std::byte> into) override {
+    return cache_->get(number_).read_at(offset, into);
+  }
+  std::optional<std::uint64_t> size() const override { return size_; }
+
+ private:
+  std::shared_ptr<FileCache> cache_;
+  std::size_t number_;
+  std::optional<std::uint64_t> size_;
+};
+
+/// The bytes that were peeked at, then the rest; null `rest` if they were all.
+class Replay : public ByteSource {
+ public:
+  Replay(std::vector<std::byte> start, Source rest) : start_(std::move(start)), rest_(std::move(rest)) {}
+
+  std::size_t read(std::uint64_t offset, std::span<std::byte> into) override {
+    return offset < start_.size() || !rest_ ? copy_from(start_, offset, into) : rest_->read(offset, into);
+  }
+
+ private:
+  std::vector<std::byte> start_;
+  Source rest_;
+};
+
+}  // namespace
+
+Source from_file(File file, const std::atomic<bool>* cancel) {
+  const std::optional<std::uint64_t> size = file.size();
+  if (!size) return std::make_unique<Pipe>(std::move(file), cancel);
+  const off_t position = ::lseek(file.descriptor(), 0, SEEK_CUR);
+  if (position < 0) throw_errno("read", file.name());
+  return std::make_unique<RegularFile>(std::move(file), position, *size);
+}
+
+Source from_memory(Bytes memory) { return std::make_unique<Memory>(memory); }
+
+Source from_cache(std::shared_ptr<FileCache> cache, const std::string& path) {
+  return std::make_unique<CachedFile>(std::move(cache), path);
+}
+
+std::size_t read_fully(ByteSource& source, std::uint64_t offset, std::span<std::byte> into) {
+  std::size_t done = 0;
+  while (done < into.size()) {
+    const std::size_t got = source.read(offset + done, into.subspan(done));
+    if (got == 0) break;
+    done += got;
+  }
+  return done;
+}
+
+std::vector<std::byte> peek(Source& source, std::size_t size) {
+  std::vector<std::byte> start(size);
+  start.resize(read_fully(*source, 0, start));
+  if (!source->size()) source = std::make_unique<Replay>(start, start.size() == size ? std::move(source) : nullptr);
+  return start;
+}
+
+Source spool(ByteSource& source, const std::string& temp_directory, const std::atomic<bool>* cancel) {
+  File copy = File::temporary(temp_directory);
+  std::vector<std::byte> block(1 << 18);
+  std::uint64_t size = 0;
+  for (std::size_t got = block.size(); got == block.size(); size += got) {
+    throw_if_cancelled(cancel);
+    got = read_fully(source, size, block);
+    copy.write(Bytes(block).first(got));
+  }
+  return std::make_unique<RegularFile>(std::move(copy), 0, size);
+}
+
+}  // namespace perfmill::io

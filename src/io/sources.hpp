@@ -1,0 +1,31 @@
+#pragma once
+
+#include <atomic>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "io/file.hpp"
+#include "io/file_cache.hpp"
+#include "perfmill/source.hpp"
+
+namespace perfmill::io {
+
+using Source = std::unique_ptr<ByteSource>;
+
+/// From the descriptor's position. A regular file keeps the size that it has now, even if it grows.
+Source from_file(File file, const std::atomic<bool>* cancel);
+Source from_memory(Bytes memory);
+/// A regular file that is open only while the cache has room for it.
+Source from_cache(std::shared_ptr<FileCache> cache, const std::string& path);
+
+/// Falls short only at the end.
+std::size_t read_fully(ByteSource& source, std::uint64_t offset, std::span<std::byte> into);
+
+/// Up to `size` first bytes. A source that cannot seek is replaced by one that gives them again.
+std::vector<std::byte> peek(Source& source, std::size_t size);
+
+/// Copies all of a source to a temporary file, which can seek.
+Source spool(ByteSource& source, const std::string& temp_directory, const std::atomic<bool>* cancel);
+
+}  // namespace perfmill::io

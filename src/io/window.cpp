@@ -1,0 +1,39 @@
+#include "io/window.hpp"
+
+#include <algorithm>
+
+namespace perfmill::io {
+
+bool Window::fill(std::size_t size) {
+  std::span<std::byte> room;
+  while (bytes_.size() < size && !at_last_bytes()) {
+    // Growing by steps keeps a size that a damaged pipe made up from reserving memory.
+    if (room.empty()) room = move_to_room_for(std::min(size, 4 * bytes_.size() + kBlockSize));
+    const std::uint64_t position = offset_ + bytes_.size();
+    if (end_) room = room.first(std::min<std::uint64_t>(room.size(), *end_ - position));
+    const std::size_t got = source_->read(position, room);
+    source_ended_ = got == 0;
+    bytes_ = {bytes_.data(), bytes_.size() + got};
+    room = room.subspan(got);
+  }
+  return bytes_.size() >= size;
+}
+
+/// Gives the free space behind bytes(). Short reads share a buffer, each behind the padding of the one before, which
+/// other threads may be reading.
+std::span<std::byte> Window::move_to_room_for(std::size_t size) {
+  constexpr std::size_t kLeastWorthwhile = 4096;
+  const Bytes kept = bytes_;
+  const Buffer previous = buffer_;
+  std::size_t start = buffer_.owner ? kept.data() + kept.size() - buffer_.bytes.data() + BufferPool::kPadding : 0;
+  if (start + std::max(size, kLeastWorthwhile) > buffer_.bytes.size()) {
+    buffer_ = pool_->get(std::max(size, kBlockSize));
+    start = 0;
+  }
+  const std::span<std::byte> region = buffer_.bytes.subspan(start);
+  std::ranges::copy(kept, region.begin());
+  bytes_ = region.first(kept.size());
+  return region.subspan(kept.size());
+}
+
+}  // namespace perfmill::io

@@ -1,0 +1,60 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <vector>
+
+#include "format/record_stream.hpp"
+#include "perfmill/reader.hpp"
+
+namespace perfmill::detail {
+
+struct RecordingState {
+  format::Input input;
+  /// The pass that read the preamble, until a reader takes it over.
+  std::unique_ptr<format::RecordStream> first_pass;
+};
+
+/// A stage of the pipeline that ends in a Reader.
+class BatchSource {
+ public:
+  using Records = std::vector<Record>;
+  using Owners = std::vector<std::shared_ptr<const void>>;
+
+  BatchSource() = default;
+  BatchSource(const BatchSource&) = delete;
+  BatchSource& operator=(const BatchSource&) = delete;
+  virtual ~BatchSource() = default;
+
+  /// Fills the two, which come empty, with at least one record and what keeps it alive; false at the end.
+  virtual bool fill(Records& records, Owners& owners) = 0;
+  virtual std::uint64_t late_records() const { return 0; }
+
+  bool next(Batch& batch) {
+    batch.records_.clear();
+    batch.owners_.clear();
+    return fill(batch.records_, batch.owners_);
+  }
+};
+
+}  // namespace perfmill::detail
+
+namespace perfmill::stream {
+
+using detail::BatchSource;
+using Records = BatchSource::Records;
+using Owners = BatchSource::Owners;
+
+/// Starts a pass in file order. Throws Error (unsupported) if the input can be read only once, and has been.
+std::unique_ptr<format::RecordStream> start_pass(detail::RecordingState& state);
+
+/// The stages. `state` must outlive them.
+std::unique_ptr<BatchSource> in_file_order(detail::RecordingState& state);
+std::unique_ptr<BatchSource> sorted(detail::RecordingState& state, const ReadOptions& options);
+std::unique_ptr<BatchSource> expanded(std::unique_ptr<BatchSource> source, format::Input& input,
+                                      std::size_t memory_budget);
+
+/// Whether expanded() would change samples of this event.
+bool needs_expansion(const Event& event);
+
+}  // namespace perfmill::stream

@@ -1,0 +1,122 @@
+#include "stream/merger.hpp"
+
+#include <algorithm>
+
+#include "io/cancel.hpp"
+
+namespace perfmill::stream {
+namespace {
+
+/// One block of each spill stays in memory while they are merged.
+constexpr std::size_t kSpillBlockSize = 32 << 10;
+
+Outline outline_of_sorted(std::span<const Record> records) {
+  const auto barrier = std::ranges::find_if(records, is_barrier);
+  return {Key::of(records.front()), barrier != records.end() ? Key::of(*barrier) : Key::last(),
+          records.back().frame().time};
+}
+
+}  // namespace
+
+Merger::Merger(format::Input& input, const ReadOptions& options)
+    : input_(input),
+      is_causal_(options.order == Order::causal),
+      budget_(options.memory_budget),
+      spill_(input.options.temp_directory, input.buffers) {}
+
+void Merger::add_stored(const Segment& segment) { wait({segment.outline, format::Extent::of(segment.records)}); }
+
+void Merger::add_resident(const Segment& segment, std::shared_ptr<const void> owner) {
+  Records records(segment.records.begin(), segment.records.end());
+  activate({std::move(records), std::move(owner)}, segment.outline, footprint(segment.records));
+}
+
+void Merger::wait(const Waiting& waiting) {
+  waiting_.push(waiting);
+  if (is_causal_ && waiting.outline.first_barrier != Key::last()) barriers_.push(waiting.outline.first_barrier);
+}
+
+bool Merger::fill(Records& records, Owners& owners, Key limit) {
+  Outlet outlet(records, owners);
+  while (!outlet.is_full()) {
+    if (is_due(limit)) {
+      if (load_next(records, owners, limit)) break;
+    } else if (active_.empty() || limit < active_.top()) {
+      break;
+    } else if (is_causal_) {
+      pour_causally(outlet, limit);
+    } else {
+      active_.merge_into(outlet, waiting_.empty() ? limit : std::min(limit, waiting_.top().outline.first));
+    }
+  }
+  return !records.empty();
+}
+
+bool Merger::is_due(Key limit) const {
+  if (waiting_.empty() || limit < waiting_.top().outline.first) return false;
+  return active_.empty() || waiting_.top().outline.first < active_.top();
+}
+
+bool Merger::load_next(Records& records, Owners& owners, Key limit) {
+  io::throw_if_cancelled(input_.options.cancel);
+  const Waiting next = waiting_.top();
+  const bool needs_no_order = is_causal_ && next.outline.last_time < std::min(limit, next_barrier()).time;
+  if (needs_no_order && !records.empty()) return true;
+  waiting_.pop();
+
+  format::Chunk chunk{needs_no_order ? std::move(records) : active_.spare_records()};
+  if (next.is_spilled) {
+    spill_.take(next.extent, chunk);
+  } else {
+    format::reread(input_, next.extent, chunk);
+  }
+  if (needs_no_order) {
+    records = std::move(chunk.records);
+    owners.push_back(std::move(chunk.owner));
+    return !records.empty();
+  }
+  // What has been spilled once is not charged again, so no record is written twice.
+  const std::size_t charge = next.is_spilled ? 0 : next.extent.size + chunk.records.capacity() * sizeof(Record);
+  activate(std::move(chunk), next.outline, charge);
+  return false;
+}
+
+void Merger::activate(format::Chunk chunk, const Outline& outline, std::size_t charge) {
+  if (!outline.is_sorted) sort_runs(chunk.records, scratch_);
+  if (is_causal_ && outline.first_barrier != Key::last()) {
+    for (const Record& record : chunk.records) {
+      if (is_barrier(record)) barriers_.push(Key::of(record));
+    }
+  }
+  active_.add(std::move(chunk), charge);
+  if (active_.charged_bytes() > budget_) spill();
+}
+
+void Merger::spill() {
+  RunHeap runs = active_.take_charged();
+  Records records;
+  Owners owners;
+  while (!runs.empty()) {
+    records.clear();
+    owners.clear();
+    Outlet outlet(records, owners, kSpillBlockSize);
+    runs.merge_into(outlet, Key::last());
+    waiting_.push({outline_of_sorted(records), spill_.put(records), true});
+  }
+}
+
+/// Samples before the next barrier leave in whole stretches. The barrier leaves when it is first of all.
+void Merger::pour_causally(Outlet& outlet, Key limit) {
+  const Key first = active_.top();
+  while (!barriers_.empty() && next_barrier() < first) barriers_.pop();
+  const Key barrier = next_barrier();
+  if (barrier == first) {
+    while (!barriers_.empty() && next_barrier() == first) barriers_.pop();
+    return active_.pour_into(outlet, first);
+  }
+  const Key before_barrier =
+      barrier.sequence != 0 ? Key{barrier.time, barrier.sequence - 1} : Key{barrier.time - 1, Key::last().sequence};
+  active_.pour_into(outlet, std::min(limit, before_barrier));
+}
+
+}  // namespace perfmill::stream

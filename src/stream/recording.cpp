@@ -1,0 +1,98 @@
+#include "perfmill/recording.hpp"
+
+#include <fcntl.h>
+
+#include <algorithm>
+
+#include "stream/batch_source.hpp"
+
+namespace perfmill {
+namespace {
+
+using State = std::shared_ptr<detail::RecordingState>;
+
+template <class Open>
+State open_state(const OpenOptions& options, Open open) {
+  auto state = std::make_shared<detail::RecordingState>();
+  state->input.options = options;
+  open(state->input);
+  state->input.catalog->publish();
+  state->first_pass = std::make_unique<format::RecordStream>(state->input);
+  state->first_pass->read_preamble();
+  return state;
+}
+
+/// The last stage: it keeps the input alive for the others, and the events for each batch.
+class Keeper : public detail::BatchSource {
+ public:
+  Keeper(State state, std::unique_ptr<BatchSource> source) : state_(std::move(state)), source_(std::move(source)) {}
+
+  bool fill(Records& records, Owners& owners) override {
+    if (!source_->fill(records, owners)) return false;
+    owners.push_back(state_->input.catalog);
+    return true;
+  }
+  std::uint64_t late_records() const override { return source_->late_records(); }
+
+ private:
+  State state_;
+  std::unique_ptr<BatchSource> source_;
+};
+
+}  // namespace
+
+Recording Recording::open(const std::string& path, const OpenOptions& options) {
+  return Recording(open_state(options, [&](format::Input& input) { format::open_path(input, path); }));
+}
+
+Recording Recording::open_descriptor(int descriptor, const OpenOptions& options) {
+  io::File file(::fcntl(descriptor, F_DUPFD_CLOEXEC, 0), "the input");
+  if (!file.is_open()) io::throw_errno("read", file.name());
+  return open_source(io::from_file(std::move(file), options.cancel), options);
+}
+
+Recording Recording::open_memory(Bytes memory, const OpenOptions& options) {
+  return open_source(io::from_memory(memory), options);
+}
+
+Recording Recording::open_source(std::unique_ptr<ByteSource> source, const OpenOptions& options) {
+  if (!source) throw Error(ErrorCode::invalid_argument, "the byte source is null");
+  return Recording(
+      open_state(options, [&](format::Input& input) { format::open_source(input, std::move(source), ""); }));
+}
+
+Container Recording::container() const { return state_->input.container; }
+Packing Recording::packing() const { return state_->input.packing; }
+std::span<const std::string> Recording::files() const { return state_->input.paths; }
+std::span<const Event> Recording::events() const { return state_->input.catalog->events(); }
+const Metadata& Recording::metadata() const { return state_->input.catalog->metadata(); }
+std::span<const Damage> Recording::damage() const { return state_->input.damage.entries(); }
+std::uint64_t Recording::records_read() const { return state_->input.records_read; }
+
+std::endian Recording::byte_order() const {
+  return detail::is_big_endian(state_->input.catalog->swapped()) ? std::endian::big : std::endian::little;
+}
+
+Reader Recording::records(const ReadOptions& options) const {
+  ReadOptions chosen = options;
+  // A counter's advance depends on the order of its samples, which causal order leaves open.
+  if (options.expand_samples && options.order == Order::causal &&
+      std::ranges::any_of(events(), stream::needs_expansion)) {
+    chosen.order = Order::time;
+  }
+  auto source = chosen.order == Order::file ? stream::in_file_order(*state_) : stream::sorted(*state_, chosen);
+  if (options.expand_samples) source = stream::expanded(std::move(source), state_->input, options.memory_budget);
+  return Reader(std::make_unique<Keeper>(state_, std::move(source)));
+}
+
+Reader::Reader(std::unique_ptr<detail::BatchSource> source) : source_(std::move(source)) {}
+Reader::Reader(Reader&&) noexcept = default;
+Reader& Reader::operator=(Reader&&) noexcept = default;
+Reader::~Reader() = default;
+
+bool Reader::next(Batch& batch) { return source_->next(batch); }
+std::uint64_t Reader::late_records() const { return source_->late_records(); }
+
+std::span<const Record> Reader::advance() { return next(current_) ? current_.records() : std::span<const Record>(); }
+
+}  // namespace perfmill

@@ -1,0 +1,74 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <vector>
+
+#include "stream/batch_source.hpp"
+#include "stream/segment.hpp"
+
+namespace perfmill::stream {
+
+/// A batch in the making.
+class Outlet {
+ public:
+  /// Few enough to stay in a core's cache, and enough to make handing a batch over cheap.
+  static constexpr std::size_t kMostRecords = 4096;
+  static constexpr std::size_t kMostBytes = 256 << 10;
+
+  Outlet(Records& records, Owners& owners, std::size_t most_bytes = kMostBytes)
+      : records_(records), owners_(owners), bytes_left_(static_cast<std::ptrdiff_t>(most_bytes)) {}
+
+  bool is_full() const { return records_.size() >= kMostRecords || bytes_left_ <= 0; }
+
+ private:
+  friend class RunHeap;
+
+  Records& records_;
+  Owners& owners_;
+  std::ptrdiff_t bytes_left_;
+};
+
+/// Merges sorted runs of records that are in memory. Only their frames move.
+class RunHeap {
+ public:
+  bool empty() const { return heap_.empty(); }
+  Key top() const { return heap_.front().key; }
+
+  /// `charge` is what the run counts for in charged_bytes() until it is used up.
+  void add(format::Chunk run, std::size_t charge);
+  std::size_t charged_bytes() const { return charged_bytes_; }
+  /// Moves the runs that have a charge to a heap of their own.
+  RunHeap take_charged();
+  /// An empty vector, with room if a used-up run has left one.
+  Records spare_records();
+
+  /// Moves records in order, up to and including `limit`, until the outlet is full.
+  void merge_into(Outlet& outlet, Key limit);
+  /// The same from the top run alone, whatever the others hold. It takes at least one.
+  void pour_into(Outlet& outlet, Key limit);
+
+ private:
+  struct Run {
+    format::Chunk chunk;
+    const Record* next = nullptr;
+    std::size_t charge = 0;
+    std::size_t owner_index = 0;  ///< Where the last batch that it gave to has its owner.
+  };
+  struct Entry {
+    Key key;
+    std::unique_ptr<Run> run;
+  };
+
+  void push(Entry entry);
+  void merge_two_into(Outlet& outlet, Key limit);
+  static void share_owner(Run& run, Outlet& outlet);
+  /// Restores the heap after its top run has moved on.
+  void settle_top();
+
+  std::vector<Entry> heap_;
+  std::size_t charged_bytes_ = 0;
+  std::vector<Records> spares_;
+};
+
+}  // namespace perfmill::stream

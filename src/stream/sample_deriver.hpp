@@ -1,0 +1,42 @@
+#pragma once
+
+#include <map>
+#include <memory>
+#include <vector>
+
+#include "format/input.hpp"
+#include "format/sample_rewrite.hpp"
+
+namespace perfmill::stream {
+
+/// A record, and what keeps it alive.
+struct OwnedRecord {
+  Record record;
+  std::shared_ptr<const void> owner;
+};
+
+/// Makes the samples that perf counts from those that are stored.
+class SampleDeriver {
+ public:
+  explicit SampleDeriver(format::Input& input) : input_(input) {}
+
+  /// Appends a sample for each counter that has advanced since the last sample, or else the sample itself.
+  void derive(const Sample& sample, const std::shared_ptr<const void>& owner, std::vector<OwnedRecord>& derived);
+
+  /// The sample with `user_frames` in place of the cookie at the end of its callchain.
+  OwnedRecord merge(const Sample& sample, Words user_frames);
+  /// The sample in memory of its own, so that it holds no batch.
+  OwnedRecord detach(const Sample& sample);
+
+ private:
+  void derive_from_counters(const Sample& sample, std::vector<OwnedRecord>& derived);
+  OwnedRecord edited(const Sample& sample, const format::SampleEdit& edit, const format::Layout& layout);
+
+  format::Input& input_;
+  /// By id and, where inherited counters count for each thread, by thread.
+  std::map<std::pair<std::uint64_t, std::int32_t>, std::uint64_t> last_values_;
+  std::vector<std::byte> scratch_;
+  io::Buffer room_;
+};
+
+}  // namespace perfmill::stream

@@ -1,0 +1,147 @@
+#include <algorithm>
+
+#include "stream/batch_source.hpp"
+#include "stream/horizon.hpp"
+#include "stream/merger.hpp"
+
+namespace perfmill::stream {
+namespace {
+
+/// A segment of every ring buffer is in memory at once, so the more there are, the smaller it must be.
+std::size_t segment_size(const format::Input& input, std::size_t budget) {
+  std::size_t buffers = std::max<std::size_t>(input.parts.size(), input.catalog->metadata().cpus_online.value_or(1));
+  for (const Event& event : input.catalog->events()) buffers = std::max(buffers, event.descriptors().size());
+  return std::clamp<std::size_t>(budget / (6 * buffers), 4 << 10, io::Window::kBlockSize);
+}
+
+/// Exact order for data that can be read twice: a first pass notes where each stretch of time is stored.
+/// Gives up, with null, on meeting compressed data.
+std::unique_ptr<Merger> index_by_scanning(detail::RecordingState& state, const ReadOptions& options) {
+  auto merger = std::make_unique<Merger>(state.input, options);
+  const std::size_t most_bytes = segment_size(state.input, options.memory_budget);
+  const auto pass = start_pass(state);
+  for (format::Chunk chunk; pass->next(chunk);) {
+    if (format::is_compressed(chunk.records.back().type())) return nullptr;
+    for (std::span<const Record> rest = chunk.records; !rest.empty();) {
+      const Segment segment = take_segment(rest, most_bytes);
+      if (segment.records.front().was_packed()) {
+        merger->add_resident(segment, chunk.owner);
+      } else {
+        merger->add_stored(segment);
+      }
+    }
+  }
+  return merger;
+}
+
+/// Orders data in one pass, as far ahead as FINISHED_ROUND allows. Without markers, all is read before any is given.
+class WindowedSort {
+ public:
+  WindowedSort(detail::RecordingState& state, const ReadOptions& options)
+      : pass_(start_pass(state)),
+        merger_(state.input, options),
+        is_causal_(options.order == Order::causal),
+        trusts_rounds_(state.input.container != Container::directory &&
+                       std::ranges::none_of(state.input.catalog->events(), [](const Event& event) {
+                         return event.attr().flags().has(AttrFlag::write_backward);
+                       })) {}
+
+  bool fill(Records& records, Owners& owners) {
+    while (!limit_ || !merger_.fill(records, owners, *limit_)) {
+      if (limit_ == Key::last()) return false;
+      read_until_horizon_moves();
+    }
+    count_late(records);
+    return true;
+  }
+
+  std::uint64_t late_records() const { return late_; }
+
+ private:
+  void read_until_horizon_moves() {
+    for (bool moved = false; !moved;) {
+      if (unread_.empty()) {
+        if (!pass_->next(chunk_)) {
+          hand_over();
+          limit_ = Key::last();
+          return;
+        }
+        unread_ = chunk_.records;
+      }
+      // Where lots end depends on the records alone, not on how a pipe happened to deliver them.
+      std::size_t count = 0;
+      while (count < unread_.size() && !moved && lot_bytes_ < kLotBytes) {
+        lot_bytes_ += unread_[count].bytes().size();
+        moved = horizon_.see(unread_[count++]) && trusts_rounds_;
+      }
+      lot_.insert(lot_.end(), unread_.data(), unread_.data() + count);
+      if (lot_owners_.empty() || lot_owners_.back() != chunk_.owner) lot_owners_.push_back(chunk_.owner);
+      unread_ = unread_.subspan(count);
+      if (moved || lot_bytes_ >= kLotBytes) hand_over();
+    }
+    limit_ = Key{horizon_.time(), Key::last().sequence};
+  }
+
+  void hand_over() {
+    const auto owner = std::make_shared<const Owners>(std::exchange(lot_owners_, {}));
+    for (std::span<const Record> rest = lot_; !rest.empty();)
+      merger_.add_resident(take_segment(rest, kLotBytes), owner);
+    lot_.clear();
+    lot_bytes_ = 0;
+  }
+
+  void count_late(const Records& records) {
+    for (const Record& record : records) {
+      const std::uint64_t time = record.time().value_or(0);
+      if (time == 0) continue;
+      const bool is_free = is_causal_ && record.frame().has(detail::Frame::kSample);
+      if (time < (is_free ? newest_barrier_ : newest_)) ++late_;
+      newest_ = std::max(newest_, time);
+      if (!is_free) newest_barrier_ = std::max(newest_barrier_, time);
+    }
+  }
+
+  static constexpr std::size_t kLotBytes = 256 << 10;
+
+  std::unique_ptr<format::RecordStream> pass_;
+  Merger merger_;
+  bool is_causal_;
+  bool trusts_rounds_;
+  Horizon horizon_;
+  std::optional<Key> limit_;
+
+  format::Chunk chunk_;
+  std::span<const Record> unread_;
+  Records lot_;
+  Owners lot_owners_;
+  std::size_t lot_bytes_ = 0;
+
+  std::uint64_t newest_ = 0;
+  std::uint64_t newest_barrier_ = 0;
+  std::uint64_t late_ = 0;
+};
+
+class Sorted : public BatchSource {
+ public:
+  Sorted(detail::RecordingState& state, const ReadOptions& options) {
+    if (state.input.can_seek()) indexed_ = index_by_scanning(state, options);
+    if (!indexed_) windowed_.emplace(state, options);
+  }
+
+  bool fill(Records& records, Owners& owners) override {
+    return windowed_ ? windowed_->fill(records, owners) : indexed_->fill(records, owners, Key::last());
+  }
+  std::uint64_t late_records() const override { return windowed_ ? windowed_->late_records() : 0; }
+
+ private:
+  std::unique_ptr<Merger> indexed_;
+  std::optional<WindowedSort> windowed_;
+};
+
+}  // namespace
+
+std::unique_ptr<BatchSource> sorted(detail::RecordingState& state, const ReadOptions& options) {
+  return std::make_unique<Sorted>(state, options);
+}
+
+}  // namespace perfmill::stream

@@ -1,0 +1,29 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "format/record_stream.hpp"
+#include "io/file.hpp"
+
+namespace perfmill::stream {
+
+/// A temporary file for framed records that must wait outside memory.
+class Spill {
+ public:
+  Spill(std::string directory, io::BufferPool& buffers) : directory_(std::move(directory)), buffers_(buffers) {}
+
+  format::Extent put(std::span<const Record> records);
+  /// Each extent can be taken once.
+  void take(const format::Extent& extent, format::Chunk& chunk);
+
+ private:
+  std::string directory_;
+  io::BufferPool& buffers_;
+  io::File file_;
+  std::uint64_t end_ = 0;
+  std::size_t extents_held_ = 0;
+  std::vector<std::byte> block_;
+};
+
+}  // namespace perfmill::stream
