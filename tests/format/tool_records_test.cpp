@@ -37,7 +37,7 @@ TEST(ToolRecords, EventUpdates) {
 
 TEST(ToolRecords, CountsOfABigEndianMachine) {
   const StoredRecords records("s390x-stat-pipe.data");
-  const auto stat = records.at_offset<Stat>(0x2f0);
+  const auto stat = records.nth<Stat>();
   EXPECT_EQ(std::tuple(stat.value(), stat.time_enabled(), stat.time_running()),
             std::tuple(112354525U, 113090506U, 113090506U));
   EXPECT_EQ(records.nth<StatRound>().kind(), StatRound::Kind::interval);
