@@ -106,7 +106,7 @@ std::string OrderModel::write(const std::vector<Planned>& plan, bool is_bare) {
     const std::size_t serial = places_.size();
     const std::size_t event = record.time ? 0 : 1;
     const std::uint64_t time = record.time ? *record.time : places_.back().time;
-    places_.push_back({time, serial, record.kind == Kind::sample});
+    places_.push_back({time, serial, record.kind == Kind::sample, record.time.value_or(0) != 0});
     if (record.kind == Kind::sample) {
       builder.sample(event,
                      {.ip = serial, .tid = 1, .time = time, .cpu = record.cpu, .callchain = callchain_of(serial)});

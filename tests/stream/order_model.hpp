@@ -38,6 +38,7 @@ struct Place {
   std::uint64_t time = 0;
   std::size_t serial = 0;  ///< Counts the samples and COMM records in file order.
   bool is_sample = false;
+  bool has_real_time = false;  ///< One of its own, and not 0.
 
   auto operator<=>(const Place&) const = default;
 };

@@ -61,6 +61,12 @@ std::uint64_t count_misplaced(const std::vector<Place>& places, Order order) {
   return misplaced;
 }
 
+/// perf's exit totals have time 0 and are always last in a pipe, so only a record with a real time counts as late.
+std::uint64_t count_late(std::vector<Place> places, Order order) {
+  std::erase_if(places, [](const Place& place) { return !place.has_real_time; });
+  return count_misplaced(places, order);
+}
+
 class OrderProperty : public testing::TestWithParam<std::tuple<Medium, Rounds>> {
  protected:
   static Medium medium() { return std::get<Medium>(GetParam()); }
@@ -68,7 +74,7 @@ class OrderProperty : public testing::TestWithParam<std::tuple<Medium, Rounds>> 
 
   /// Where rounds are trusted, a record can come too late: from a wrong round, or with time 0.
   static bool must_be_exact(const Scenario& scenario) {
-    const bool trusts_rounds = medium() != Medium::file && medium() != Medium::directory;
+    const bool trusts_rounds = medium() == Medium::pipe || medium() >= Medium::compressed_file;
     return !trusts_rounds || rounds() == Rounds::absent || (rounds() == Rounds::right && !scenario.has_odd_times);
   }
 
@@ -76,9 +82,10 @@ class OrderProperty : public testing::TestWithParam<std::tuple<Medium, Rounds>> 
     SCOPED_TRACE(to_string(options.order) + " order, budget " + std::to_string(options.memory_budget));
     const Pass pass = read_all(model, options);
     expect_each_once(pass.places, model);
-    EXPECT_LE(count_misplaced(pass.places, options.order), pass.late);
+    EXPECT_EQ(pass.late, count_late(pass.places, options.order));
+    EXPECT_TRUE(pass.late == 0 || rounds() == Rounds::wrong);
     if (!is_exact) return;
-    EXPECT_EQ(pass.late, 0U);
+    EXPECT_EQ(count_misplaced(pass.places, options.order), 0U);
     if (options.order == Order::time) {
       EXPECT_TRUE(same(pass.places, by_time(model.places())));
     }
@@ -142,7 +149,7 @@ TEST(LateRecords, AreDeliveredAndCounted) {
   const Pass pass = read_all(model, {.order = Order::time});
   expect_each_once(pass.places, model);
   EXPECT_GT(pass.late, 0U);
-  EXPECT_EQ(pass.late, count_misplaced(pass.places, Order::time));
+  EXPECT_EQ(pass.late, count_late(pass.places, Order::time));
 }
 
 }  // namespace
