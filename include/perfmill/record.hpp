@@ -21,7 +21,7 @@ struct Frame {
     kTimed = 1 << 2,  ///< `time` is its own, not that of the record before it.
     kCompressed = 1 << 3,
     kDerived = 1 << 4,
-    kFollowsLost = 1 << 5,  ///< A LOST record is directly before it in the file.
+    kFollowsLost = 1 << 5,  ///< The kernel record before it in the file is a LOST.
     kNoTrailer = 1 << 6,    ///< It is too short for the trailer that its layout has.
     kAfterRounds = 1 << 7,  ///< Only LOST_SAMPLES records stand between it and the last FINISHED_ROUND.
   };
@@ -103,12 +103,18 @@ class Record {
   /// A record of a kernel type that perf made up, at start or exit, as its blank trailer shows.
   bool is_synthesized() const;
   /// The CPU that it really comes from: cpu() unless that is a filler, or else the CPU that its descriptor is bound to.
-  std::optional<std::uint32_t> origin_cpu() const;
+  std::optional<std::uint32_t> origin_cpu() const {
+    const std::uint32_t stored =
+        frame_.has(detail::Frame::kSample) && frame_.time >> 63 == 0 ? cpu().value_or(~0U) : ~0U;
+    return stored != ~0U ? stored : infer_cpu();
+  }
 
   const detail::Frame& frame() const { return frame_; }
   detail::Frame& frame() { return frame_; }
 
  private:
+  std::optional<std::uint32_t> infer_cpu() const;
+
   template <class T>
   std::optional<T> context(detail::Slot slot, std::size_t skip = 0) const {
     if (frame_.layout == nullptr || frame_.has(detail::Frame::kNoTrailer)) return std::nullopt;

@@ -106,12 +106,12 @@ void Position::stamp(Record& record) {
   frame.marks = (frame.marks & ~kInheritedMarks) | marks;
 
   const RecordType type = record.type();
-  if (type == RecordType::finished_round || type == RecordType::finished_init) {
-    marks = Frame::kAfterRounds;
-  } else if (type == RecordType::lost) {
-    marks = Frame::kFollowsLost;
+  if (is_kernel_type(type)) {
+    marks = type == RecordType::lost ? Frame::kFollowsLost : 0;
+    if (type == RecordType::lost_samples) marks = frame.marks & Frame::kAfterRounds;
   } else {
-    marks = type == RecordType::lost_samples ? marks & Frame::kAfterRounds : 0;
+    marks &= Frame::kFollowsLost;
+    if (type == RecordType::finished_round || type == RecordType::finished_init) marks |= Frame::kAfterRounds;
   }
 }
 

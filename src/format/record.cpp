@@ -8,7 +8,7 @@ bool Record::is_synthesized() const {
   return tid() == 0 && pid() == 0 && cpu().value_or(0) == 0;
 }
 
-std::optional<std::uint32_t> Record::origin_cpu() const {
+std::optional<std::uint32_t> Record::infer_cpu() const {
   // Off-CPU totals have such times, and a CPU and id that stand for nothing.
   if (time().value_or(0) >> 63 != 0) return std::nullopt;
   if (const auto stored = cpu(); stored && *stored != ~std::uint32_t{0} && !is_synthesized()) return stored;

@@ -100,7 +100,7 @@ void Merger::spill() {
     records.clear();
     owners.clear();
     Outlet outlet(records, owners, kSpillBlockSize);
-    runs.merge_into(outlet, Key::last());
+    while (!runs.empty() && !outlet.is_full()) runs.merge_into(outlet, Key::last());
     waiting_.push({outline_of_sorted(records), spill_.put(records), true});
   }
 }

@@ -1,133 +1,108 @@
 #include "stream/run_heap.hpp"
 
 #include <algorithm>
-#include <functional>
 #include <utility>
 
 namespace perfmill::stream {
-namespace {
-
-const Record* end_of(const format::Chunk& chunk) { return chunk.records.data() + chunk.records.size(); }
-
-}  // namespace
 
 void RunHeap::add(format::Chunk run, std::size_t charge) {
-  if (run.records.empty()) return;
-  auto owned = std::make_unique<Run>(Run{std::move(run), nullptr, charge});
-  owned->next = owned->chunk.records.data();
-  const Key key = Key::of(*owned->next);
-  push({key, std::move(owned)});
+  const Record* const first = run.records.data();
+  const Record* const end = first + run.records.size();
+  if (first != end) push({std::move(run), first, end, charge});
 }
 
-void RunHeap::push(Entry entry) {
-  charged_bytes_ += entry.run->charge;
-  heap_.push_back(std::move(entry));
+void RunHeap::push(Run run) {
+  if (idle_.empty()) idle_.push_back(&runs_.emplace_back());
+  Run& placed = *idle_.back() = std::move(run);
+  idle_.pop_back();
+  placed.shared_with = 0;
+  charged_bytes_ += placed.charge;
+  heap_.push_back({Key::of(*placed.next), &placed});
   std::ranges::push_heap(heap_, [](const Entry& a, const Entry& b) { return a.key > b.key; });
 }
 
 RunHeap RunHeap::take_charged() {
   RunHeap charged;
-  charged_bytes_ = 0;
-  for (Entry& entry : std::exchange(heap_, {})) (entry.run->charge != 0 ? charged : *this).push(std::move(entry));
+  RunHeap all = std::exchange(*this, {});
+  batches_ = all.batches_;
+  for (const Entry& entry : all.heap_) (entry.run->charge != 0 ? charged : *this).push(std::move(*entry.run));
   return charged;
 }
 
-Records RunHeap::spare_records() {
-  if (spares_.empty()) return {};
-  Records spare = std::move(spares_.back());
-  spares_.pop_back();
-  spare.clear();
-  return spare;
+Records RunHeap::spare_records() { return idle_.empty() ? Records() : std::move(idle_.back()->chunk.records); }
+
+inline void RunHeap::share_owner(Run& run, Outlet& outlet) {
+  if (outlet.number_ == 0) outlet.number_ = ++batches_;
+  if (std::exchange(run.shared_with, outlet.number_) != outlet.number_) outlet.owners_.push_back(run.chunk.owner);
 }
 
-void RunHeap::share_owner(Run& run, Outlet& outlet) {
-  Owners& owners = outlet.owners_;
-  if (run.owner_index < owners.size() && owners[run.owner_index] == run.chunk.owner) return;
-  run.owner_index = owners.size();
-  owners.push_back(run.chunk.owner);
+inline void RunHeap::settle_top() {
+  Entry moving = heap_.front();
+  if (moving.run->next != moving.run->end) [[likely]] {
+    moving.key = Key::of(*moving.run->next);
+  } else {
+    retire_top();
+    if (heap_.empty()) return;
+    moving = heap_.front();
+  }
+  Entry* const heap = heap_.data();
+  const std::size_t size = heap_.size();
+  std::size_t hole = 0;
+  for (std::size_t child = 1; child < size; hole = child, child = 2 * child + 1) {
+    if (child + 1 < size && heap[child + 1].key < heap[child].key) ++child;
+    if (moving.key < heap[child].key) break;
+    heap[hole] = heap[child];
+  }
+  heap[hole] = moving;
+}
+
+void RunHeap::retire_top() {
+  constexpr std::size_t kMostSpares = 8;
+  Run& run = *heap_.front().run;
+  charged_bytes_ -= run.charge;
+  run.chunk.owner.reset();
+  if (idle_.size() >= kMostSpares) run.chunk.records = Records();
+  idle_.push_back(&run);
+  heap_.front() = heap_.back();
+  heap_.pop_back();
 }
 
 void RunHeap::merge_into(Outlet& outlet, Key limit) {
-  while (!heap_.empty() && !outlet.is_full() && !(limit < top())) {
-    // The top run goes on until the turn of another, and the earliest other is one of its children.
-    Key bound = limit;
-    for (std::size_t child = 1; child <= 2 && child < heap_.size(); ++child) bound = std::min(bound, heap_[child].key);
-    if (heap_.size() == 2 && bound < limit) {
-      merge_two_into(outlet, limit);
-    } else {
-      pour_into(outlet, bound);
-    }
+  // One run often has a stretch to itself, as when only one CPU is busy.
+  Key others = limit;
+  for (std::size_t child = 1; child <= 2 && child < heap_.size(); ++child) others = std::min(others, heap_[child].key);
+  if (Key::of(heap_.front().run->end[-1]) < others) return pour_into(outlet, limit);
+
+  std::size_t count = outlet.records_.size();
+  outlet.records_.resize(Outlet::kMostRecords);
+  Record* const out = outlet.records_.data();
+  std::ptrdiff_t bytes_left = outlet.bytes_left_;
+  const std::size_t runs = heap_.size();
+  while (heap_.size() == runs && count != Outlet::kMostRecords && bytes_left > 0 && !(limit < top())) {
+    Run& run = *heap_.front().run;
+    share_owner(run, outlet);
+    bytes_left -= run.next->frame().size;
+    out[count++] = *run.next++;
+    settle_top();
   }
+  outlet.records_.resize(count);
+  outlet.bytes_left_ = bytes_left;
 }
 
 void RunHeap::pour_into(Outlet& outlet, Key limit) {
   Run& run = *heap_.front().run;
   share_owner(run, outlet);
-  const Record* const first = run.next;
   const Record* const stop =
-      first + std::min<std::size_t>(end_of(run.chunk) - first, Outlet::kMostRecords - outlet.records_.size());
-  const Record* next = first;
+      run.next + std::min<std::size_t>(run.end - run.next, Outlet::kMostRecords - outlet.records_.size());
+  const Record* next = run.next;
   std::ptrdiff_t bytes_left = outlet.bytes_left_;
   do {
     bytes_left -= next++->frame().size;
   } while (next != stop && bytes_left > 0 && !(limit < Key::of(*next)));
-  if (next == first + 1) {
-    outlet.records_.push_back(*first);
-  } else {
-    outlet.records_.insert(outlet.records_.end(), first, next);
-  }
+  outlet.records_.insert(outlet.records_.end(), run.next, next);
   outlet.bytes_left_ = bytes_left;
   run.next = next;
   settle_top();
-}
-
-/// Two runs that take turns record by record need no heap.
-void RunHeap::merge_two_into(Outlet& outlet, Key limit) {
-  Run& left = *heap_[0].run;
-  Run& right = *heap_[1].run;
-  share_owner(left, outlet);
-  share_owner(right, outlet);
-  std::size_t count = outlet.records_.size();
-  outlet.records_.resize(Outlet::kMostRecords);
-  Record* const out = outlet.records_.data();
-  const Record* a = left.next;
-  const Record* b = right.next;
-  const Record* const a_end = end_of(left.chunk);
-  const Record* const b_end = end_of(right.chunk);
-  std::ptrdiff_t bytes_left = outlet.bytes_left_;
-  while (a != a_end && b != b_end && count != Outlet::kMostRecords && bytes_left > 0) {
-    const bool takes_b = Key::of(*b) < Key::of(*a);
-    const Record& record = takes_b ? *b : *a;
-    if (limit < Key::of(record)) break;
-    out[count++] = record;
-    bytes_left -= record.frame().size;
-    a += takes_b ? 0 : 1;
-    b += takes_b ? 1 : 0;
-  }
-  outlet.records_.resize(count);
-  outlet.bytes_left_ = bytes_left;
-  left.next = a;
-  right.next = b;
-  if (b == b_end) std::swap(heap_[0], heap_[1]);
-  heap_[1].key = Key::of(*heap_[1].run->next);
-  settle_top();
-}
-
-void RunHeap::settle_top() {
-  constexpr std::size_t kMostSpares = 8;
-  if (Run& run = *heap_.front().run; run.next != end_of(run.chunk)) {
-    heap_.front().key = Key::of(*run.next);
-  } else {
-    charged_bytes_ -= run.charge;
-    if (spares_.size() < kMostSpares) spares_.push_back(std::move(run.chunk.records));
-    std::swap(heap_.front(), heap_.back());
-    heap_.pop_back();
-  }
-  for (std::size_t parent = 0, child = 1; child < heap_.size(); parent = child, child = 2 * child + 1) {
-    if (child + 1 < heap_.size() && heap_[child + 1].key < heap_[child].key) ++child;
-    if (heap_[parent].key < heap_[child].key) break;
-    std::swap(heap_[parent], heap_[child]);
-  }
 }
 
 }  // namespace perfmill::stream

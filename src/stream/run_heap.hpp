@@ -1,7 +1,7 @@
 #pragma once
 
 #include <cstdint>
-#include <memory>
+#include <deque>
 #include <vector>
 
 #include "stream/batch_source.hpp"
@@ -27,6 +27,7 @@ class Outlet {
   Records& records_;
   Owners& owners_;
   std::ptrdiff_t bytes_left_;
+  std::uint64_t number_ = 0;
 };
 
 /// Merges sorted runs of records that are in memory. Only their frames move.
@@ -43,7 +44,8 @@ class RunHeap {
   /// An empty vector, with room if a used-up run has left one.
   Records spare_records();
 
-  /// Moves records in order, up to and including `limit`, until the outlet is full.
+  /// Moves records in order, up to and including `limit`, until the outlet is full or a run is used up.
+  /// The top one must be due.
   void merge_into(Outlet& outlet, Key limit);
   /// The same from the top run alone, whatever the others hold. It takes at least one.
   void pour_into(Outlet& outlet, Key limit);
@@ -52,23 +54,26 @@ class RunHeap {
   struct Run {
     format::Chunk chunk;
     const Record* next = nullptr;
+    const Record* end = nullptr;
     std::size_t charge = 0;
-    std::size_t owner_index = 0;  ///< Where the last batch that it gave to has its owner.
+    std::uint64_t shared_with = 0;  ///< The last batch that got a share in its owner.
   };
   struct Entry {
     Key key;
-    std::unique_ptr<Run> run;
+    Run* run = nullptr;
   };
 
-  void push(Entry entry);
-  void merge_two_into(Outlet& outlet, Key limit);
-  static void share_owner(Run& run, Outlet& outlet);
+  void push(Run run);
+  void share_owner(Run& run, Outlet& outlet);
   /// Restores the heap after its top run has moved on.
   void settle_top();
+  void retire_top();
 
   std::vector<Entry> heap_;
+  std::deque<Run> runs_;
+  std::vector<Run*> idle_;  ///< Used up, but their vectors have room.
+  std::uint64_t batches_ = 0;
   std::size_t charged_bytes_ = 0;
-  std::vector<Records> spares_;
 };
 
 }  // namespace perfmill::stream

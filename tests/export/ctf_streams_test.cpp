@@ -85,7 +85,7 @@ TEST(CtfStreams, EventsThatGoBackwardsKeepTheirTimeAndShareAnExtraStream) {
 TEST(CtfStreams, AreTheSameForAnyThreadsAndAnyContainer) {
   std::vector<std::map<std::string, std::string>> traces;
   for (const unsigned threads : {1U, 2U, 5U}) {
-    RecordingBuilder builder = cycles({.zstd = threads == 5 ? Zstd::compressed2 : Zstd::none, .zstd_piece = 49'999});
+    RecordingBuilder builder = cycles({.zstd = threads == 5 ? Zstd::compressed2 : Zstd::none, .zstd_piece = 50'000});
     std::mt19937 random(1);
     for (std::uint64_t time = 1; time <= 60'000; ++time) {
       const auto cpu = static_cast<std::uint32_t>(random() % 3);

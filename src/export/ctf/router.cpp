@@ -1,6 +1,7 @@
 #include "export/ctf/router.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "perfmill/kernel_records.hpp"
 
@@ -95,19 +96,21 @@ void Router::route_other(const Record& record, const Place& place, Routes& route
 /// first, and marks the gap's end.
 void Router::reserve_gap(const Record& follower, const Place& place, Routes& routes) {
   LaneState& lane = lanes_[place.lane];
-  const std::uint64_t lost = follower.sequence() - 1;
-  if (lane.gap_for == lost || place.stamp < lane.last_stamp || !is_selected(follower)) return;
-  lane = {place.stamp, lost};
+  const bool is_placed = std::exchange(lane.awaits_follower, false);
+  if (is_placed || place.stamp < lane.last_stamp || !is_selected(follower)) return;
+  lane.last_stamp = place.stamp;
+  lane.follower = follower.sequence();
   routes.items.push_back({Item::Kind::reserve_gap, place.lane, place.stamp});
 }
 
 void Router::route_loss(const Record& record, std::uint64_t count, const Place& place, Routes& routes) {
   LaneState& lane = lanes_[place.lane];
-  if (lane.gap_for == record.sequence()) {
+  const bool has_follower = record.type() == RecordType::lost;
+  if (has_follower && std::exchange(lane.follower, 0) > record.sequence()) {
     routes.items.push_back({Item::Kind::fill_gap, place.lane, place.stamp, count});
     return;
   }
-  lane.gap_for = record.sequence();
+  lane.awaits_follower |= has_follower;
   if (!is_selected(record)) return;
   lane.last_stamp = std::max(lane.last_stamp, place.stamp);
   routes.items.push_back({Item::Kind::add_gap, place.lane, lane.last_stamp, count});

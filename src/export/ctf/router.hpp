@@ -57,8 +57,8 @@ class Router {
   };
   struct LaneState {
     std::uint64_t last_stamp = 0;
-    /// The sequence number of the latest LOST record that has its gap: reserved, if the record is yet to come.
-    std::optional<std::uint64_t> gap_for;
+    std::uint64_t follower = 0;    ///< The sequence number of the record that has reserved a gap for its LOST.
+    bool awaits_follower = false;  ///< A LOST came before its follower, and has placed the gap itself.
   };
 
   Place place_of(const Record& record);
