@@ -69,7 +69,8 @@ class Reader {
   End end() const { return {}; }
 
   /// Records so far that came too late to be put in order. They were delivered all the same. It can happen only in
-  /// pipes and compressed data, where FINISHED_ROUND has to be trusted.
+  /// pipes and compressed data, where FINISHED_ROUND has to be trusted. Those without a real time, such as perf's exit
+  /// totals, are not counted.
   std::uint64_t late_records() const;
 
  private:

@@ -108,8 +108,11 @@ class StatisticsCollector::Tally {
     if (std::ranges::any_of(metadata.command_line, switches_output)) {
       return "only the last file of --switch-output has the totals that perf writes at exit";
     }
-    if (recording_.container() == Container::pipe && !workload_has_exited_) {
-      return "nothing in the pipe shows that perf ended in good order";
+    if (workload_has_exited_) return {};
+    if (recording_.container() == Container::pipe) return "nothing in the pipe shows that perf ended in good order";
+    // perf 7.2 records no arguments.
+    if (metadata.command_line.size() <= 1 && events.front().attr().flags().has(AttrFlag::enable_on_exec)) {
+      return "the file ends before its workload does, as a piece of --switch-output without the totals would";
     }
     return {};
   }

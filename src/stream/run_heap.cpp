@@ -81,6 +81,7 @@ void RunHeap::merge_into(Outlet& outlet, Key limit) {
   while (heap_.size() == runs && count != Outlet::kMostRecords && bytes_left > 0 && !(limit < top())) {
     Run& run = *heap_.front().run;
     share_owner(run, outlet);
+    __builtin_prefetch(run.next->frame().data + 32);  // Records that have waited in a window are no longer cached.
     bytes_left -= run.next->frame().size;
     out[count++] = *run.next++;
     settle_top();

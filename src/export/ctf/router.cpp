@@ -96,21 +96,22 @@ void Router::route_other(const Record& record, const Place& place, Routes& route
 /// first, and marks the gap's end.
 void Router::reserve_gap(const Record& follower, const Place& place, Routes& routes) {
   LaneState& lane = lanes_[place.lane];
-  const bool is_placed = std::exchange(lane.awaits_follower, false);
-  if (is_placed || place.stamp < lane.last_stamp || !is_selected(follower)) return;
-  lane.last_stamp = place.stamp;
+  if (std::exchange(lane.awaits_follower, false)) return;
   lane.follower = follower.sequence();
+  lane.has_reserved_gap = place.stamp >= lane.last_stamp && is_selected(follower);
+  if (!lane.has_reserved_gap) return;
+  lane.last_stamp = place.stamp;
   routes.items.push_back({Item::Kind::reserve_gap, place.lane, place.stamp});
 }
 
 void Router::route_loss(const Record& record, std::uint64_t count, const Place& place, Routes& routes) {
   LaneState& lane = lanes_[place.lane];
-  const bool has_follower = record.type() == RecordType::lost;
-  if (has_follower && std::exchange(lane.follower, 0) > record.sequence()) {
+  const bool is_lost = record.type() == RecordType::lost;
+  if (is_lost) lane.awaits_follower = lane.follower <= record.sequence();
+  if (is_lost && !lane.awaits_follower && std::exchange(lane.has_reserved_gap, false)) {
     routes.items.push_back({Item::Kind::fill_gap, place.lane, place.stamp, count});
     return;
   }
-  lane.awaits_follower |= has_follower;
   if (!is_selected(record)) return;
   lane.last_stamp = std::max(lane.last_stamp, place.stamp);
   routes.items.push_back({Item::Kind::add_gap, place.lane, lane.last_stamp, count});

@@ -57,7 +57,8 @@ class Router {
   };
   struct LaneState {
     std::uint64_t last_stamp = 0;
-    std::uint64_t follower = 0;    ///< The sequence number of the record that has reserved a gap for its LOST.
+    std::uint64_t follower = 0;  ///< The sequence number of the latest record that came ahead of its LOST.
+    bool has_reserved_gap = false;
     bool awaits_follower = false;  ///< A LOST came before its follower, and has placed the gap itself.
   };
 
