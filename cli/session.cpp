@@ -73,7 +73,7 @@ Status Session::finish() const {
 
 void warn_of_loss(const Loss& loss) {
   if (loss.total == 0) return;
-  warn("the recording lost " + std::string(loss.exact ? "" : "at least ") + counted(loss.total, "record") +
+  warn("the recording says that it lost " + counted(loss.total, "record") +
        " while it was made; `perfmill stats` tells whose, and when");
 }
 

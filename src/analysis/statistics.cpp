@@ -104,10 +104,12 @@ class StatisticsCollector::Tally {
       return "the recorder did not total its losses at exit, as perf does since 6.1 on Linux 6.0";
     }
     if (ledger_.exit_totals_fall_short()) return "the totals that perf writes at exit are missing or short";
-    if (ledger_.has_exit_totals()) return {};
     if (std::ranges::any_of(metadata.command_line, switches_output)) {
-      return "only the last file of --switch-output has the totals that perf writes at exit";
+      return ledger_.has_exit_totals()
+                 ? "the last piece of --switch-output also counts the loss of the earlier ones"
+                 : "only the last piece of --switch-output has the totals that perf writes at exit";
     }
+    if (ledger_.has_exit_totals()) return {};
     if (workload_has_exited_) return {};
     if (recording_.container() == Container::pipe) return "nothing in the pipe shows that perf ended in good order";
     // perf 7.2 records no arguments.

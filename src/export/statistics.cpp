@@ -142,7 +142,7 @@ void append_verdict(const Loss& loss, std::string& out) {
   if (loss.exact) {
     out += loss.total != 0 ? fmt::format("\nLost in all: {}.\n", loss.total) : "\nNothing was lost.\n";
   } else if (loss.total != 0) {
-    out += fmt::format("\nLost in all: at least {}; {}.\n", loss.total, loss.doubt);
+    out += fmt::format("\nLost in all: {}. That is not exact: {}.\n", loss.total, loss.doubt);
   } else {
     out += fmt::format("\nNo loss is recorded, but {}.\n", loss.doubt);
   }

@@ -54,7 +54,10 @@ const Layout* Attribution::of_other(RecordType type, Bytes record, std::uint64_t
   if (trailer_places_.size() != 1) return of_other_by_trial(type, record);
   const std::size_t place = trailer_places_[0];
   if (place == Layout::kAbsent) return first_->trailer_size == 0 && type != RecordType::read ? first_ : nullptr;
-  return place + kHeaderSize <= record.size() ? of_id(id_at(record.last(place).data())) : nullptr;
+  if (place + kHeaderSize > record.size()) return nullptr;
+  // Records that perf makes up carry id 0, and are laid out for the first event.
+  const std::uint64_t id = id_at(record.last(place).data());
+  return id == 0 ? first_ : of_id(id);
 }
 
 const Layout* Attribution::of_other_by_trial(RecordType type, Bytes record) const {

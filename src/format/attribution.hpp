@@ -34,10 +34,9 @@ class Attribution {
 
  private:
   std::uint64_t id_at(const std::byte* at) const { return detail::load<std::uint64_t>(at, swapped_); }
-  /// Records that perf makes up carry id 0, and are laid out for the first event.
   const Layout* of_id(std::uint64_t id) const {
     const IdMap::Entry* const entry = ids_.find(id);
-    return entry != nullptr ? layouts_[entry->event] : id == 0 ? first_ : nullptr;
+    return entry != nullptr ? layouts_[entry->event] : nullptr;
   }
   const Layout* of_sample_by_trial(Bytes sample) const;
   const Layout* of_other_by_trial(RecordType type, Bytes record) const;

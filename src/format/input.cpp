@@ -78,13 +78,6 @@ void add_buffer_files(Input& input, const fs::path& directory) {
   }
 }
 
-void require_buffer_files(Input& input) {
-  if (!input.catalog->metadata().has(Feature::dir_format) || input.parts.size() > 1) return;
-  input.damage.add({DamageKind::missing_file, 0, 0, 0,
-                    "this is the `data` file of a `perf record --threads` directory; the samples are in the files "
-                    "data.0, data.1 and so on, which are not at hand"});
-}
-
 void read_header(Input& input, io::Source source, const std::string& path) {
   std::vector<std::byte> start = io::peek(source, kPipeHeaderSize);
   input.packing = packing_of(start);
@@ -113,7 +106,6 @@ void read_header(Input& input, io::Source source, const std::string& path) {
 
 void open_source(Input& input, io::Source source, const std::string& path) {
   read_header(input, std::move(source), path);
-  require_buffer_files(input);
 }
 
 void open_path(Input& input, const std::string& path) {
@@ -131,7 +123,23 @@ void open_path(Input& input, const std::string& path) {
   } else if (input.catalog->metadata().has(Feature::dir_format) && file.filename() == "data") {
     add_buffer_files(input, file.has_parent_path() ? file.parent_path() : ".");
   }
-  require_buffer_files(input);
+}
+
+void check_buffer_files(Input& input) {
+  if (input.container != Container::directory && !input.catalog->metadata().has(Feature::dir_format)) return;
+  const std::size_t present = input.parts.size() - 1;
+  std::uint64_t expected = input.catalog->metadata().has(Feature::dir_format) ? 1 : 0;
+  for (const Event& event : input.catalog->events()) {
+    for (const Descriptor& descriptor : event.descriptors()) {
+      if (expected != 0 && descriptor.buffer) expected = std::max(expected, *descriptor.buffer + 1);
+    }
+  }
+  if (present >= expected) return;
+  const std::string count =
+      present == 0 ? "none" : "only " + std::to_string(present) + " of " + std::to_string(expected);
+  input.damage.add({DamageKind::missing_file, 0, 0, 0,
+                    "`perf record --threads` puts the samples in files data.0, data.1 and so on beside this one, but " +
+                        count + " of them are at hand"});
 }
 
 }  // namespace perfmill::format

@@ -41,5 +41,7 @@ struct Input {
 /// These read the header. Sources refer back to `input`, so it must stay where it is.
 void open_path(Input& input, const std::string& path);
 void open_source(Input& input, io::Source source, const std::string& path);
+/// Reports files that a directory lacks. The preamble tells how many there should be.
+void check_buffer_files(Input& input);
 
 }  // namespace perfmill::format

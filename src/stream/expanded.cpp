@@ -65,7 +65,10 @@ class Expanded : public BatchSource {
       return;
     }
     if (const auto deferred = record.as<DeferredCallchain>()) release(record.tid().value_or(-1), &*deferred);
-    if (const auto exit = record.as<Exit>()) release(exit->tid(), nullptr);
+    if (const auto exit = record.as<Exit>()) {
+      release(exit->tid(), nullptr);
+      deriver_.forget_thread(exit->tid());
+    }
     enqueue({record, owner}, false);
   }
 

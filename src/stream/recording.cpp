@@ -19,6 +19,7 @@ State open_state(const OpenOptions& options, Open open) {
   state->input.catalog->publish();
   state->first_pass = std::make_unique<format::RecordStream>(state->input);
   state->first_pass->read_preamble();
+  format::check_buffer_files(state->input);
   return state;
 }
 

@@ -26,7 +26,9 @@ void SampleDeriver::derive_from_counters(const Sample& sample, std::vector<Owned
   const Counters counters = sample.counters();
   for (const CounterValue counter : counters) {
     const std::uint64_t id = counter.id.value_or(0);
-    const std::uint64_t advance = counter.value - std::exchange(last_values_[{id, thread}], counter.value);
+    const std::uint64_t before = std::exchange(last_values_[{thread, id}], counter.value);
+    // A count that has fallen is that of a new thread with the same id.
+    const std::uint64_t advance = counter.value - (before <= counter.value ? before : 0);
     if (advance == 0) continue;
     const format::SampleEdit edit{.id = id, .period = advance};
     const format::IdMap::Entry* const known = catalog.attribution().ids().find(id);
@@ -34,6 +36,17 @@ void SampleDeriver::derive_from_counters(const Sample& sample, std::vector<Owned
     derived.push_back(edited(sample, edit, catalog.derived_layout(stored, event, edit.fields())));
     if (known == nullptr && counters.size() > 1) derived.back().record.frame().layout = nullptr;
   }
+}
+
+void SampleDeriver::forget_thread(std::int32_t tid) {
+  // Its last samples can follow its EXIT, and need what is known of it.
+  constexpr std::size_t kRememberedExits = 4096;
+  if (tid == 0 || last_values_.empty()) return;
+  exited_.push_back(tid);
+  if (exited_.size() <= kRememberedExits) return;
+  last_values_.erase(last_values_.lower_bound({exited_.front(), 0}),
+                     last_values_.upper_bound({exited_.front(), ~0ULL}));
+  exited_.pop_front();
 }
 
 OwnedRecord SampleDeriver::merge(const Sample& sample, Words user_frames) {

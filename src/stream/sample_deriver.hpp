@@ -1,5 +1,6 @@
 #pragma once
 
+#include <deque>
 #include <map>
 #include <memory>
 #include <vector>
@@ -23,6 +24,8 @@ class SampleDeriver {
   /// Appends a sample for each counter that has advanced since the last sample, or else the sample itself.
   void derive(const Sample& sample, const std::shared_ptr<const void>& owner, std::vector<OwnedRecord>& derived);
 
+  void forget_thread(std::int32_t tid);
+
   /// The sample with `user_frames` in place of the cookie at the end of its callchain.
   OwnedRecord merge(const Sample& sample, Words user_frames);
   /// The sample in memory of its own, so that it holds no batch.
@@ -33,8 +36,9 @@ class SampleDeriver {
   OwnedRecord edited(const Sample& sample, const format::SampleEdit& edit, const format::Layout& layout);
 
   format::Input& input_;
-  /// By id and, where inherited counters count for each thread, by thread.
-  std::map<std::pair<std::uint64_t, std::int32_t>, std::uint64_t> last_values_;
+  /// By thread, where inherited counters count for each, and by id.
+  std::map<std::pair<std::int32_t, std::uint64_t>, std::uint64_t> last_values_;
+  std::deque<std::int32_t> exited_;
   std::vector<std::byte> scratch_;
   io::Buffer room_;
 };

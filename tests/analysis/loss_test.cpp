@@ -170,6 +170,14 @@ TEST(Attribution, SamplesOfNoKnownEventAreCountedApart) {
   EXPECT_TRUE(statistics.complete);
 }
 
+TEST(Attribution, ASampleWithId0IsNotTheFirstEvents) {
+  RecordingBuilder builder;
+  builder.event({.ids = {1}}).event({.ids = {2}}).sample(1, {.time = 1, .id = 0}).sample(1, {.time = 2});
+  const Statistics statistics = statistics_of(builder);
+  EXPECT_EQ(statistics.events[0].samples, 0U);
+  EXPECT_EQ(statistics.unattributed_samples, 1U);
+}
+
 TEST(Attribution, WorksWithoutIdentifier) {
   const auto counts = [](std::string_view name) {
     std::vector<std::uint64_t> samples;

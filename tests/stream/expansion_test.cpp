@@ -69,6 +69,18 @@ TEST(Expansion, ACounterOfNoKnownEventIsNotCreditedToTheLeader) {
   EXPECT_EQ(pass.samples[0].period(), 10U);
 }
 
+TEST(Expansion, ACounterStartsAgainWithANewThreadOfTheSameId) {
+  RecordingBuilder builder;
+  builder.event({.sample_type = kUsualFields | PERF_SAMPLE_READ,
+                 .read_format = PERF_FORMAT_ID,
+                 .flags = kAttrInherit,
+                 .ids = {1}});
+  builder.sample(0, {.tid = 7, .time = 1, .counters = {{500, 1}}})
+      .sample(0, {.tid = 7, .time = 2, .counters = {{20, 1}}});
+  const std::string bytes = builder.build();
+  EXPECT_EQ(Pass(open_bytes(bytes), kExpanded).samples.at(1).period(), 20U);
+}
+
 /// Thread 1 waits for its user frames while thread 2 takes `others` samples.
 std::string slow_system_call(std::endian order, std::uint64_t others) {
   RecordingBuilder builder({.order = order});

@@ -143,6 +143,16 @@ TEST(Opening, TakesADirectoryByItsDataFileToo) {
   EXPECT_EQ(open_bytes(alone).damage()[0].kind, DamageKind::missing_file);
 }
 
+TEST(Opening, NoticesThatADirectoryLacksItsLastFile) {
+  const TempDir dir;
+  for (const std::string name : {"data", "data.0", "data.1", "data.2"}) {
+    dir.write(name, read_file(recording_path("x86_64-threads.data/" + name)));
+  }
+  const Recording recording = Recording::open(dir.path());
+  ASSERT_EQ(recording.damage().size(), 1U);
+  EXPECT_THAT(recording.damage()[0].message, HasSubstr("only 3 of 4"));
+}
+
 TEST(Opening, APipeCanBeReadOnce) {
   const Recording recording = Recording::open_source(trickle(three_samples({.pipe = true})));
   expect_three_samples(recording);

@@ -114,6 +114,8 @@ void Router::route_loss(const Record& record, std::uint64_t count, const Place& 
   }
   if (!is_selected(record)) return;
   lane.last_stamp = std::max(lane.last_stamp, place.stamp);
+  // Where records do not say their CPU, this lane has none of the samples, so the gap's start is unknown.
+  if (!record.cpu() && place.lane != kNoCpu) routes.items.push_back({Item::Kind::add_gap, place.lane, lane.last_stamp});
   routes.items.push_back({Item::Kind::add_gap, place.lane, lane.last_stamp, count});
 }
 
