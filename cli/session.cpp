@@ -47,9 +47,7 @@ std::string Session::input() const {
 const Recording& Session::recording() {
   if (recording_) return *recording_;
   OpenOptions options{.cancel = &stop_requested()};
-  if (const char* const directory = std::getenv("TMPDIR"); directory != nullptr && *directory != '\0') {
-    options.temp_directory = directory;
-  }
+  options.temp_directory = temp_directory();
   if (input() != "-") return recording_.emplace(Recording::open(input(), options));
   if (::isatty(STDIN_FILENO) != 0) throw UsageError("standard input is a terminal, not a recording");
   return recording_.emplace(Recording::open_descriptor(STDIN_FILENO, options));
@@ -69,6 +67,11 @@ Status Session::finish() const {
     warn("there is more damage further on; skipped " + counted(skipped, "byte") + " there" + kept + " in all");
   }
   return Status::damaged;
+}
+
+std::string temp_directory() {
+  const char* const directory = std::getenv("TMPDIR");
+  return directory != nullptr && *directory != '\0' ? directory : OpenOptions().temp_directory;
 }
 
 void warn_of_loss(const Loss& loss) {

@@ -44,6 +44,9 @@ class FormatOption {
   bool is_json_ = false;
 };
 
+/// $TMPDIR, or else the library's default.
+std::string temp_directory();
+
 // These say nothing if there is nothing to say.
 void warn_of_loss(const Loss& loss);
 void warn_of_unattributed_samples(std::uint64_t count);

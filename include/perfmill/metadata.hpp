@@ -59,6 +59,7 @@ enum class Feature : std::uint32_t {
   simpleperf_file2,
   simpleperf_etm_branch_list,
   simpleperf_init_map,
+  perfmill_provenance = 250,
 };
 
 std::string_view name_of(Feature);
@@ -122,6 +123,12 @@ struct ElfMachine {
   std::uint32_t flags = 0;
 };
 
+/// What a file that perfmill wrote remembers of the recording that it was made from.
+struct Provenance {
+  std::string doubt;               ///< The original's Loss::doubt.
+  std::vector<std::string> notes;  ///< The original's damage, and what was changed; the oldest first.
+};
+
 /// Values by name, such as `branches` and `32`.
 using PmuCapabilities = std::map<std::string, std::string>;
 
@@ -159,6 +166,7 @@ struct Metadata {
   std::optional<Compression> compression;
   std::optional<std::uint64_t> directory_version;
   std::vector<AuxtraceIndexEntry> auxtrace_index;
+  std::optional<Provenance> provenance;
 
   // What gives addresses and payloads their meaning.
   std::vector<BuildIdEntry> build_ids;

@@ -97,6 +97,9 @@ class StatisticsCollector::Tally {
     const auto switches_output = [](const std::string& word) { return word.starts_with("--switch-output"); };
     const auto touches_records = [](const Damage& damage) { return damage.kind != DamageKind::feature; };
 
+    if (metadata.provenance && !metadata.provenance->doubt.empty()) {
+      return metadata.provenance->doubt + " (as found before it was rewritten)";
+    }
     if (events.empty() || records_.contains(RecordType::stat_config)) return {};
     if (std::ranges::any_of(recording_.damage(), touches_records)) return "the recording is unfinished or damaged";
     if (std::ranges::any_of(events, overwrites)) return "records that --overwrite replaced are not counted";

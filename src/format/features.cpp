@@ -118,6 +118,8 @@ void add_typed_form(Metadata& metadata, Feature feature, Cursor cursor) {
       return set(metadata.simpleperf_unwind_files, parse_simpleperf_unwind_files(cursor.rest()));
     case Feature::simpleperf_file2:
       return set(metadata.simpleperf_files, parse_simpleperf_files2(cursor));
+    case Feature::perfmill_provenance:
+      return set(metadata.provenance, parse_provenance(cursor));
     default:
       return;
   }

@@ -115,17 +115,22 @@ void Position::stamp(Record& record) {
   }
 }
 
+std::uint64_t stated_size(Bytes bytes, bool swapped) {
+  const auto number = load<std::uint32_t>(bytes.data(), swapped);
+  std::uint64_t size = load<std::uint16_t>(&bytes[6], swapped);
+  if (number >= kFirstSimpleperfType && number <= kLastSimpleperfType) {
+    size += std::uint64_t{load<std::uint16_t>(&bytes[4], swapped)} << 16;
+  }
+  return size <= bytes.size() ? size + payload_size(RecordType{number}, bytes.first(size), swapped) : size;
+}
+
 Inspection inspect(Bytes bytes, const Catalog& catalog, Origin origin) {
   if (bytes.size() < kHeaderSize) return {Status::partial, kHeaderSize};
   const bool swapped = catalog.swapped();
   const auto number = load<std::uint32_t>(bytes.data(), swapped);
   const RecordType type{number};
-  std::uint64_t size = load<std::uint16_t>(&bytes[6], swapped);
-  if (number >= kFirstSimpleperfType && number <= kLastSimpleperfType) {
-    size += std::uint64_t{load<std::uint16_t>(&bytes[4], swapped)} << 16;
-  }
+  const std::uint64_t size = stated_size(bytes, swapped);
   if (number == 0 || size < kHeaderSize) return {};
-  if (size <= bytes.size()) size += payload_size(type, bytes.first(size), swapped);
   if (size > bytes.size()) return {Status::partial, size};
 
   const auto marks =

@@ -53,6 +53,9 @@ struct Inspection {
   Record record;  ///< If whole; not yet stamped.
 };
 
+/// The size that the record at the start of `bytes` claims, as far as they tell. They hold at least its header.
+std::uint64_t stated_size(Bytes bytes, bool swapped);
+
 Inspection inspect(Bytes bytes, const Catalog& catalog, Origin origin);
 
 struct Framed {

@@ -38,6 +38,13 @@ void describe_storage(const Outline& out, const Metadata& metadata) {
   });
 }
 
+void describe_provenance(const Outline& out, const Provenance& provenance) {
+  out.object("provenance", [&] {
+    if (!provenance.doubt.empty()) out.text("doubt", provenance.doubt);
+    out.objects("notes", provenance.notes, [&](const std::string& note) { out.text("text", note); });
+  });
+}
+
 }  // namespace
 
 void describe_run(const Outline& out, const Metadata& metadata) {
@@ -45,6 +52,7 @@ void describe_run(const Outline& out, const Metadata& metadata) {
   out.words("command_line", metadata.command_line);
   describe_times(out, metadata);
   describe_storage(out, metadata);
+  if (metadata.provenance) describe_provenance(out, *metadata.provenance);
   if (!metadata.simpleperf_info.empty()) {
     out.object("simpleperf_info", [&] {
       for (const auto& [key, value] : metadata.simpleperf_info) out.sink().text(key, value);

@@ -60,4 +60,9 @@ std::vector<AuxtraceIndexEntry> parse_auxtrace_index(Cursor cursor) {
   return index;
 }
 
+Provenance parse_provenance(Cursor cursor) {
+  cursor.u32();  // The version. Later ones may only add to the end.
+  return {.doubt = read_string(cursor), .notes = read_list(cursor, 4, read_string)};
+}
+
 }  // namespace perfmill::format

@@ -34,6 +34,7 @@ std::optional<SampleTimes> parse_sample_times(Cursor cursor);
 std::optional<ClockData> parse_clock_data(Cursor cursor);
 Compression parse_compression(Cursor cursor);
 std::vector<AuxtraceIndexEntry> parse_auxtrace_index(Cursor cursor);
+Provenance parse_provenance(Cursor cursor);
 
 // machine.cpp
 /// Without the number of CPUs, only the packages and cores can be read.

@@ -1,0 +1,39 @@
+#include "export/rewrite/input_guard.hpp"
+
+#include <filesystem>
+
+#include "io/atomic_file.hpp"
+
+namespace perfmill::exporting {
+namespace {
+
+namespace fs = std::filesystem;
+
+bool is_same(const fs::path& one, const fs::path& other) {
+  std::error_code absent;
+  return fs::equivalent(one, other, absent);
+}
+
+bool lies_in(const fs::path& path, const fs::path& directory) {
+  std::error_code error;
+  for (fs::path at = fs::weakly_canonical(fs::absolute(path, error), error); at.has_relative_path();) {
+    at = at.parent_path();
+    if (is_same(at, directory)) return true;
+  }
+  return false;
+}
+
+}  // namespace
+
+void refuse_to_overwrite(const Recording& recording, const std::string& output) {
+  const fs::path path = output == io::kStandardOutput ? "/proc/self/fd/1" : output;
+  for (const std::string& file : recording.files()) {
+    if (is_same(file, path)) throw Error(ErrorCode::invalid_argument, "the output would overwrite the input " + file);
+  }
+  if (recording.container() != Container::directory) return;
+  if (lies_in(path, fs::path(recording.files().front()).remove_filename() / ".")) {
+    throw Error(ErrorCode::invalid_argument, "the output would be inside the input, which is a directory");
+  }
+}
+
+}  // namespace perfmill::exporting

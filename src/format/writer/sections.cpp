@@ -1,0 +1,135 @@
+#include "format/writer/sections.hpp"
+
+#include <algorithm>
+
+#include "format/sample_layout.hpp"
+#include "format/tool_layout.hpp"
+#include "format/writer/byte_builder.hpp"
+
+namespace perfmill::format {
+namespace {
+
+constexpr std::size_t kAttrSizeAt = 4;
+constexpr std::size_t kAttrFlagsAt = 40;
+
+using Formats = std::vector<const TracepointFormat*>;
+
+void add_formats(ByteBuilder& out, const Formats& formats) {
+  out.u32(formats.size());
+  for (const TracepointFormat* const format : formats) out.u64(format->text().size()).text(format->text());
+}
+
+std::string printk_text(const TracingData& data) {
+  std::string text;
+  for (const auto& [address, format] : data.printk_formats) {
+    text += "0x";
+    for (int shift = 60; shift >= 0; shift -= 4) text += "0123456789abcdef"[(address >> shift) & 15U];
+    text += " : \"" + format + "\"\n";
+  }
+  return text;
+}
+
+std::string saved_commands_text(const TracingData& data) {
+  std::string text;
+  for (const auto& [tid, name] : data.saved_commands) text += std::to_string(tid) + " " + name + "\n";
+  return text;
+}
+
+}  // namespace
+
+Attr resized(const Attr& attr, std::size_t size) {
+  const bool swapped = attr.byte_order() != std::endian::native;
+  Body bytes(attr.bytes().begin(), attr.bytes().end());
+  bytes.resize(size);
+  if (stored_attr_size(detail::load<std::uint32_t>(&bytes[kAttrSizeAt], swapped)) != size) {
+    detail::store(&bytes[kAttrSizeAt], static_cast<std::uint32_t>(size), swapped);
+  }
+  return {bytes, attr.byte_order()};
+}
+
+Attr without(const Attr& attr, AttrFlag flag) {
+  if (!attr.flags().has(flag)) return attr;
+  // In both byte orders the flags fill byte after byte, but big-endian compilers fill each from the top.
+  const int bit = std::countr_zero(static_cast<std::uint64_t>(flag));
+  Body bytes(attr.bytes().begin(), attr.bytes().end());
+  bytes[kAttrFlagsAt + static_cast<std::size_t>(bit / 8)] ^=
+      std::byte{1} << (attr.byte_order() == std::endian::big ? 7 - bit % 8 : bit % 8);
+  return {bytes, attr.byte_order()};
+}
+
+std::size_t common_attr_size(std::span<const EventEntry> events) {
+  std::size_t size = kFirstAttrSize;
+  for (const EventEntry& event : events) size = std::max(size, event.attr.bytes().size());
+  return size;
+}
+
+Body encode_event_descriptions(std::span<const EventEntry> events, std::span<const std::string> names,
+                               std::endian order) {
+  const std::size_t attr_size = common_attr_size(events);
+  ByteBuilder out(order);
+  out.u32(events.size()).u32(attr_size);
+  for (std::size_t i = 0; i < events.size(); ++i) {
+    out.bytes(resized(events[i].attr, attr_size).bytes()).u32(events[i].ids.size()).string(names[i]);
+    for (const std::uint64_t id : events[i].ids) out.u64(id);
+  }
+  return out.take();
+}
+
+Body encode_compression(const Compression& compression, std::endian order) {
+  ByteBuilder out(order);
+  out.u32(compression.version).u32(static_cast<std::uint32_t>(compression.method)).u32(compression.level);
+  return out.u32(compression.ratio).u32(compression.ring_buffer_size).take();
+}
+
+Body encode_auxtrace_index(std::span<const AuxtraceIndexEntry> index, bool with_count, std::endian order) {
+  ByteBuilder out(order);
+  if (with_count) out.u64(index.size());
+  for (const AuxtraceIndexEntry& entry : index) out.u64(entry.offset).u64(entry.size);
+  return out.take();
+}
+
+Body encode_provenance(const Provenance& provenance, std::endian order) {
+  ByteBuilder out(order);
+  out.u32(1).string(provenance.doubt).u32(provenance.notes.size());
+  for (const std::string& note : provenance.notes) out.string(note);
+  return out.take();
+}
+
+Body encode_tracing_data(const TracingData& data, std::endian order) {
+  std::map<std::string, Formats> systems;
+  for (const auto& format : data.formats) systems[format->system()].push_back(format.get());
+
+  ByteBuilder out(order);
+  out.text("\x17\x08\x44tracing").c_string("0.6");
+  out.number<std::uint8_t>(order == std::endian::big ? 1 : 0).number<std::uint8_t>(data.long_size).u32(data.page_size);
+  // These describe ftrace's ring buffer, which samples do not come through.
+  out.c_string("header_page").u64(0).c_string("header_event").u64(0);
+  add_formats(out, systems["ftrace"]);
+  systems.erase("ftrace");
+  out.u32(systems.size());
+  for (const auto& [system, formats] : systems) add_formats(out.c_string(system), formats);
+
+  const std::string printk = printk_text(data);
+  const std::string commands = saved_commands_text(data);
+  out.u32(data.kallsyms.size()).text(data.kallsyms).u32(printk.size()).text(printk);
+  return out.u64(commands.size()).text(commands).take();
+}
+
+Body encode_record_header(RecordType type, std::size_t body_size, std::endian order) {
+  ByteBuilder out(order);
+  return out.u32(static_cast<std::uint32_t>(type)).zeros(2).number<std::uint16_t>(kHeaderSize + body_size).take();
+}
+
+TracepointFormat placeholder_format(std::uint64_t id) {
+  const std::string number = std::to_string(id);
+  const std::string text = "name: tracepoint_" + number + "\nID: " + number +
+                           "\nformat:\n"
+                           "\tfield:unsigned short common_type;\toffset:0;\tsize:2;\tsigned:0;\n"
+                           "\tfield:unsigned char common_flags;\toffset:2;\tsize:1;\tsigned:0;\n"
+                           "\tfield:unsigned char common_preempt_count;\toffset:3;\tsize:1;\tsigned:0;\n"
+                           "\tfield:int common_pid;\toffset:4;\tsize:4;\tsigned:1;\n"
+                           "\n\nprint fmt: \"[format unknown]\"\n";
+  return TracepointFormat::parse("unknown", text, 8);
+}
+
+}  // namespace perfmill::format
