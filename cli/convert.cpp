@@ -2,6 +2,7 @@
 
 #include "commands.hpp"
 #include "console.hpp"
+#include "selection_options.hpp"
 #include "session.hpp"
 
 namespace perfmill::cli {
@@ -17,9 +18,7 @@ class Convert : public Command {
     options.text("--to-ctf", "DIR", ctf_directory_, "Write a CTF 1.8 trace");
     options.flag("--all", ctf_.all_records, "Write every kernel record, not only the samples");
     options.flag("--tod", ctf_.time_of_day, "Show the time of day (needs `perf record -k`)");
-    options.value(
-        "--time", "START,STOP", [this](const std::string& text) { ctf_.time = TimeRange::parse(text); },
-        "Only the samples between these seconds; either may be left out");
+    declare_selection(options, ctf_.selection);
     options.flag("-f,--force", ctf_.replace, "Replace an earlier trace");
   }
 

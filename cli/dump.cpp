@@ -2,6 +2,7 @@
 
 #include "commands.hpp"
 #include "console.hpp"
+#include "selection_options.hpp"
 #include "session.hpp"
 
 namespace perfmill::cli {
@@ -25,10 +26,12 @@ class Dump : public Command {
     options.value(
         "--order", "ORDER", [this](const std::string& text) { order_ = parse_order(text); },
         "file (default), causal or time");
+    declare_selection(options, selection_);
   }
 
   void run(Session& session) override {
-    const DumpOptions options{.format = format_.get(), .order = order_, .threads = session.threads()};
+    const DumpOptions options{
+        .format = format_.get(), .order = order_, .threads = session.threads(), .selection = selection_};
     const DumpSummary summary = write_dump(session.recording(), options, print);
     warn_of_unattributed_samples(summary.unattributed_samples);
     warn_of_late_records(summary.late_records);
@@ -37,6 +40,7 @@ class Dump : public Command {
  private:
   FormatOption format_;
   Order order_ = Order::file;
+  Selection selection_;
 };
 
 }  // namespace

@@ -5,6 +5,7 @@
 #include <charconv>
 #include <cstdlib>
 
+#include "borrowing.hpp"
 #include "console.hpp"
 #include "signals.hpp"
 
@@ -19,6 +20,13 @@ unsigned parse_threads(const std::string& text) {
     throw UsageError("'" + text + "' is not a number of threads up to " + std::to_string(kMostThreads));
   }
   return count;
+}
+
+auto path_into(std::string& target) {
+  return [&target](const std::string& path) {
+    if (path.empty() || !target.empty()) throw UsageError("it takes one path");
+    target = path;
+  };
 }
 
 std::string describe(const Damage& damage, const Recording& recording) {
@@ -37,6 +45,11 @@ void Session::declare(Options& options) {
   options.value(
       "-j,--threads", "N", [this](const std::string& text) { threads_ = parse_threads(text); },
       "Threads to work with (default: one for each CPU, up to 8)");
+  options.flag("--strict", open_options_.strict, "Fail at the first damage, rather than read past it");
+  options.value("--like", "FILE", path_into(open_options_.like),
+                "Borrow missing event names and tracepoint formats from a recording of the same boot");
+  options.value("--tracefs", "DIR", path_into(open_options_.tracefs),
+                "Borrow missing tracepoint formats from a tracefs, such as /sys/kernel/tracing");
 }
 
 std::string Session::input() const {
@@ -44,13 +57,22 @@ std::string Session::input() const {
   return input_option_.value_or(input_argument_.value_or("perf.data"));
 }
 
-const Recording& Session::recording() {
-  if (recording_) return *recording_;
-  OpenOptions options{.cancel = &stop_requested()};
-  options.temp_directory = temp_directory();
-  if (input() != "-") return recording_.emplace(Recording::open(input(), options));
+Recording Session::open() {
+  open_options_.cancel = &stop_requested();
+  open_options_.temp_directory = temp_directory();
+  if (input() != "-") return Recording::open(input(), open_options_);
   if (::isatty(STDIN_FILENO) != 0) throw UsageError("standard input is a terminal, not a recording");
-  return recording_.emplace(Recording::open_descriptor(STDIN_FILENO, options));
+  return Recording::open_descriptor(STDIN_FILENO, open_options_);
+}
+
+const Recording& Session::recording() {
+  if (!recording_) tell_of_borrowing(recording_.emplace(open()));
+  return *recording_;
+}
+
+const Recording& Session::rereadable_recording() {
+  open_options_.spool = true;
+  return recording();
 }
 
 Status Session::finish() const {
@@ -66,6 +88,7 @@ Status Session::finish() const {
     for (const Damage& rest : damage.subspan(kMostLines)) skipped += rest.skipped;
     warn("there is more damage further on; skipped " + counted(skipped, "byte") + " there" + kept + " in all");
   }
+  suggest_borrowing(*recording_);
   return Status::damaged;
 }
 

@@ -20,6 +20,8 @@ class Session {
 
   /// Opens it on first use.
   const Recording& recording();
+  /// The same for a command that makes several passes: a pipe is copied first.
+  const Recording& rereadable_recording();
   unsigned threads() const { return threads_; }
 
   /// Tells of any damage.
@@ -27,10 +29,12 @@ class Session {
 
  private:
   std::string input() const;
+  Recording open();
 
   std::optional<std::string> input_option_;
   std::optional<std::string> input_argument_;
   unsigned threads_ = 0;
+  OpenOptions open_options_;
   std::optional<Recording> recording_;
 };
 

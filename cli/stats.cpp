@@ -2,6 +2,7 @@
 
 #include "commands.hpp"
 #include "console.hpp"
+#include "selection_options.hpp"
 #include "session.hpp"
 
 namespace perfmill::cli {
@@ -13,16 +14,20 @@ class Stats : public Command {
     return {"stats", "Count the records, and say what was lost", "perfmill stats --json -i perf.data"};
   }
 
-  void declare(Options& options) override { format_.declare(options); }
+  void declare(Options& options) override {
+    format_.declare(options);
+    declare_selection(options, selection_);
+  }
 
   void run(Session& session) override {
-    const Statistics statistics = collect_statistics(session.recording());
+    const Statistics statistics = collect_statistics(session.recording(), selection_);
     write_statistics(statistics, format_.get(), print);
     warn_of_unattributed_samples(statistics.unattributed_samples);
   }
 
  private:
   FormatOption format_;
+  Selection selection_;
 };
 
 }  // namespace

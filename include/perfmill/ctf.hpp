@@ -14,8 +14,8 @@ struct CtfOptions {
   bool all_records = false;
   /// Give the clock the offset that makes it the time of day. The recording needs Metadata::clock_data.
   bool time_of_day = false;
-  /// Leaves out the samples and the loss of other times.
-  TimeRange time;
+  /// Leaves out the other samples, and the loss of other times and CPUs.
+  Selection selection;
   /// An earlier trace in the directory may be replaced. Other contents never are.
   bool replace = false;
   /// 0 chooses by the number of CPUs. The trace is the same for any number.

@@ -13,6 +13,8 @@ struct DumpOptions {
   Order order = Order::file;
   /// 0 chooses by the number of CPUs. The output is the same for any number.
   unsigned threads = 0;
+  /// Of the samples as they are stored.
+  Selection selection;
 };
 
 struct DumpSummary {

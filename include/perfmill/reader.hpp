@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "perfmill/record.hpp"
+#include "perfmill/selection.hpp"
 
 namespace perfmill {
 
@@ -31,6 +32,9 @@ struct ReadOptions {
   bool expand_samples = false;
   /// Records that wait for their turn go to a temporary file above this many bytes.
   std::size_t memory_budget = std::size_t{48} << 20;
+  /// Leaves out the other samples, after any expansion; records that are not samples all stay. In file order, `comms`
+  /// takes a pass of its own first.
+  Selection selection;
 };
 
 /// Consecutive records, and a share in the memory that they point into. It may be copied, kept after the Recording is

@@ -15,6 +15,7 @@
 
 namespace perfmill {
 
+struct Borrowing;
 struct Metadata;
 
 namespace detail {
@@ -34,6 +35,14 @@ struct OpenOptions {
   std::string temp_directory = "/tmp";
   /// Once another thread or a signal handler sets this, reading throws Error (cancelled).
   const std::atomic<bool>* cancel = nullptr;
+  /// Throw Error (damaged) at the first damage, rather than read past it.
+  bool strict = false;
+  /// Copy pipe-mode data that cannot be read twice, so that it can. Borrowing implies it.
+  bool spool = false;
+  /// A recording of the same boot, and a tracefs or a copy of one, to borrow missing event names and tracepoint formats
+  /// from. Opening then checks every payload, and throws Error (invalid_argument) for what does not fit.
+  std::string like;
+  std::string tracefs;
 };
 
 /// An open perf.data. It and its readers are for one thread at a time; batches may go anywhere.
@@ -58,7 +67,12 @@ class Recording {
   std::span<const Event> events() const;
   const Metadata& metadata() const;
 
-  /// Starts a pass. Pipe-mode data from a source that cannot seek allows only one.
+  /// Empty unless OpenOptions asked for it.
+  const Borrowing& borrowing() const;
+
+  /// False for pipe-mode data from a source that cannot seek, which allows only one pass.
+  bool can_be_reread() const;
+  /// Starts a pass. Throws Error for a selection by a field that no event records, or by a name that none has.
   Reader records(Order order = Order::time) const { return records(ReadOptions{.order = order}); }
   Reader records(const ReadOptions& options) const;
 

@@ -13,7 +13,8 @@ namespace perfmill {
 
 struct EventStatistics {
   std::string name;
-  std::uint64_t samples = 0;  ///< Its SAMPLE records.
+  std::uint64_t samples = 0;     ///< Its SAMPLE records; the selected ones, if there is a selection.
+  std::uint64_t unselected = 0;  ///< The others.
   /// Empty if some of the unattributed loss may be this event's.
   std::optional<std::uint64_t> lost;
   /// The event also writes MMAP, COMM and the like, and the kernel counts their loss in with its samples'.
@@ -23,7 +24,7 @@ struct EventStatistics {
   /// Summed over its CPUs and threads. A stop that the recording never sees end adds nothing.
   std::uint64_t throttled_ns = 0;
 
-  /// lost / (samples + lost); empty if `lost` is, or if both are 0.
+  /// lost / (samples + unselected + lost), so of the whole recording; empty if `lost` is, or if all are 0.
   std::optional<double> drop_rate() const;
 };
 
@@ -75,13 +76,16 @@ struct Statistics {
   std::vector<EventStatistics> events;  ///< As in Recording::events().
   std::uint64_t unattributed_samples = 0;
   Loss loss;
+  /// The counts of samples are of a selection. All else is of the whole recording: nothing tells which thread a lost
+  /// record was of.
+  bool is_of_selection = false;
 };
 
 /// Gathers Statistics beside other work. Give it every batch of one pass, in any Order. If the pass expands samples,
-/// those are what it counts.
+/// those are what it counts. A selection by `comms` needs a sorted order.
 class StatisticsCollector {
  public:
-  explicit StatisticsCollector(const Recording& recording);
+  explicit StatisticsCollector(const Recording& recording, const Selection& selection = {});
   StatisticsCollector(StatisticsCollector&& other) noexcept;
   StatisticsCollector& operator=(StatisticsCollector&& other) noexcept;
   ~StatisticsCollector();
@@ -95,7 +99,7 @@ class StatisticsCollector {
 };
 
 /// Makes a pass of its own.
-Statistics collect_statistics(const Recording& recording);
+Statistics collect_statistics(const Recording& recording, const Selection& selection = {});
 
 void write_statistics(const Statistics& statistics, TextFormat format, const Output& output);
 

@@ -7,18 +7,24 @@
 #include "format/limits.hpp"
 #include "perfmill/metadata.hpp"
 #include "perfmill/tool_records.hpp"
+#include "stream/selector.hpp"
 
 namespace perfmill {
 
 class StatisticsCollector::Tally {
  public:
-  explicit Tally(Recording recording) : recording_(std::move(recording)) {}
+  Tally(Recording recording, const Selection& selection)
+      : recording_(std::move(recording)),
+        selector_(selection, recording_.events()),
+        is_of_selection_(!selection.is_everything()) {}
 
   void add(const Batch& batch) {
     events_.resize(recording_.events().size());
     std::uint64_t samples = 0;
     for (const Record& record : batch) {
-      if (record.frame().has(detail::Frame::kSample)) {
+      if (!selector_.keeps(record)) {
+        if (const Event* const event = record.event()) ++events_[event->index()].unselected;
+      } else if (record.frame().has(detail::Frame::kSample)) {
         ++samples;
         const Event* const event = record.event();
         ++(event != nullptr ? events_[event->index()].samples : unattributed_samples_);
@@ -31,7 +37,7 @@ class StatisticsCollector::Tally {
   }
 
   Statistics result() const {
-    Statistics statistics{.complete = recording_.is_complete(), .events = events_};
+    Statistics statistics{.complete = recording_.is_complete(), .events = events_, .is_of_selection = is_of_selection_};
     for (const auto& [type, count] : records_) statistics.records.push_back({type, count});
     statistics.events.resize(recording_.events().size());
     for (const Event& event : recording_.events()) statistics.events[event.index()].name = event.name();
@@ -123,6 +129,8 @@ class StatisticsCollector::Tally {
   }
 
   Recording recording_;
+  stream::Selector selector_;
+  bool is_of_selection_;
   std::map<RecordType, std::uint64_t> records_;
   std::vector<EventStatistics> events_;
   std::uint64_t unattributed_samples_ = 0;
@@ -135,11 +143,13 @@ class StatisticsCollector::Tally {
 };
 
 std::optional<double> EventStatistics::drop_rate() const {
-  if (!lost || (samples == 0 && *lost == 0)) return std::nullopt;
-  return static_cast<double>(*lost) / (static_cast<double>(samples) + static_cast<double>(*lost));
+  const std::uint64_t kept = samples + unselected;
+  if (!lost || (kept == 0 && *lost == 0)) return std::nullopt;
+  return static_cast<double>(*lost) / (static_cast<double>(kept) + static_cast<double>(*lost));
 }
 
-StatisticsCollector::StatisticsCollector(const Recording& recording) : tally_(std::make_unique<Tally>(recording)) {}
+StatisticsCollector::StatisticsCollector(const Recording& recording, const Selection& selection)
+    : tally_(std::make_unique<Tally>(recording, selection)) {}
 StatisticsCollector::StatisticsCollector(StatisticsCollector&&) noexcept = default;
 StatisticsCollector& StatisticsCollector::operator=(StatisticsCollector&&) noexcept = default;
 StatisticsCollector::~StatisticsCollector() = default;
@@ -147,9 +157,9 @@ StatisticsCollector::~StatisticsCollector() = default;
 void StatisticsCollector::add(const Batch& batch) { tally_->add(batch); }
 Statistics StatisticsCollector::result() const { return tally_->result(); }
 
-Statistics collect_statistics(const Recording& recording) {
-  StatisticsCollector collector(recording);
-  Reader reader = recording.records(Order::file);
+Statistics collect_statistics(const Recording& recording, const Selection& selection) {
+  StatisticsCollector collector(recording, selection);
+  Reader reader = recording.records(selection.comms.empty() ? Order::file : Order::causal);
   for (Batch batch; reader.next(batch);) collector.add(batch);
   return collector.result();
 }

@@ -89,7 +89,7 @@ class DumpWorker final : public BatchWorker {
 
 DumpSummary write_dump(const Recording& recording, const DumpOptions& options, const Output& output) {
   DumpSummary summary;
-  Reader reader = recording.records(options.order);
+  Reader reader = recording.records(ReadOptions{.order = options.order, .selection = options.selection});
   process_batches(reader, options.threads,
                   [&] { return std::make_unique<DumpWorker>(options.format, output, summary); });
   summary.late_records = reader.late_records();

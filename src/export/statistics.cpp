@@ -17,10 +17,11 @@ void number_or_unknown(FieldSink& sink, std::string_view name, std::optional<std
   value ? sink.number(name, *value) : sink.unknown(name);
 }
 
-void describe(FieldSink& sink, const EventStatistics& event) {
+void describe(FieldSink& sink, const EventStatistics& event, bool is_of_selection) {
   sink.begin_object("");
   sink.text("name", event.name);
   sink.number("samples", event.samples);
+  if (is_of_selection) sink.number("unselected", event.unselected);
   number_or_unknown(sink, "lost", event.lost);
   const std::optional<double> rate = event.drop_rate();
   rate ? sink.real("drop_rate", *rate) : sink.unknown("drop_rate");
@@ -78,7 +79,7 @@ std::string as_json(const Statistics& statistics) {
   for (const auto& [type, count] : statistics.records) sink.number(to_string(type), count);
   sink.end_object();
   sink.begin_list("events");
-  for (const EventStatistics& event : statistics.events) describe(sink, event);
+  for (const EventStatistics& event : statistics.events) describe(sink, event, statistics.is_of_selection);
   sink.end_list();
   sink.number("unattributed_samples", statistics.unattributed_samples);
   describe(sink, statistics.loss);
@@ -104,18 +105,27 @@ void append_records(const Statistics& statistics, std::string& out) {
 }
 
 void append_events(const Statistics& statistics, std::string& out) {
-  Table table(
-      {{"Event"}, {"Samples", true}, {"Lost", true}, {"Drop rate", true}, {"Filtered", true}, {"Throttled"}, {""}});
+  const bool is_part = statistics.is_of_selection;
+  Table table({{"Event"},
+               {is_part ? "Selected" : "Samples", true},
+               {"Of all", true},
+               {"Lost", true},
+               {"Drop rate", true},
+               {"Filtered", true},
+               {"Throttled"},
+               {""}});
   for (const EventStatistics& event : statistics.events) {
     const std::optional<double> rate = event.drop_rate();
     const double throttled_ms = static_cast<double>(event.throttled_ns) / 1e6;
-    table.add_row({event.name, std::to_string(event.samples), event.lost ? std::to_string(*event.lost) : "unknown",
+    table.add_row({event.name, std::to_string(event.samples),
+                   is_part ? std::to_string(event.samples + event.unselected) : "",
+                   event.lost ? std::to_string(*event.lost) : "unknown",
                    rate ? fmt::format("{:.2f}%", 100 * *rate) : "", unless_zero(event.filtered),
                    event.throttles != 0 ? fmt::format("{:.3f} ms in {} stops", throttled_ms, event.throttles) : "",
                    event.lost_includes_side_band ? "(with any lost MMAP, COMM, FORK and EXIT)" : ""});
   }
   if (statistics.unattributed_samples != 0 || statistics.loss.unattributed != 0) {
-    table.add_row({"(unattributed)", std::to_string(statistics.unattributed_samples),
+    table.add_row({"(unattributed)", std::to_string(statistics.unattributed_samples), "",
                    std::to_string(statistics.loss.unattributed), "", "", "", ""});
   }
   if (!statistics.events.empty()) out += '\n';
@@ -158,6 +168,8 @@ std::string as_text(const Statistics& statistics) {
   append_events(statistics, out);
   append_cpus(statistics.loss, out);
   append_verdict(statistics.loss, out);
+  if (statistics.is_of_selection)
+    out += "Only the samples are selected. Loss and drop rates are those of the whole recording.\n";
   return out;
 }
 

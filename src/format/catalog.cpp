@@ -65,6 +65,17 @@ void Catalog::add_tracepoint_name(std::uint64_t config, std::string_view name) {
   all_changed_ = true;
 }
 
+void Catalog::borrow_name(std::size_t event, std::string_view name) {
+  drafts_[event].borrowed_name = name;
+  edit(event);
+}
+
+void Catalog::borrow_format(std::shared_ptr<const TracepointFormat> format) {
+  const std::uint64_t id = format->id();
+  formats_.emplace(id, std::move(format));
+  all_changed_ = true;
+}
+
 bool Catalog::is_declaration(RecordType type) {
   using enum RecordType;
   return (type >= header_attr && type <= header_build_id) || type == id_index || type == event_update ||
@@ -196,6 +207,7 @@ void Catalog::name_event(std::size_t index, detail::EventData& data) const {
   if (data.name.empty() && data.attr.tracepoint_id() && old_name != tracepoint_names_.end()) {
     data.name = old_name->second;
   }
+  if (data.name.empty()) data.name = drafts_[index].borrowed_name;
   data.has_recorded_name = !data.name.empty();
   if (data.has_recorded_name) return;
   data.name = data.tracepoint ? data.tracepoint->system() + ":" + data.tracepoint->name() : data.attr.generic_name();

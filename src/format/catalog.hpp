@@ -32,6 +32,9 @@ class Catalog {
   void add_feature(Feature feature, Bytes body);
   /// Very old recordings name tracepoints by their config.
   void add_tracepoint_name(std::uint64_t config, std::string_view name);
+  /// What the recording itself says, now or later, comes before these.
+  void borrow_name(std::size_t event, std::string_view name);
+  void borrow_format(std::shared_ptr<const TracepointFormat> format);
 
   static bool is_declaration(RecordType type);
   /// Takes in what a record declares. Throws Error (damaged) for a malformed feature.
@@ -55,6 +58,7 @@ class Catalog {
   struct Draft {
     detail::EventData data;
     std::optional<std::string> updated_name;
+    std::string borrowed_name;
     bool changed = false;
     bool has_added_ids = false;
   };

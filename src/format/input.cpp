@@ -90,14 +90,16 @@ void read_header(Input& input, io::Source source, const std::string& path) {
 
   input.catalog = std::make_shared<Catalog>(signature->swapped);
   input.paths.push_back(path);
+  // A file's metadata comes last, and is needed first.
+  if (!source->size() && (!signature->is_pipe || input.options.spool)) {
+    source = io::spool(*source, input.options.temp_directory, input.options.cancel);
+  }
   if (signature->is_pipe) {
     input.container = Container::pipe;
     const std::optional<std::uint64_t> size = source->size();
     input.parts.push_back({std::move(source), kPipeHeaderSize, size});
     return;
   }
-  // The metadata comes last, and is needed first.
-  if (!source->size()) source = io::spool(*source, input.options.temp_directory, input.options.cancel);
   const DataSection data = read_file_header(*source, *input.catalog, input.damage);
   input.parts.push_back({std::move(source), data.begin, data.end});
 }

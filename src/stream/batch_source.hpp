@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "format/record_stream.hpp"
+#include "perfmill/borrowing.hpp"
 #include "perfmill/reader.hpp"
 
 namespace perfmill::detail {
@@ -13,6 +14,7 @@ struct RecordingState {
   format::Input input;
   /// The pass that read the preamble, until a reader takes it over.
   std::unique_ptr<format::RecordStream> first_pass;
+  Borrowing borrowing;
 };
 
 /// A stage of the pipeline that ends in a Reader.
@@ -41,6 +43,8 @@ class BatchSource {
 
 namespace perfmill::stream {
 
+class Selector;
+
 using detail::BatchSource;
 using Records = BatchSource::Records;
 using Owners = BatchSource::Owners;
@@ -53,6 +57,7 @@ std::unique_ptr<BatchSource> in_file_order(detail::RecordingState& state);
 std::unique_ptr<BatchSource> sorted(detail::RecordingState& state, const ReadOptions& options);
 std::unique_ptr<BatchSource> expanded(std::unique_ptr<BatchSource> source, format::Input& input,
                                       std::size_t memory_budget);
+std::unique_ptr<BatchSource> selected(std::unique_ptr<BatchSource> source, Selector selector);
 
 /// Whether expanded() would change samples of this event.
 bool needs_expansion(const Event& event);

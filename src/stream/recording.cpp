@@ -4,7 +4,9 @@
 
 #include <algorithm>
 
+#include "format/borrowing.hpp"
 #include "stream/batch_source.hpp"
+#include "stream/selector.hpp"
 
 namespace perfmill {
 namespace {
@@ -14,12 +16,18 @@ using State = std::shared_ptr<detail::RecordingState>;
 template <class Open>
 State open_state(const OpenOptions& options, Open open) {
   auto state = std::make_shared<detail::RecordingState>();
+  const bool borrows = !options.like.empty() || !options.tracefs.empty();
   state->input.options = options;
+  state->input.options.spool |= borrows;
   open(state->input);
   state->input.catalog->publish();
   state->first_pass = std::make_unique<format::RecordStream>(state->input);
   state->first_pass->read_preamble();
   format::check_buffer_files(state->input);
+  if (borrows) {
+    state->first_pass.reset();
+    state->borrowing = format::borrow(state->input);
+  }
   return state;
 }
 
@@ -67,6 +75,8 @@ Packing Recording::packing() const { return state_->input.packing; }
 std::span<const std::string> Recording::files() const { return state_->input.paths; }
 std::span<const Event> Recording::events() const { return state_->input.catalog->events(); }
 const Metadata& Recording::metadata() const { return state_->input.catalog->metadata(); }
+const Borrowing& Recording::borrowing() const { return state_->borrowing; }
+bool Recording::can_be_reread() const { return state_->input.can_seek(); }
 std::span<const Damage> Recording::damage() const { return state_->input.damage.entries(); }
 std::uint64_t Recording::records_read() const { return state_->input.records_read; }
 
@@ -81,8 +91,12 @@ Reader Recording::records(const ReadOptions& options) const {
       std::ranges::any_of(events(), stream::needs_expansion)) {
     chosen.order = Order::time;
   }
+  stream::Selector selector(options.selection, events());
+  if (chosen.order == Order::file) selector.learn_names(*this);
+
   auto source = chosen.order == Order::file ? stream::in_file_order(*state_) : stream::sorted(*state_, chosen);
   if (options.expand_samples) source = stream::expanded(std::move(source), state_->input, options.memory_budget);
+  if (!options.selection.is_everything()) source = stream::selected(std::move(source), std::move(selector));
   return Reader(std::make_unique<Keeper>(state_, std::move(source)));
 }
 

@@ -193,7 +193,7 @@ TEST(CtfLoss, ATimeRangeSelectsSamplesAndLoss) {
     add_lost(builder, time / 100, time + 5);
     builder.sample(0, {.time = time});
   }
-  const Trace trace = convert_and_read(builder, {.time = {200, 300}});
+  const Trace trace = convert_and_read(builder, {.selection = {.time = {200, 300}}});
   EXPECT_THAT(trace.times(), ElementsAre(200, 300));
   EXPECT_EQ(trace.discarded(), 2 + 3);
 }

@@ -18,7 +18,10 @@ std::uint64_t loss_told_by(const Record& record) {
 }  // namespace
 
 Router::Router(const Recording& recording, const CtfOptions& options, const TraceClock& clock, bool swapped)
-    : options_(options), latest_stamp_(clock.latest_stamp()), record_encoder_(classes_, swapped) {
+    : all_records_(options.all_records),
+      selector_(options.selection, recording.events()),
+      latest_stamp_(clock.latest_stamp()),
+      record_encoder_(classes_, swapped) {
   for (const Event& event : recording.events()) declare_class(event, classes_);
 }
 
@@ -30,6 +33,8 @@ void Router::route(const Batch& batch, Routes& routes) {
     if (!is_sample && !is_kernel_type(record.type())) continue;
     const Place place = place_of(record);
     if (record.frame().has(detail::Frame::kFollowsLost)) reserve_gap(record, place, routes);
+    // Samples that are not selected still tell where gaps and the recording end, so the reader leaves them in.
+    if (!selector_.keeps(record)) continue;
     if (is_sample) {
       route_sample(record, place, routes);
     } else {
@@ -54,12 +59,6 @@ inline Router::Place Router::place_of(const Record& record) {
   return place;
 }
 
-/// As in perf, what has no time is in every range.
-inline bool Router::is_selected(const Record& record) const {
-  const std::uint64_t time = record.time().value_or(0);
-  return time == 0 || options_.time.contains(time);
-}
-
 inline Item::Kind Router::take_turn(const Place& place) {
   std::uint64_t& last_stamp = lanes_[place.lane].last_stamp;
   if (place.stamp < last_stamp) return Item::Kind::late_event;
@@ -77,7 +76,6 @@ inline const SamplePlan& Router::plan_for(const detail::Layout& layout, unsigned
 }
 
 inline void Router::route_sample(const Record& record, const Place& place, Routes& routes) {
-  if (!is_selected(record)) return;
   const SamplePlan* plan = &plan_for(*record.frame().layout, place.variant);
   if (!plan->fits(Sample(record))) plan = &plan_for(*record.frame().layout, place.variant | kRawPayload);
   routes.items.emplace_back() = {take_turn(place), place.lane, place.stamp, 0, &record, plan};
@@ -86,7 +84,7 @@ inline void Router::route_sample(const Record& record, const Place& place, Route
 
 void Router::route_other(const Record& record, const Place& place, Routes& routes) {
   if (const std::uint64_t count = loss_told_by(record); count != 0) route_loss(record, count, place, routes);
-  if (!options_.all_records || (record.type() == RecordType::sample && !is_selected(record))) return;
+  if (!all_records_) return;
   const std::size_t size = record_encoder_.encode(record, place.stamp, place.variant, routes.encoded);
   routes.items.push_back({take_turn(place), place.lane, place.stamp, size});
   ++other_records_;
@@ -98,7 +96,7 @@ void Router::reserve_gap(const Record& follower, const Place& place, Routes& rou
   LaneState& lane = lanes_[place.lane];
   if (std::exchange(lane.awaits_follower, false)) return;
   lane.follower = follower.sequence();
-  lane.has_reserved_gap = place.stamp >= lane.last_stamp && is_selected(follower);
+  lane.has_reserved_gap = place.stamp >= lane.last_stamp && selector_.may_concern(follower);
   if (!lane.has_reserved_gap) return;
   lane.last_stamp = place.stamp;
   routes.items.push_back({Item::Kind::reserve_gap, place.lane, place.stamp});
@@ -112,7 +110,7 @@ void Router::route_loss(const Record& record, std::uint64_t count, const Place& 
     routes.items.push_back({Item::Kind::fill_gap, place.lane, place.stamp, count});
     return;
   }
-  if (!is_selected(record)) return;
+  if (!selector_.may_concern(record)) return;
   lane.last_stamp = std::max(lane.last_stamp, place.stamp);
   // Where records do not say their CPU, this lane has none of the samples, so the gap's start is unknown.
   if (!record.cpu() && place.lane != kNoCpu) routes.items.push_back({Item::Kind::add_gap, place.lane, lane.last_stamp});

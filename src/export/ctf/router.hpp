@@ -9,6 +9,7 @@
 #include "export/ctf/record_encoder.hpp"
 #include "export/ctf/sample_plan.hpp"
 #include "perfmill/ctf.hpp"
+#include "stream/selector.hpp"
 
 namespace perfmill::ctf {
 
@@ -42,6 +43,7 @@ class Router {
 
   void route(const Batch& batch, Routes& routes);
 
+  const stream::Selector& selector() const { return selector_; }
   const EventClasses& classes() const { return classes_; }
   std::uint64_t samples() const { return samples_; }
   std::uint64_t other_records() const { return other_records_; }
@@ -63,7 +65,6 @@ class Router {
   };
 
   Place place_of(const Record& record);
-  bool is_selected(const Record& record) const;
   Item::Kind take_turn(const Place& place);
   const SamplePlan& plan_for(const detail::Layout& layout, unsigned variant);
   void route_sample(const Record& record, const Place& place, Routes& routes);
@@ -71,7 +72,8 @@ class Router {
   void reserve_gap(const Record& follower, const Place& place, Routes& routes);
   void route_loss(const Record& record, std::uint64_t count, const Place& place, Routes& routes);
 
-  CtfOptions options_;
+  bool all_records_;
+  stream::Selector selector_;
   std::uint64_t latest_stamp_;
   EventClasses classes_;
   RecordEncoder record_encoder_;

@@ -59,7 +59,7 @@ void add_final_gaps(const Loss& loss, const TimeRange& range, Conversion& conver
   const Router& router = conversion.router;
   if (router.last_time() != 0 && !range.contains(router.last_time())) return;
   for (const CpuLoss& cpu : loss.cpus) {
-    if (cpu.at_end == 0) continue;
+    if (cpu.at_end == 0 || !router.selector().may_concern(cpu.cpu)) continue;
     conversion.streams.main(lane_of(cpu.cpu), router.first_time()).add_gap(router.last_time(), cpu.at_end);
   }
 }
@@ -79,7 +79,7 @@ CtfSummary write_ctf(const Recording& recording, const std::string& directory, c
   process_batches(reader, options.threads, [&] { return std::make_unique<Worker>(conversion); });
 
   Statistics statistics = conversion.statistics.result();
-  add_final_gaps(statistics.loss, options.time, conversion);
+  add_final_gaps(statistics.loss, options.selection.time, conversion);
   conversion.streams.close();
   const std::string metadata =
       metadata_text(recording, clock, conversion.router.classes(), conversion.streams.has_cpuless_streams());

@@ -54,6 +54,8 @@ std::vector<BuildIdEntry> parse_build_ids(Cursor cursor);
 
 // tracing_data.cpp
 std::optional<TracingData> parse_tracing_data(Bytes blob);
+/// From the text of tracefs's `header_page`.
+std::optional<unsigned> kernel_long_size(std::string_view header_page);
 
 // bpf.cpp
 std::vector<BpfProgram> parse_bpf_programs(Cursor cursor);

@@ -17,15 +17,6 @@ std::string_view read_header_file(Cursor& cursor, const std::string& name) {
   return read_text<std::uint64_t>(cursor);
 }
 
-/// The `commit` member of a ring buffer page's header is one of the kernel's longs.
-std::optional<unsigned> kernel_long_size(std::string_view header_page) {
-  const std::size_t size = header_page.find("size:", header_page.find(" commit;"));
-  if (size == std::string_view::npos) return std::nullopt;
-  header_page.remove_prefix(size);
-  take_until(header_page, ':');
-  return to_number<unsigned>(take_until(header_page, ';'));
-}
-
 void read_formats(Cursor& cursor, std::string_view system, TracingData& data) {
   if (system.size() > kMaxSystemNameSize) throw Error(ErrorCode::damaged, "a tracepoint system's name is too long");
   for (std::size_t left = cursor.count(8); left > 0; --left) {
@@ -66,6 +57,15 @@ std::map<std::int32_t, std::string> parse_saved_commands(std::string_view text) 
 }
 
 }  // namespace
+
+/// The `commit` member of a ring buffer page's header is one of the kernel's longs.
+std::optional<unsigned> kernel_long_size(std::string_view header_page) {
+  const std::size_t size = header_page.find("size:", header_page.find(" commit;"));
+  if (size == std::string_view::npos) return std::nullopt;
+  header_page.remove_prefix(size);
+  take_until(header_page, ':');
+  return to_number<unsigned>(take_until(header_page, ';'));
+}
 
 std::optional<TracingData> parse_tracing_data(Bytes blob) {
   Cursor start(blob, false);

@@ -1,0 +1,73 @@
+#include "selection_options.hpp"
+
+#include <algorithm>
+#include <charconv>
+
+#include "perfmill/error.hpp"
+
+namespace perfmill::cli {
+namespace {
+
+/// The commas between a pair of `brackets`, as in `cpu-clock/call-graph=fp,period=9/`, are part of their item.
+std::vector<std::string> items_of(const std::string& list, char bracket = '\0') {
+  std::vector<std::string> items;
+  for (std::size_t begin = 0, at = 0; at <= list.size(); ++at) {
+    if (at == list.size() || list[at] == ',') {
+      if (at == begin) throw UsageError("'" + list + "' has an empty item");
+      items.push_back(list.substr(begin, at - begin));
+      begin = at + 1;
+    } else if (list[at] == bracket && list.find(bracket, at + 1) != std::string::npos) {
+      at = list.find(bracket, at + 1);
+    }
+  }
+  return items;
+}
+
+void add_ids(const std::string& list, std::vector<std::int32_t>& ids) {
+  for (const std::string& item : items_of(list)) {
+    const auto [end, failure] = std::from_chars(item.data(), item.data() + item.size(), ids.emplace_back());
+    if (failure != std::errc() || *end != '\0')
+      throw UsageError("'" + item + "' is not a number of a process or thread");
+  }
+}
+
+void add_names(const std::string& list, std::vector<std::string>& names, char bracket = '\0') {
+  for (std::string& item : items_of(list, bracket)) names.push_back(std::move(item));
+}
+
+void add_cpus(const std::string& list, CpuSet& cpus) {
+  CpuSet more;
+  try {
+    more = CpuSet::parse(list);
+  } catch (const Error&) {
+    // Told below, in the user's terms.
+  }
+  if (more.empty()) throw UsageError("'" + list + "' is not a list of CPUs, such as 0-3,8");
+  for (const std::uint32_t cpu : more.cpus()) cpus.insert(cpu, cpu);
+}
+
+}  // namespace
+
+void declare_selection(Options& options, Selection& selection) {
+  using Text = const std::string&;
+  const auto take_time = [&selection](Text text) {
+    if (!selection.time.is_everything()) throw UsageError("only one range can be given");
+    selection.time = TimeRange::parse(text);
+  };
+  options.value("--time", "START,STOP", take_time, "Only the samples between these seconds; either may be left out");
+  options.value(
+      "--pid", "PID,...", [&selection](Text list) { add_ids(list, selection.pids); }, "Only those of these processes");
+  options.value(
+      "--tid", "TID,...", [&selection](Text list) { add_ids(list, selection.tids); }, "Only those of these threads");
+  options.value(
+      "--comms,--comm", "NAME,...", [&selection](Text list) { add_names(list, selection.comms); },
+      "Only those of threads that had one of these names at the time");
+  options.value(
+      "-C,--cpu", "LIST", [&selection](Text list) { add_cpus(list, selection.cpus); },
+      "Only those of these CPUs, such as 0-3,8");
+  options.value(
+      "--event", "NAME,...", [&selection](Text list) { add_names(list, selection.events, '/'); },
+      "Only those of these events");
+}
+
+}  // namespace perfmill::cli

@@ -1,0 +1,124 @@
+#include "stream/selector.hpp"
+
+#include <algorithm>
+
+namespace perfmill::stream {
+namespace {
+
+bool tells_cpu(const Event& event) {
+  const Flags<SampleField> format = event.attr().sample_format();
+  if (format.has(SampleField::cpu)) return true;
+  const auto is_bound = [](const Descriptor& descriptor) { return descriptor.cpu.has_value(); };
+  return (format.has(SampleField::id) || format.has(SampleField::identifier)) &&
+         std::ranges::any_of(event.descriptors(), is_bound);
+}
+
+void check_fields(const Selection& selection, std::span<const Event> events) {
+  const auto is_recorded = [&](SampleField field) {
+    return std::ranges::any_of(events, [&](const Event& event) { return event.attr().sample_format().has(field); });
+  };
+  const auto refuse = [](const std::string& field, const std::string& remedy) {
+    throw Error(ErrorCode::unsupported, "cannot select by " + field + ": no event records it" + remedy);
+  };
+  if (!selection.time.is_everything() && !is_recorded(SampleField::time)) refuse("time", " (see `perf record -T`)");
+  if (selection.narrows_threads() && !is_recorded(SampleField::tid)) refuse("thread", "");
+  if (!selection.cpus.empty() && std::ranges::none_of(events, tells_cpu)) {
+    refuse("CPU", " (see `perf record --sample-cpu`)");
+  }
+}
+
+[[noreturn]] void refuse_name(const std::string& name, std::span<const Event> events) {
+  constexpr std::size_t kMostNames = 40;
+  std::string names;
+  for (const Event& event : events.first(std::min(events.size(), kMostNames))) {
+    names.append(names.empty() ? "" : ", ").append(event.name());
+  }
+  if (events.size() > kMostNames) names += " and " + std::to_string(events.size() - kMostNames) + " more";
+  throw Error(ErrorCode::invalid_argument,
+              "no event is named '" + name + "'; the recording has " + (names.empty() ? "none" : names));
+}
+
+bool allows(const std::vector<std::int32_t>& sorted_ids, std::optional<std::int32_t> id) {
+  return sorted_ids.empty() || (id && std::ranges::binary_search(sorted_ids, *id));
+}
+
+}  // namespace
+
+bool Selector::EventName::matches(const Event& event) const {
+  const std::string_view name = event.name();
+  if (name == text) return true;
+  if (is_whole || !name.starts_with(text)) return false;
+  // A tracepoint's first colon is part of its name.
+  const bool is_system = event.attr().tracepoint_id() && text.find(':') == std::string::npos;
+  return name[text.size()] == '/' || (name[text.size()] == ':' && !is_system);
+}
+
+Selector::Selector(const Selection& selection, std::span<const Event> events)
+    : selection_(selection),
+      is_everything_(selection.is_everything()),
+      follows_names_(!selection.comms.empty()),
+      names_(selection.comms) {
+  check_fields(selection, events);
+  std::ranges::sort(selection_.pids);
+  std::ranges::sort(selection_.tids);
+  for (const std::string& text : selection.events) {
+    const EventName name{text, std::ranges::find(events, text, &Event::name) != events.end()};
+    if (std::ranges::none_of(events, [&](const Event& event) { return name.matches(event); }))
+      refuse_name(text, events);
+    event_names_.push_back(name);
+  }
+}
+
+void Selector::learn_names(const Recording& recording) {
+  if (!follows_names_) return;
+  if (!recording.can_be_reread()) {
+    throw Error(ErrorCode::unsupported,
+                "cannot select by name in file order, as the recording comes from a pipe; choose causal or time order");
+  }
+  for (const Record& record : recording.records(Order::causal)) names_.add(record);
+  follows_names_ = false;
+}
+
+bool Selector::judge(const Record& record) {
+  if (record.type() != RecordType::sample) {
+    if (follows_names_) names_.add(record);
+    return true;
+  }
+  if (!has_time_and_cpu(record) || !has_thread(record.pid(), record.tid(), Moment::of(record))) return false;
+  return event_names_.empty() || (record.event() != nullptr && has_event(*record.event()));
+}
+
+bool Selector::has_event(const Event& event) {
+  if (event_names_.empty()) return true;
+  if (event.index() >= verdicts_.size()) verdicts_.resize(event.index() + 1);
+  Verdict& verdict = verdicts_[event.index()];
+  if (verdict.of != &event.attr()) {
+    const auto matches = [&](const EventName& name) { return name.matches(event); };
+    verdict = {&event.attr(), std::ranges::any_of(event_names_, matches)};
+  }
+  return verdict.is_selected;
+}
+
+bool Selector::has_time_and_cpu(const Record& record) const {
+  const std::optional<std::uint64_t> time = record.time();
+  if (time ? !selection_.time.contains(*time) : !selection_.time.is_everything()) return false;
+  if (selection_.cpus.empty()) return true;
+  const std::optional<std::uint32_t> cpu = record.origin_cpu();
+  return cpu && selection_.cpus.contains(*cpu);
+}
+
+bool Selector::has_thread(std::optional<std::int32_t> pid, std::optional<std::int32_t> tid, Moment moment) const {
+  return allows(selection_.pids, pid) && allows(selection_.tids, tid) &&
+         (selection_.comms.empty() || (tid && names_.had_name(*tid, moment)));
+}
+
+bool Selector::may_concern(std::optional<std::uint32_t> cpu) const {
+  return selection_.cpus.empty() || !cpu || selection_.cpus.contains(*cpu);
+}
+
+bool Selector::may_concern(const Record& loss) const {
+  const std::uint64_t time = loss.time().value_or(0);
+  return (time == 0 || selection_.time.contains(time)) && may_concern(loss.origin_cpu());
+}
+
+}  // namespace perfmill::stream
