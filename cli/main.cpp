@@ -11,7 +11,9 @@ namespace {
 Status run(int argc, const char* const* argv) {
   try {
     Commands commands;
-    for (const auto make : {info_command, stats_command, dump_command, convert_command}) commands.push_back(make());
+    for (const auto make : {info_command, stats_command, dump_command, convert_command, repair_command}) {
+      commands.push_back(make());
+    }
     Session session;
     if (Command* const command = parse_command_line(argc, argv, commands, session)) command->run(session);
     return session.finish();

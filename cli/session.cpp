@@ -89,7 +89,7 @@ Status Session::finish() const {
     warn("there is more damage further on; skipped " + counted(skipped, "byte") + " there" + kept + " in all");
   }
   suggest_borrowing(*recording_);
-  return Status::damaged;
+  return expects_damage_ ? Status::done : Status::damaged;
 }
 
 std::string temp_directory() {

@@ -24,6 +24,8 @@ class Session {
   const Recording& rereadable_recording();
   unsigned threads() const { return threads_; }
 
+  /// Damage is then still told, but does not show in the status.
+  void expect_damage() { expects_damage_ = true; }
   /// Tells of any damage.
   Status finish() const;
 
@@ -35,6 +37,7 @@ class Session {
   std::optional<std::string> input_argument_;
   unsigned threads_ = 0;
   OpenOptions open_options_;
+  bool expects_damage_ = false;
   std::optional<Recording> recording_;
 };
 

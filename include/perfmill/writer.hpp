@@ -68,7 +68,7 @@ struct RewriteSummary {
   std::uint64_t records = 0;  ///< The samples too.
   std::uint64_t samples = 0;
   std::uint64_t bytes = 0;
-  /// A clause for each thing that had to be left out, or stood in for.
+  /// A clause for each thing that had to be left out or stood in for, or that keeps perf from reading it.
   std::vector<std::string> changes;
 };
 

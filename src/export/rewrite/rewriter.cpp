@@ -7,7 +7,9 @@
 #include "export/rewrite/event_sections.hpp"
 #include "export/rewrite/input_guard.hpp"
 #include "format/framing.hpp"
+#include "format/sample_layout.hpp"
 #include "format/writer/sections.hpp"
+#include "perfmill/tool_records.hpp"
 
 namespace perfmill::exporting {
 namespace {
@@ -25,10 +27,23 @@ bool has_unknown_event(const Record& record) {
   return record.type() == RecordType::sample || record.id().value_or(0) != 0;
 }
 
-/// A file's bitmap has 256 bits, and perf cannot read some sections without the number of CPUs.
-bool can_be_stored(Feature feature, const Metadata& metadata) {
-  const bool is_by_cpu = feature == Feature::cpu_topology || feature == Feature::cpu_domain_info;
-  return static_cast<std::uint32_t>(feature) < 256 && (!is_by_cpu || metadata.has(Feature::nr_cpus));
+/// perf tells events apart only if all have their id in the same place.
+bool have_ids_alike(std::span<const Event> events) {
+  const auto places = [](const Event& event) {
+    const format::Layout layout = format::compile_layout(event.attr(), event.attr().sample_format(), false);
+    return std::pair(layout.in_sample(format::Slot::id), layout.in_trailer(format::Slot::id));
+  };
+  return std::ranges::adjacent_find(events, std::ranges::not_equal_to(), places) == events.end();
+}
+
+/// Whether a file's bitmap has a bit for the section, and perf would not refuse the whole file over it.
+bool can_be_stored(Feature feature, Bytes body, const Metadata& metadata) {
+  using enum Feature;
+  if (feature == nr_cpus || feature == cpu_topology || feature == cpu_domain_info) {
+    return metadata.cpus_available.has_value();
+  }
+  const bool is_string = feature >= hostname && feature <= cpuid;
+  return is_string ? !body.empty() : static_cast<std::uint32_t>(feature) < 256;
 }
 
 }  // namespace
@@ -44,7 +59,12 @@ Rewriter::Rewriter(const Recording& recording, const std::string& path, RewriteO
 
 void Rewriter::add(const Record& record, Bytes bytes) {
   if (!has_place(record)) return;
-  writer_.add_record(bytes);
+  // Older versions of perf left these unpadded, and newer ones stop at that.
+  if (record.type() == RecordType::cpu_map || record.type() == RecordType::event_update) {
+    writer_.add_record(format::padded_record(bytes, recording_.byte_order()));
+  } else {
+    writer_.add_record(bytes);
+  }
   ++summary_.records;
   summary_.samples += record.type() == RecordType::sample ? 1 : 0;
   if (options_.order == Order::time && (bytes_in_round_ += bytes.size()) >= kRoundSize) {
@@ -67,6 +87,7 @@ bool Rewriter::has_place(const Record& record) {
   if (is_kernel_type(type)) return true;
   has_counts_ |= type == RecordType::stat_config;
   if (type == RecordType::finished_round) return keeps_rounds_;
+  if (HeaderTracingData::accepts(record)) return false;  // In a file, perf takes it only from the header.
   return !format::is_wrapper(type) && !(is_pipe && absorb_declaration(record));
 }
 
@@ -85,6 +106,9 @@ RewriteSummary Rewriter::finish(const Loss& loss) {
   writer_.set_events(events);
   write_features(events);
   write_provenance(loss);
+  if (!has_counts_ && !have_ids_alike(recording_.events())) {
+    note("perf will refuse the file, as its events have their ids in different places");
+  }
   summary_.bytes = writer_.finish();
   return summary_;
 }
@@ -120,7 +144,7 @@ void Rewriter::write_features(const std::vector<EventEntry>& events) {
 
   std::vector<std::string> left_out;
   for (const auto& [feature, body] : sections) {
-    if (can_be_stored(feature, metadata) && (!options_.keeps_feature || options_.keeps_feature(feature))) {
+    if (can_be_stored(feature, body, metadata) && (!options_.keeps_feature || options_.keeps_feature(feature))) {
       writer_.set_feature(feature, body);
     } else {
       left_out.push_back(to_string(feature));

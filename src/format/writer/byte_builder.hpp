@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <string_view>
 #include <utility>
 #include <vector>
@@ -17,7 +18,8 @@ class ByteBuilder {
   std::vector<std::byte> take() { return std::exchange(bytes_, {}); }
 
   ByteBuilder& bytes(Bytes more) {
-    bytes_.insert(bytes_.end(), more.begin(), more.end());
+    zeros(more.size());
+    std::ranges::copy(more, std::span(bytes_).last(more.size()).begin());
     return *this;
   }
   ByteBuilder& zeros(std::size_t count) {

@@ -19,6 +19,17 @@ void add_formats(ByteBuilder& out, const Formats& formats) {
   for (const TracepointFormat* const format : formats) out.u64(format->text().size()).text(format->text());
 }
 
+/// It describes ftrace's ring buffer, which samples do not come through. But readers take the size of `long` from it.
+std::string page_header_text(const TracingData& data) {
+  const auto field = [](const std::string& declaration, std::size_t offset, std::size_t size) {
+    return "\tfield: " + declaration + ";\toffset:" + std::to_string(offset) + ";\tsize:" + std::to_string(size) +
+           ";\tsigned:0;\n";
+  };
+  const std::size_t data_at = 8 + data.long_size;
+  return field("u64 timestamp", 0, 8) + field("local_t commit", 8, data.long_size) + field("int overwrite", 8, 1) +
+         field("char data", data_at, std::max<std::size_t>(data.page_size, data_at) - data_at);
+}
+
 std::string printk_text(const TracingData& data) {
   std::string text;
   for (const auto& [address, format] : data.printk_formats) {
@@ -102,8 +113,8 @@ Body encode_tracing_data(const TracingData& data, std::endian order) {
   ByteBuilder out(order);
   out.text("\x17\x08\x44tracing").c_string("0.6");
   out.number<std::uint8_t>(order == std::endian::big ? 1 : 0).number<std::uint8_t>(data.long_size).u32(data.page_size);
-  // These describe ftrace's ring buffer, which samples do not come through.
-  out.c_string("header_page").u64(0).c_string("header_event").u64(0);
+  const std::string page = page_header_text(data);
+  out.c_string("header_page").u64(page.size()).text(page).c_string("header_event").u64(0);
   add_formats(out, systems["ftrace"]);
   systems.erase("ftrace");
   out.u32(systems.size());
@@ -118,6 +129,15 @@ Body encode_tracing_data(const TracingData& data, std::endian order) {
 Body encode_record_header(RecordType type, std::size_t body_size, std::endian order) {
   ByteBuilder out(order);
   return out.u32(static_cast<std::uint32_t>(type)).zeros(2).number<std::uint16_t>(kHeaderSize + body_size).take();
+}
+
+Body padded_record(Bytes record, std::endian order) {
+  Body padded(record.begin(), record.end());
+  if (const std::size_t size = (record.size() + 7) / 8 * 8; size <= 0xffff) {
+    padded.resize(size);
+    detail::store(&padded[6], static_cast<std::uint16_t>(size), order != std::endian::native);
+  }
+  return padded;
 }
 
 TracepointFormat placeholder_format(std::uint64_t id) {

@@ -27,6 +27,8 @@ Body encode_provenance(const Provenance& provenance, std::endian order);
 Body encode_tracing_data(const TracingData& data, std::endian order);
 /// A record that is only a header, such as FINISHED_ROUND, or the header of one with `body_size` more bytes.
 Body encode_record_header(RecordType type, std::size_t body_size, std::endian order);
+/// With zeros up to a multiple of 8 bytes, if its header can count them.
+Body padded_record(Bytes record, std::endian order);
 
 /// A format with nothing but the fields that all tracepoints start with.
 TracepointFormat placeholder_format(std::uint64_t id);
