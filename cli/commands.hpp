@@ -11,5 +11,6 @@ std::unique_ptr<Command> stats_command();
 std::unique_ptr<Command> dump_command();
 std::unique_ptr<Command> convert_command();
 std::unique_ptr<Command> repair_command();
+std::unique_ptr<Command> filter_command();
 
 }  // namespace perfmill::cli

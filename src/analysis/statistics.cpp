@@ -108,6 +108,7 @@ class StatisticsCollector::Tally {
     }
     if (events.empty() || records_.contains(RecordType::stat_config)) return {};
     if (std::ranges::any_of(recording_.damage(), touches_records)) return "the recording is unfinished or damaged";
+    if (metadata.provenance) return {};  // Its original was judged while all its records were there.
     if (std::ranges::any_of(events, overwrites)) return "records that --overwrite replaced are not counted";
     if (std::ranges::any_of(events, lacks_totals) || !metadata.simpleperf_info.empty()) {
       return "the recorder did not total its losses at exit, as perf does since 6.1 on Linux 6.0";

@@ -10,13 +10,6 @@
 namespace perfmill::stream {
 namespace {
 
-std::optional<std::uint64_t> cookie_of(const Sample& sample) {
-  const Words callchain = sample.callchain();
-  const std::size_t size = callchain.size();
-  if (size < 2 || CallchainMarker{callchain[size - 2]} != CallchainMarker::user_deferred) return std::nullopt;
-  return callchain[size - 1];
-}
-
 /// Records queue up behind a sample that waits for its deferred callchain, so that it keeps its place. A thread can
 /// sleep in the kernel for hours, so above the budget the sample steps aside, and comes out late.
 class Expanded : public BatchSource {

@@ -5,6 +5,13 @@
 
 namespace perfmill::stream {
 
+std::optional<std::uint64_t> cookie_of(const Sample& sample) {
+  const Words callchain = sample.callchain();
+  const std::size_t size = callchain.size();
+  if (size < 2 || CallchainMarker{callchain[size - 2]} != CallchainMarker::user_deferred) return std::nullopt;
+  return callchain[size - 1];
+}
+
 void SampleDeriver::derive(const Sample& sample, const std::shared_ptr<const void>& owner,
                            std::vector<OwnedRecord>& derived) {
   const format::Layout& stored = *sample.record().frame().layout;

@@ -16,6 +16,9 @@ struct OwnedRecord {
   std::shared_ptr<const void> owner;
 };
 
+/// The cookie at the end of its callchain, if the user frames were deferred.
+std::optional<std::uint64_t> cookie_of(const Sample& sample);
+
 /// Makes the samples that perf counts from those that are stored.
 class SampleDeriver {
  public:

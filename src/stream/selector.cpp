@@ -81,11 +81,15 @@ void Selector::learn_names(const Recording& recording) {
 
 bool Selector::judge(const Record& record) {
   if (record.type() != RecordType::sample) {
-    if (follows_names_) names_.add(record);
+    follow(record);
     return true;
   }
   if (!has_time_and_cpu(record) || !has_thread(record.pid(), record.tid(), Moment::of(record))) return false;
   return event_names_.empty() || (record.event() != nullptr && has_event(*record.event()));
+}
+
+void Selector::follow(const Record& other) {
+  if (follows_names_) names_.add(other);
 }
 
 bool Selector::has_event(const Event& event) {

@@ -24,6 +24,7 @@ class Selector {
   bool keeps(const Record& record) { return is_everything_ || judge(record); }
 
   // The parts of the decision.
+  void follow(const Record& other);
   bool has_event(const Event& event);
   bool has_time_and_cpu(const Record& record) const;
   bool has_thread(std::optional<std::int32_t> pid, std::optional<std::int32_t> tid, Moment moment) const;

@@ -141,6 +141,7 @@ void Rewriter::write_features(const std::vector<EventEntry>& events) {
   const auto has_branches = [](const EventEntry& e) { return e.attr.sample_format().has(SampleField::branch_stack); };
   if (std::ranges::any_of(events, has_branches)) sections.try_emplace(Feature::branch_stack);
   if (has_counts_) sections.try_emplace(Feature::stat);
+  if (options_.edit_sections) options_.edit_sections(sections);
 
   std::vector<std::string> left_out;
   for (const auto& [feature, body] : sections) {
@@ -160,6 +161,7 @@ void Rewriter::write_provenance(const Loss& loss) {
     provenance.notes.push_back(fmt::format("at offset {}, {}", damage.offset, damage.message));
   }
   provenance.notes.insert(provenance.notes.end(), summary_.changes.begin(), summary_.changes.end());
+  provenance.notes.insert(provenance.notes.end(), notes_.begin(), notes_.end());
   if (provenance.doubt.empty() && provenance.notes.empty()) return;
   writer_.set_feature(Feature::perfmill_provenance, format::encode_provenance(provenance, recording_.byte_order()));
 }

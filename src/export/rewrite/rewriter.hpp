@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "export/rewrite/event_sections.hpp"
 #include "perfmill/recording.hpp"
 #include "perfmill/statistics.hpp"
 #include "perfmill/writer.hpp"
@@ -19,6 +20,8 @@ struct RewriteOptions {
   std::function<Attr(const Event&)> adapt_attr;
   /// Says which features to store, if not all.
   std::function<bool(Feature)> keeps_feature;
+  /// Has the last word on the features' contents.
+  std::function<void(Sections&)> edit_sections;
 };
 
 /// Writes some or all records of a recording of any container as one whole file, with its events and metadata.
@@ -36,6 +39,8 @@ class Rewriter {
   void leave_out(const std::string& what) { ++left_out_[what]; }
   /// For the summary and the file's Provenance.
   void note(std::string change) { summary_.changes.push_back(std::move(change)); }
+  /// For the Provenance alone.
+  void remember(std::string note) { notes_.push_back(std::move(note)); }
 
   /// Comes after the end of the pass. `loss` is that of the whole input, so that the file can inherit its doubt.
   RewriteSummary finish(const Loss& loss);
@@ -53,6 +58,7 @@ class Rewriter {
   Writer writer_;
   bool keeps_rounds_;
   RewriteSummary summary_;
+  std::vector<std::string> notes_;
   std::map<std::string, std::uint64_t> left_out_;
   std::vector<std::byte> build_ids_;
   std::uint64_t bytes_in_round_ = 0;
