@@ -25,8 +25,8 @@ std::vector<std::string> simpleperf_event_names(const Metadata& metadata) {
 }
 
 bool describes_events(Feature feature) {
-  return feature == Feature::tracing_data || feature == Feature::event_desc || feature == Feature::group_desc ||
-         feature == Feature::pmu_mappings || feature == Feature::simpleperf_meta_info;
+  return feature == Feature::event_desc || feature == Feature::group_desc || feature == Feature::pmu_mappings ||
+         feature == Feature::simpleperf_meta_info;
 }
 
 }  // namespace
@@ -35,10 +35,11 @@ void Catalog::add_event(Attr attr, Words ids, std::uint64_t offset) {
   kEventLimit.check(drafts_.size() + 1);
   kAttrSizeLimit.check(attr.bytes().size());
   if (drafts_.size() == 1) attribution_.end_sole_event_at(offset);
+  if (attr.tracepoint_id()) tracepoints_[attr.config()].events.push_back(drafts_.size());
   drafts_.push_back({.data = {.attr = std::move(attr)}});
   edit(drafts_.size() - 1);
   for (const std::uint64_t id : ids) add_id(drafts_.size() - 1, id);
-  if (!metadata_.groups.empty()) all_changed_ = true;
+  if (drafts_.size() <= groups_end_) all_changed_ = true;
 }
 
 void Catalog::add_id(std::size_t event, std::uint64_t id) {
@@ -57,12 +58,29 @@ void Catalog::add_feature(Feature feature, Bytes body) {
   charge(body.size());
   format::add_feature(metadata_, feature, body, swapped_);
   if (describes_events(feature)) all_changed_ = true;
+  if (feature == Feature::tracing_data) index_new_formats();
+  if (feature != Feature::group_desc) return;
+  for (const EventGroup& group : metadata_.groups) {
+    groups_end_ = std::max(groups_end_, std::uint64_t{group.leader} + group.size);
+  }
+}
+
+void Catalog::index_new_formats() {
+  if (!metadata_.tracing_data) return;
+  for (const auto& format : std::span(metadata_.tracing_data->formats).subspan(formats_indexed_)) {
+    edit_tracepoint(format->id()).format = format;
+    ++formats_indexed_;
+  }
+}
+
+Catalog::Tracepoint& Catalog::edit_tracepoint(std::uint64_t id) {
+  changed_tracepoints_.insert(id);
+  return tracepoints_[id];
 }
 
 void Catalog::add_tracepoint_name(std::uint64_t config, std::string_view name) {
   charge(name.size());
-  tracepoint_names_[config] = name;
-  all_changed_ = true;
+  edit_tracepoint(config).name = name;
 }
 
 void Catalog::borrow_name(std::size_t event, std::string_view name) {
@@ -71,9 +89,8 @@ void Catalog::borrow_name(std::size_t event, std::string_view name) {
 }
 
 void Catalog::borrow_format(std::shared_ptr<const TracepointFormat> format) {
-  const std::uint64_t id = format->id();
-  formats_.emplace(id, std::move(format));
-  all_changed_ = true;
+  Tracepoint& tracepoint = edit_tracepoint(format->id());
+  if (!tracepoint.format) tracepoint.format = std::move(format);
 }
 
 bool Catalog::is_declaration(RecordType type) {
@@ -135,6 +152,9 @@ void Catalog::publish() {
     index_metadata();
     for (std::size_t event = 0; event < drafts_.size(); ++event) edit(event);
   }
+  for (const std::uint64_t id : std::exchange(changed_tracepoints_, {})) {
+    for (const std::size_t event : tracepoints_[id].events) edit(event);
+  }
   std::ranges::sort(changed_);
   for (const std::size_t event : changed_) publish_event(event);
   changed_.clear();
@@ -149,9 +169,6 @@ void Catalog::publish_added_ids() {
 
 void Catalog::index_metadata() {
   simpleperf_names_ = simpleperf_event_names(metadata_);
-  if (metadata_.tracing_data) {
-    for (const auto& format : metadata_.tracing_data->formats) formats_[format->id()] = format;
-  }
   groups_.clear();
   std::size_t next_free = 0;
   for (const EventGroup& group : metadata_.groups) {
@@ -162,7 +179,7 @@ void Catalog::index_metadata() {
         members, [](const Draft& member) { return member.data.attr.branch_filter().has(BranchFilter::counters); });
     for (std::size_t event = group.leader; event < next_free; ++event) groups_[event] = {group.leader, has_counters};
   }
-  charge(64 * (formats_.size() + metadata_.groups.size() + simpleperf_names_.size()));
+  charge(64 * (metadata_.groups.size() + simpleperf_names_.size()));
 }
 
 void Catalog::publish_event(std::size_t index) {
@@ -177,9 +194,7 @@ void Catalog::publish_event(std::size_t index) {
   if (const auto pmu = metadata_.pmu_names.find(attr.pmu_type()); pmu != metadata_.pmu_names.end()) {
     data.pmu_name = pmu->second;
   }
-  if (const auto format = formats_.find(attr.config()); attr.tracepoint_id() && format != formats_.end()) {
-    data.tracepoint = format->second;
-  }
+  if (attr.tracepoint_id()) data.tracepoint = tracepoints_.at(attr.config()).format;
   bool has_branch_counters = attr.branch_filter().has(BranchFilter::counters);
   if (const auto group = groups_.find(index); group != groups_.end()) {
     data.group_leader = group->second.leader;
@@ -200,13 +215,10 @@ void Catalog::publish_event(std::size_t index) {
 
 void Catalog::name_event(std::size_t index, detail::EventData& data) const {
   const std::vector<EventDescription>& descriptions = metadata_.event_descriptions;
-  const auto old_name = tracepoint_names_.find(data.attr.config());
   data.name = drafts_[index].updated_name.value_or("");
   if (data.name.empty() && index < descriptions.size()) data.name = descriptions[index].name;
   if (data.name.empty() && index < simpleperf_names_.size()) data.name = simpleperf_names_[index];
-  if (data.name.empty() && data.attr.tracepoint_id() && old_name != tracepoint_names_.end()) {
-    data.name = old_name->second;
-  }
+  if (data.name.empty() && data.attr.tracepoint_id()) data.name = tracepoints_.at(data.attr.config()).name;
   if (data.name.empty()) data.name = drafts_[index].borrowed_name;
   data.has_recorded_name = !data.name.empty();
   if (data.has_recorded_name) return;

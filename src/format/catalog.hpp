@@ -3,6 +3,7 @@
 #include <deque>
 #include <map>
 #include <optional>
+#include <set>
 #include <span>
 #include <tuple>
 #include <unordered_map>
@@ -40,7 +41,7 @@ class Catalog {
   /// Takes in what a record declares. Throws Error (damaged) for a malformed feature.
   void apply(const Record& declaration);
 
-  bool has_unpublished_layouts() const { return !changed_.empty() || all_changed_; }
+  bool has_unpublished_layouts() const { return !changed_.empty() || !changed_tracepoints_.empty() || all_changed_; }
   void publish();
   /// Ids that come one by one in mid-stream serve attribution at once, but are listed in their events only by this.
   void publish_added_ids();
@@ -63,8 +64,16 @@ class Catalog {
     bool has_added_ids = false;
   };
 
+  struct Tracepoint {
+    std::shared_ptr<const TracepointFormat> format;
+    std::string name;  ///< From add_tracepoint_name().
+    std::vector<std::size_t> events;
+  };
+
   void add_id(std::size_t event, std::uint64_t id);
   detail::EventData& edit(std::size_t event);
+  Tracepoint& edit_tracepoint(std::uint64_t id);
+  void index_new_formats();
   void apply_id_index(const Record& record);
   void apply_event_update(const Record& record);
   void index_metadata();
@@ -78,6 +87,7 @@ class Catalog {
   Metadata metadata_;
   std::vector<Draft> drafts_;
   std::vector<std::size_t> changed_;
+  std::set<std::uint64_t> changed_tracepoints_;
   bool all_changed_ = false;
   std::size_t id_count_ = 0;
   std::uint64_t bytes_kept_ = 0;
@@ -88,8 +98,9 @@ class Catalog {
     bool has_branch_counters = false;
   };
   std::unordered_map<std::size_t, Membership> groups_;
-  std::map<std::uint64_t, std::shared_ptr<const TracepointFormat>> formats_;
-  std::map<std::uint64_t, std::string> tracepoint_names_;
+  std::uint64_t groups_end_ = 0;  ///< No event from this index on is in a group.
+  std::map<std::uint64_t, Tracepoint> tracepoints_;
+  std::size_t formats_indexed_ = 0;
   std::vector<std::string> simpleperf_names_;
 
   std::deque<detail::EventData> published_;

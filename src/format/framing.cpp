@@ -150,10 +150,13 @@ Framed frame_records(Bytes bytes, const Catalog& catalog, Origin origin, Positio
   };
   Framed framed;
   std::span<Record> room;
+  const std::size_t first = records.size();
   for (;;) {
     if (room.empty()) {
+      // Room follows what this call has framed, as each declaration ends a call and unused room costs time.
       const std::size_t used = records.size();
-      records.resize(std::max(records.capacity(), 2 * used + 64));
+      const std::size_t wanted = 2 * used - first + 16;
+      records.resize(used < records.capacity() ? std::min(wanted, records.capacity()) : wanted);
       room = std::span(records).subspan(used);
     }
     framed.size += samples(bytes.subspan(framed.size), catalog.attribution(), origin_at(framed.size), position, room);

@@ -66,6 +66,7 @@ bool PartReader::next(Chunk& chunk) {
     const Framed framed = progress_.frame(window_.bytes(), {file_, window_.offset()}, chunk.records);
     has_wrappers_ = framed.has_wrappers;
 
+    if (framed.needed > kRecordSizeLimit.most) refuse_if_real(framed);
     const bool is_clean_end = framed.size == window_.bytes().size() && window_.at_last_bytes();
     const bool can_go_on = framed.status == Status::partial && !window_.at_last_bytes() &&
                            window_.may_have(framed.size + framed.needed) && framed.needed <= kRecordSizeLimit.most;
@@ -86,6 +87,14 @@ bool PartReader::next(Chunk& chunk) {
   }
   lost_records_ = false;
   return true;
+}
+
+/// Only an AUXTRACE record can be too large in earnest, and only in a file that holds it. All else is damage.
+void PartReader::refuse_if_real(const Framed& framed) const {
+  const RecordType type{detail::load<std::uint32_t>(&window_.bytes()[framed.size], input_.catalog->swapped())};
+  if (type == RecordType::auxtrace && input_.parts[file_].end && window_.may_have(framed.size + framed.needed)) {
+    kRecordSizeLimit.check(framed.needed);
+  }
 }
 
 Inspection PartReader::inspect_again(const Record& record) const {
@@ -114,6 +123,7 @@ std::size_t PartReader::take_back_implausible(Chunk& chunk, std::uint64_t time_b
 }
 
 void PartReader::get_past_damage(Chunk& chunk, std::uint64_t time_before, std::size_t framed_size) {
+  input_.catalog->publish();  // Damage can come amid declarations, and the search needs each known id's layout.
   const std::size_t rest = window_.bytes().size() - framed_size;
   const bool is_cut =
       window_.at_last_bytes() &&

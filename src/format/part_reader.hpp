@@ -38,6 +38,7 @@ class PartReader {
   bool has_wrappers() const { return has_wrappers_; }
 
  private:
+  void refuse_if_real(const Framed& framed) const;
   Inspection inspect_again(const Record& record) const;
   std::size_t take_back(Chunk& chunk, std::uint64_t time_before);
   std::size_t take_back_implausible(Chunk& chunk, std::uint64_t time_before);
