@@ -7,6 +7,7 @@
 
 #include "borrowing.hpp"
 #include "console.hpp"
+#include "perfmill/metadata.hpp"
 #include "signals.hpp"
 
 namespace perfmill::cli {
@@ -35,6 +36,17 @@ std::string describe(const Damage& damage, const Recording& recording) {
   if (damage.kind != DamageKind::missing_file) text += "at offset " + std::to_string(damage.offset) + ", ";
   text += damage.message;
   return damage.skipped != 0 ? text + "; skipped " + counted(damage.skipped, "byte") : text;
+}
+
+void warn_of_unreadable_formats(const Metadata& metadata) {
+  if (!metadata.tracing_data || metadata.tracing_data->unreadable_formats.empty()) return;
+  const std::vector<UnreadableFormat>& formats = metadata.tracing_data->unreadable_formats;
+  const UnreadableFormat& first = formats.front();
+  const std::string name = first.name.empty() ? "a tracepoint in " + first.system : first.system + ":" + first.name;
+  const std::string others =
+      formats.size() > 1 ? "; `perfmill info` lists " + counted(formats.size() - 1, "other such format") : "";
+  warn("the format of " + name + " cannot be parsed (" + first.reason +
+       "), so its samples have raw bytes instead of fields" + others);
 }
 
 }  // namespace
@@ -76,6 +88,7 @@ const Recording& Session::rereadable_recording() {
 }
 
 Status Session::finish() const {
+  if (recording_) warn_of_unreadable_formats(recording_->metadata());
   if (!recording_ || recording_->is_complete()) return Status::done;
   constexpr std::size_t kMostLines = 10;
   const std::span<const Damage> damage = recording_->damage();
