@@ -22,3 +22,14 @@ set_property(SOURCE support/files.cpp PROPERTY COMPILE_DEFINITIONS
 set_property(SOURCE support/process.cpp PROPERTY COMPILE_DEFINITIONS PERFMILL_BUILD_DIRECTORY="${PROJECT_BINARY_DIR}")
 
 gtest_discover_tests(perfmill_tests DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES PROPERTIES TIMEOUT 600)
+
+if(PERFMILL_SANITIZE)
+  set_property(SOURCE robustness/capped.cpp PROPERTY COMPILE_DEFINITIONS PERFMILL_SANITIZED)
+endif()
+
+# Only the tests of the threaded paths, so that a build with TSan is short.
+add_executable(perfmill_thread_tests EXCLUDE_FROM_ALL robustness/threads_test.cpp stream/parallel_property_test.cpp
+               stream/order_model.cpp support/abi.cpp support/files.cpp support/recording_builder.cpp)
+target_include_directories(perfmill_thread_tests PRIVATE . "${PROJECT_SOURCE_DIR}/src")
+target_link_libraries(perfmill_thread_tests PRIVATE perfmill::perfmill GTest::gmock_main PkgConfig::ZSTD Threads::Threads)
+target_compile_options(perfmill_thread_tests PRIVATE -O0)

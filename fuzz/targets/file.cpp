@@ -1,0 +1,21 @@
+// Input that can be read at any offset: every order gives the same records.
+
+#include "support.hpp"
+
+namespace perfmill::fuzz {
+
+void test_one(Bytes input) {
+  Choices choices(input);
+  const Recording recording = Recording::open_memory(input);
+  const Digest stored = read_all(recording, {.order = Order::file});
+  require(stored.records == recording.records_read(), "all records are counted");
+
+  const std::size_t budget = choices.memory_budget();
+  for (const Order order : {Order::causal, Order::time}) {
+    require(read_all(recording, {.order = order, .memory_budget = budget}) == stored, "orders agree");
+  }
+  read_all(recording, {.order = static_cast<Order>(choices.below(3)), .expand_samples = true, .memory_budget = budget});
+  export_all(recording, choices);
+}
+
+}  // namespace perfmill::fuzz

@@ -1,0 +1,138 @@
+// What can go wrong around a command while it runs.
+
+#include <gmock/gmock.h>
+#include <unistd.h>
+
+#include <csignal>
+#include <nlohmann/json.hpp>
+
+#include "support/process.hpp"
+#include "support/reading.hpp"
+#include "support/recording_builder.hpp"
+
+namespace perfmill::test {
+namespace {
+
+using testing::ElementsAre;
+using testing::HasSubstr;
+
+constexpr std::size_t kSamples = 60'000;
+constexpr std::size_t kSampleSize = 56;
+
+/// More than a pipe holds, and than is read ahead.
+std::string long_recording(const BuilderOptions& options = {}) {
+  RecordingBuilder builder(options);
+  builder.event({.ids = {1}});
+  for (std::size_t i = 0; i < kSamples; ++i) builder.sample(0, {.time = i + 1});
+  return builder.build();
+}
+
+class Mishap : public testing::Test {
+ protected:
+  /// Runs in the test's directory, with the command as `$0`.
+  Outcome shell(const std::string& script) const {
+    return run({"bash", "-c", R"(cd "$1" && export TMPDIR=$1; )" + script, program_path("perfmill"), dir_.path()});
+  }
+
+  TempDir dir_;
+};
+
+TEST_F(Mishap, AFileThatShrinksGivesWhatIsLeft) {
+  const std::string bytes = long_recording();
+  for (const Order order : {Order::file, Order::causal, Order::time}) {
+    const std::string path = dir_.write("perf.data", bytes);
+    const Recording recording = Recording::open(path);
+    Reader reader = recording.records(order);
+    ASSERT_EQ(::truncate(path.c_str(), static_cast<off_t>(bytes.size() - 1000 * kSampleSize - 1)), 0);
+    std::uint64_t count = 0;
+    for (const Record& record : reader) ASSERT_EQ(record.time(), ++count);
+    EXPECT_EQ(count, kSamples - 1001);
+    ASSERT_EQ(recording.damage().size(), 1U);
+    EXPECT_THAT(recording.damage()[0].message, HasSubstr("shrank"));
+  }
+}
+
+TEST_F(Mishap, AFileThatShrinksUnderTheCommandIsStatus3) {
+  dir_.write("perf.data", long_recording());
+  const Outcome outcome = shell(R"("$0" dump -j 2 | { read -r; : >perf.data; cat >/dev/null; }; exit $PIPESTATUS)");
+  EXPECT_EQ(outcome.status, 3);
+  EXPECT_THAT(lines_of(outcome.err), ElementsAre(HasSubstr("shrank")));
+}
+
+TEST_F(Mishap, AClosedOutputEndsTheCommandQuietlyBySigpipe) {
+  dir_.write("perf.data", long_recording());
+  const Outcome outcome = shell(R"("$0" dump -j 4 | head -c 1; exit $PIPESTATUS)");
+  EXPECT_EQ(outcome.status, 128 + SIGPIPE);
+  EXPECT_EQ(outcome.err, "");
+}
+
+TEST_F(Mishap, AFullOutputIsReportedByEveryCommand) {
+  dir_.write("perf.data", long_recording());
+  for (const std::string command : {"info", "stats", "dump"}) {
+    const Outcome outcome = shell(R"("$0" )" + command + " >/dev/full");
+    EXPECT_EQ(outcome.status, 1);
+    EXPECT_THAT(lines_of(outcome.err), ElementsAre(HasSubstr("No space left")));
+  }
+}
+
+// A limit on the size of files makes writes fail as a full disk does, and needs no privilege.
+TEST_F(Mishap, NoRoomForTheTraceOrTheTemporaryFileLeavesNothing) {
+  dir_.write("perf.data", long_recording());
+  // Twenty times these samples, without rounds, are more than the memory budget.
+  dir_.write("pipe.data", long_recording({.pipe = true}));
+  const std::string endless = "{ cat pipe.data; for i in {1..20}; do tail -c " +
+                              std::to_string(kSamples * kSampleSize) + " pipe.data; done; } 2>&-";
+  const std::vector<std::pair<std::string, std::string>> cases{
+      {R"("$0" convert --to-ctf trace)", "perf_stream_0"},
+      {R"(cat perf.data 2>&- | "$0" stats -)", "temporary file"},
+      {endless + R"( | "$0" convert - --to-ctf trace)", "temporary file"}};
+  for (const auto& [command, culprit] : cases) {
+    const Outcome outcome = shell("ulimit -f 100; " + command);
+    EXPECT_EQ(outcome.status, 1) << command;
+    EXPECT_THAT(lines_of(outcome.err), ElementsAre(testing::AllOf(HasSubstr(culprit), HasSubstr("File too large"))));
+    EXPECT_THAT(list_directory(dir_.path()), ElementsAre("perf.data", "pipe.data"));
+  }
+}
+
+TEST_F(Mishap, CtrlCEndsTheCommandByItsSignalAndLeavesNothing) {
+  for (const bool is_pipe : {false, true}) {
+    dir_.write("perf.data", long_recording({.pipe = is_pipe}));
+    for (const std::string command : {"stats", "dump --order time", "convert --to-ctf trace"}) {
+      // Once cat is done the command is at work, and its input stays open until it has ended.
+      const Outcome outcome = shell(R"(exec env --default-signal=INT "$0" )" + command +
+                                    " - < <(cat perf.data; kill -INT $$; while echo; do sleep 0.1; done 2>&-)");
+      EXPECT_EQ(outcome.status, 128 + SIGINT) << command;
+      EXPECT_EQ(outcome.err, "");
+      EXPECT_THAT(list_directory(dir_.path()), ElementsAre("perf.data"));
+    }
+  }
+}
+
+TEST_F(Mishap, AnUnparsableFormatCostsOnlyItsEventsFields) {
+  RecordingBuilder builder;
+  for (const std::uint64_t id : {1, 2}) {
+    builder.event(
+        {.type = PERF_TYPE_TRACEPOINT, .config = id, .sample_type = kUsualFields | PERF_SAMPLE_RAW, .ids = {id}});
+    builder.sample(id - 1, {.time = id, .raw = Encoder().u32(42).data()});
+  }
+  builder.tracing_data({{"sys", "name: good\nID: 1\nformat:\n\tfield:int x;\toffset:0;\tsize:4;\tsigned:1;\n"},
+                        {"sys", "name: bad\nID: 2\nformat:\n\tfield:int x;\toffset:nowhere;\n"}});
+  dir_.write("perf.data", builder.build());
+
+  const auto warning = HasSubstr("the format of sys:bad cannot be parsed");
+  const Outcome dump = shell(R"("$0" dump --json)");
+  EXPECT_EQ(dump.status, 0);
+  EXPECT_THAT(lines_of(dump.err), ElementsAre(warning));
+  const std::vector<std::string> lines = lines_of(dump.out);
+  ASSERT_EQ(lines.size(), 2U);
+  EXPECT_EQ(nlohmann::json::parse(lines[0])["fields"]["x"], 42);
+  EXPECT_FALSE(nlohmann::json::parse(lines[1]).contains("fields"));
+  EXPECT_THAT(nlohmann::json::parse(lines[1])["raw"].dump(), HasSubstr("2a000000"));
+
+  const Outcome convert = shell(R"("$0" convert --to-ctf trace)");
+  EXPECT_EQ(convert.status, 0);
+  EXPECT_THAT(lines_of(convert.err), ElementsAre(HasSubstr("wrote 2 samples"), warning));
+}
+
+}  // namespace
+}  // namespace perfmill::test
