@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "perfmill/error.hpp"
+
 namespace perfmill::format {
 namespace {
 
@@ -10,6 +12,11 @@ constexpr std::size_t kMostEntries = 1000;
 }  // namespace
 
 void DamageLog::add(Damage damage) {
+  if (is_strict_) {
+    const bool has_place = damage.kind != DamageKind::missing_file;
+    const std::string place = has_place ? "at offset " + std::to_string(damage.offset) + ", " : "";
+    throw Error(ErrorCode::damaged, place + damage.message, has_place ? std::optional(damage.offset) : std::nullopt);
+  }
   const auto is_same = [&](const Damage& known) {
     return known.kind == damage.kind && known.file == damage.file && known.offset == damage.offset;
   };

@@ -14,6 +14,9 @@ class DamageLog {
  public:
   std::span<const Damage> entries() const { return entries_; }
 
+  /// From now on, damage throws Error (damaged).
+  void make_strict() { is_strict_ = true; }
+
   /// Damage outside the records, or to a file as a whole.
   void add(Damage damage);
   /// Damage among the records, which each pass meets in the same order.
@@ -23,6 +26,7 @@ class DamageLog {
   void add_cut(Damage damage);
 
  private:
+  bool is_strict_ = false;
   std::vector<Damage> entries_;
   std::pair<std::uint32_t, std::uint64_t> gaps_known_before_;
 };

@@ -21,6 +21,13 @@ struct Section {
   static Section read(Cursor& cursor) { return {cursor.u64(), cursor.u64()}; }
 };
 
+/// Zeros would parse, as an empty list or text. But these would take 16 bytes at most, or never be empty.
+bool is_wiped(Feature feature, Bytes body) {
+  const bool may_be_blank = body.size() <= 16 || feature == Feature::cpu_desc || feature == Feature::cpuid ||
+                            feature == Feature::version || feature > Feature::cln_size;
+  return !may_be_blank && std::ranges::all_of(body, [](std::byte byte) { return byte == std::byte{0}; });
+}
+
 class HeaderReader {
  public:
   HeaderReader(ByteSource& source, Catalog& catalog, DamageLog& damage)
@@ -155,6 +162,7 @@ class HeaderReader {
         read_feature(features_[i], sections[i], table_offset + kSectionSize * i);
       }
     }
+    if (damaged_features_) damage_.add(*damaged_features_);
     if (!cut.empty()) report_cut("inside its metadata, and lacks " + cut);
   }
 
@@ -163,11 +171,19 @@ class HeaderReader {
     try {
       const auto body = is_placed ? contents(section) : std::nullopt;
       if (!body) throw Error(ErrorCode::damaged, "the table of sections puts it where it cannot be");
+      if (is_wiped(feature, *body)) throw Error(ErrorCode::damaged, "it is all zeros");
       catalog_.add_feature(feature, *body);
     } catch (const Error& error) {
       if (error.code() != ErrorCode::damaged) throw;
-      damage_.add({DamageKind::feature, 0, is_placed ? section.offset : entry_offset, is_placed ? section.size : 0,
-                   "the metadata section " + to_string(feature) + " is damaged: " + error.what()});
+      if (damaged_features_) {
+        damaged_features_->message += (damaged_count_ == 1 ? "; so too " : ", ") + to_string(feature);
+      } else {
+        damaged_features_ = {DamageKind::feature, 0, is_placed ? section.offset : entry_offset, 0,
+                             "the metadata section " + to_string(feature) + " was overwritten or never written (" +
+                                 error.what() + ")"};
+      }
+      damaged_features_->skipped += is_placed ? section.size : 0;
+      ++damaged_count_;
     }
   }
 
@@ -176,6 +192,8 @@ class HeaderReader {
   Catalog& catalog_;
   DamageLog& damage_;
   std::vector<Feature> features_;
+  std::optional<Damage> damaged_features_;  ///< One cause usually hits several, and gets one message.
+  std::size_t damaged_count_ = 0;
 };
 
 }  // namespace

@@ -131,6 +131,9 @@ Inspection inspect(Bytes bytes, const Catalog& catalog, Origin origin) {
   const RecordType type{number};
   const std::uint64_t size = stated_size(bytes, swapped);
   if (number == 0 || size < kHeaderSize) return {};
+  // A type that we don't know is passed on, but any noise would be one.
+  if (number > kLastSimpleperfType && (!is_sane_misc(load<std::uint16_t>(&bytes[4], swapped)) || size % 8 != 0)) return {};
+  if (size <= bytes.size()) size += payload_size(type, bytes.first(size), swapped);
   if (size > bytes.size()) return {Status::partial, size};
 
   const auto marks =

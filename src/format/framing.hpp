@@ -70,6 +70,11 @@ struct Framed {
 Framed frame_records(Bytes bytes, const Catalog& catalog, Origin origin, Position& position,
                      std::vector<Record>& records);
 
+/// Whether only those bits of a header's `misc` are set that have a meaning.
+constexpr bool is_sane_misc(std::uint16_t misc) {
+  return (misc & 0x0ff8U) == 0 && static_cast<CpuMode>(misc & 7U) <= CpuMode::guest_user;
+}
+
 constexpr bool is_compressed(RecordType type) {
   return type == RecordType::compressed || type == RecordType::compressed2;
 }

@@ -78,6 +78,7 @@ bool PartReader::next(Chunk& chunk) {
       std::size_t held = take_back_implausible(chunk, time_before);
       if (!chunk.records.empty() && can_be_torn(chunk.records.back())) held += take_back(chunk, time_before);
       window_.consume(framed.size - held);
+      tears_.learn(chunk.records);
       if (chunk.records.empty()) window_.fill(held + framed.needed);
     } else {
       lost_records_ = lost_records_ && chunk.records.empty();
@@ -133,7 +134,8 @@ void PartReader::get_past_damage(Chunk& chunk, std::uint64_t time_before, std::s
 
   Gap gap = skip_gap(window_, *input_.catalog, progress_.position().time);
   bool is_harmless = gap.is_only_text;
-  if (implausible == 0 && !chunk.records.empty() && is_torn(chunk.records.back(), gap)) {
+  if (!chunk.records.empty()) tears_.learn(std::span(chunk.records).first(chunk.records.size() - 1));
+  if (!chunk.records.empty() && tears_.is_torn(chunk.records.back(), gap)) {
     const std::size_t size = take_back(chunk, time_before);
     gap.offset -= size;
     gap.size += size;

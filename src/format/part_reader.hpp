@@ -4,6 +4,7 @@
 
 #include "format/framing.hpp"
 #include "format/input.hpp"
+#include "format/tear.hpp"
 #include "io/window.hpp"
 
 namespace perfmill::format {
@@ -49,6 +50,7 @@ class PartReader {
   Input& input_;
   std::uint16_t file_;
   io::Window window_;
+  TearDetector tears_;
   bool has_wrappers_ = false;
   bool lost_records_ = false;
 };

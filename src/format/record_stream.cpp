@@ -82,29 +82,41 @@ void RecordStream::take_up_to_wrapper(Chunk& chunk) {
 Extent Extent::of(std::span<const Record> records) {
   const Frame& first = records.front().frame();
   const Frame& last = records.back().frame();
-  return {first.offset, static_cast<std::uint32_t>(last.offset + last.size - first.offset),
-          static_cast<std::uint32_t>(records.size()), first.file, Position::before(first)};
+  const auto size = static_cast<std::uint32_t>(last.offset + last.size - first.offset);
+  return {first.offset, size, size, static_cast<std::uint32_t>(records.size()), first.file, Position::before(first)};
 }
 
-void reread(Input& input, const Extent& extent, Chunk& chunk) {
-  const io::Buffer buffer = input.buffers.get(extent.size);
-  const std::size_t got =
-      io::read_fully(*input.parts[extent.file].source, extent.offset, buffer.bytes.first(extent.size));
+bool Extent::join(const Extent& next) {
+  if (next.file != file || next.offset != offset + size) return false;
+  size += next.size;
+  piece_size = std::max(piece_size, next.piece_size);
+  piece_count = std::max(piece_count, next.piece_count);
+  return true;
+}
+
+void reread(Input& input, Extent& extent, Chunk& chunk) {
+  const std::size_t wanted = std::min<std::uint64_t>(extent.size, extent.piece_size);
+  const io::Buffer buffer = input.buffers.get(wanted);
+  const std::size_t got = io::read_fully(*input.parts[extent.file].source, extent.offset, buffer.bytes.first(wanted));
   const Bytes bytes = buffer.bytes.first(got);
   chunk.owner = buffer.owner;
   chunk.records.clear();
-  chunk.records.reserve(extent.count + 1);
+  chunk.records.reserve(extent.piece_count + 1);
 
-  Position position = extent.position;
   std::size_t taken = 0;
-  for (Framed framed{.status = Inspection::Status::whole}; framed.status == Inspection::Status::whole;) {
+  Framed framed{.status = Inspection::Status::whole};
+  while (framed.status == Inspection::Status::whole) {
     const Origin origin{extent.file, extent.offset + taken};
-    framed = frame_records(bytes.subspan(taken), *input.catalog, origin, position, chunk.records);
+    framed = frame_records(bytes.subspan(taken), *input.catalog, origin, extent.position, chunk.records);
     taken += framed.size;
   }
-  if (taken != extent.size) {
-    input.damage.add_cut({DamageKind::truncated, extent.file, extent.offset + taken, 0,
-                          "the file shrank or changed while it was being read"});
+  extent.offset += taken;
+  extent.size -= taken;
+  const bool can_go_on = taken != 0 && got == wanted && framed.status == Inspection::Status::partial;
+  if (extent.size != 0 && !can_go_on) {
+    input.damage.add_cut(
+        {DamageKind::truncated, extent.file, extent.offset, 0, "the file shrank or changed while it was being read"});
+    extent.size = 0;
   }
 }
 

@@ -36,15 +36,20 @@ class RecordStream {
 /// Records that stand together in a file, and that a RecordStream has found whole.
 struct Extent {
   std::uint64_t offset = 0;
-  std::uint32_t size = 0;
-  std::uint32_t count = 0;
+  std::uint64_t size = 0;
+  /// How much is read at once. No record is larger.
+  std::uint32_t piece_size = 0;
+  std::uint32_t piece_count = 0;  ///< About how many records that is.
   std::uint16_t file = 0;
   Position position;
 
   static Extent of(std::span<const Record> records);
+  /// Takes in `next` if that directly follows it, and says whether it does.
+  bool join(const Extent& next);
 };
 
-/// Reads them again. If the file has changed since, that is damage, and there may be fewer of them.
-void reread(Input& input, const Extent& extent, Chunk& chunk);
+/// Reads the first piece again, and takes it off the extent. If the file has changed since, that is damage, and the
+/// extent ends there.
+void reread(Input& input, Extent& extent, Chunk& chunk);
 
 }  // namespace perfmill::format

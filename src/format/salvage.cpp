@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "format/sniff.hpp"
-#include "perfmill/sample.hpp"
 
 namespace perfmill::format {
 namespace {
@@ -18,8 +17,6 @@ constexpr std::uint64_t kSectorSize = 512;
 
 bool is_zero(std::byte byte) { return byte == std::byte{0}; }
 
-bool is_ascii_text(std::byte byte) { return byte < std::byte{0x80} && is_text_byte(byte); }
-
 bool is_plausible_time(const Record& record, std::uint64_t recent) {
   constexpr std::uint64_t kMonth = 30ULL * 24 * 3600 * 1'000'000'000;
   constexpr std::uint64_t kFirstOffCpuTotal = 0xffffffff00000000;
@@ -32,13 +29,6 @@ bool is_plausible_time(const Record& record, std::uint64_t recent) {
 bool is_plausible_task(std::optional<std::int32_t> id) {
   constexpr std::int32_t kPidLimit = 1 << 22;
   return !id || (*id >= -1 && *id <= kPidLimit);
-}
-
-std::size_t longest_text(Bytes bytes) {
-  std::size_t longest = 0;
-  std::size_t current = 0;
-  for (const std::byte byte : bytes) longest = std::max(longest, current = is_text_byte(byte) ? current + 1 : 0);
-  return longest;
 }
 
 /// Judges places in the window's present bytes.
@@ -80,27 +70,26 @@ class Prospector {
   std::uint64_t recent_time_;
 };
 
-DamageKind kind_of(Bytes start, bool swapped) {
-  const Bytes first = start.first(std::min<std::size_t>(start.size(), 8));
-  if (std::ranges::all_of(first, is_zero)) return DamageKind::zeroed;
-  if (starts_like_a_record(start, swapped)) return DamageKind::truncated;
-  return first.size() > 1 && std::ranges::all_of(first, is_text_byte) ? DamageKind::text : DamageKind::garbage;
+bool starts_with_known_type(Bytes bytes, bool swapped) {
+  return bytes.size() >= 4 && !name_of(RecordType{detail::load<std::uint32_t>(bytes.data(), swapped)}).empty();
 }
 
-/// Zeros can be a record's own last bytes. They are not if they start at a sector's edge, or stand where none can.
-bool is_torn_by_zeros(const Record& last, const Gap& gap) {
-  const Bytes bytes = last.bytes();
-  const auto zeros = static_cast<std::size_t>(std::find_if_not(bytes.rbegin(), bytes.rend(), is_zero) - bytes.rbegin());
-  const std::uint64_t into_sector = gap.offset % kSectorSize;
-  if (into_sector != 0 && into_sector <= zeros) return true;
-  if (is_compressed(last.type())) return zeros >= 8;
-  const auto sample = last.as<Sample>();
-  if (!sample) return zeros >= 8 && last.is_synthesized();
-  const Words callchain = sample->callchain();
-  const bool ends_in_callchain = !callchain.empty() && callchain.bytes().end() + zeros > bytes.end();
-  const bool ends_in_raw = !sample->raw().empty() && sample->raw().begin() + zeros >= bytes.end();
-  return sample->recorded_period() == 0 || ends_in_raw ||
-         (ends_in_callchain && callchain[callchain.size() - 1] >> 16 == 0);
+/// What can be told from its first bytes.
+Gap start_gap(const io::Window& window, bool swapped) {
+  const Bytes first = window.bytes().first(std::min(window.bytes().size(), kHeaderSize));
+  Gap gap{.offset = window.offset(), .starts_with_a_type = starts_with_known_type(first, swapped)};
+  if (first.size() == kHeaderSize && std::ranges::count(first, first[0]) == kHeaderSize) gap.fill = first[0];
+  const auto is_ascii = [](std::byte byte) { return byte < std::byte{0x80} && is_text_byte(byte); };
+  const bool is_text = first.size() > 1 && std::ranges::all_of(first, is_ascii);
+  if (gap.fill == std::byte{0}) {
+    gap.kind = DamageKind::zeroed;
+  } else if (is_text) {
+    gap.kind = DamageKind::text;
+  } else if (first.size() < kHeaderSize || starts_like_a_record(first, swapped)) {
+    gap.kind = DamageKind::truncated;
+    gap.starts_with_a_type = true;
+  }
+  return gap;
 }
 
 }  // namespace
@@ -109,10 +98,7 @@ bool starts_like_a_record(Bytes bytes, bool swapped) {
   if (bytes.size() < kHeaderSize) return false;
   const RecordType type{detail::load<std::uint32_t>(bytes.data(), swapped)};
   if (type == RecordType{} || type > RecordType::simpleperf_debug || name_of(type).empty()) return false;
-  const auto misc = detail::load<std::uint16_t>(&bytes[4], swapped);
-  constexpr unsigned kUnusedMiscBits = 0x0ff8;
-  const bool is_misc_sane = (misc & kUnusedMiscBits) == 0 && CpuMode(misc & 7U) <= CpuMode::guest_user;
-  return type >= RecordType::simpleperf_kernel_symbol || is_misc_sane;
+  return type >= RecordType::simpleperf_kernel_symbol || is_sane_misc(detail::load<std::uint16_t>(&bytes[4], swapped));
 }
 
 bool is_plausible(const Inspection& inspection, std::uint64_t recent_time) {
@@ -128,8 +114,7 @@ Gap skip_gap(io::Window& window, const Catalog& catalog, std::uint64_t recent_ti
     if (window.bytes().size() <= kLookahead) window.fill(2 * kLookahead);
   };
   look_ahead();
-  Gap gap{.offset = window.offset(), .kind = kind_of(window.bytes(), catalog.swapped()), .is_only_text = true};
-  const bool is_fragment = window.bytes().size() < kHeaderSize;
+  Gap gap = start_gap(window, catalog.swapped());
   for (bool found = false; !found && !window.bytes().empty(); look_ahead()) {
     const Bytes bytes = window.bytes();
     const std::size_t end = bytes.size() - (window.at_last_bytes() ? 0 : kLookahead);
@@ -137,29 +122,15 @@ Gap skip_gap(io::Window& window, const Catalog& catalog, std::uint64_t recent_ti
     std::size_t at = window.offset() == gap.offset ? 1 : 0;
     while (at < end && !(found = prospector.records_start_at(at))) ++at;
     gap.is_only_text = gap.is_only_text && std::ranges::all_of(bytes.first(at), is_text_byte);
+    gap.is_only_fill = gap.is_only_fill && std::ranges::all_of(bytes.first(at), [&](std::byte b) { return b == gap.fill; });
+    if (at != 0) gap.ends_a_line = bytes[at - 1] == std::byte{'\n'};
     window.consume(at);
   }
   gap.size = window.offset() - gap.offset;
   gap.reaches_end = window.bytes().empty();
   if (gap.kind == DamageKind::truncated && !gap.reaches_end) gap.kind = DamageKind::garbage;
-  if (gap.is_only_text) gap.kind = DamageKind::text;
-  if (is_fragment && (gap.kind != DamageKind::text || gap.size == 1)) gap.kind = DamageKind::truncated;
+  if (gap.is_only_text && gap.kind != DamageKind::truncated) gap.kind = DamageKind::text;
   return gap;
-}
-
-bool is_torn(const Record& last, const Gap& gap) {
-  if (gap.kind == DamageKind::truncated || Catalog::is_declaration(last.type())) return false;
-  if (gap.kind == DamageKind::zeroed && is_torn_by_zeros(last, gap)) return true;
-  const Bytes body = last.bytes().subspan(kHeaderSize);
-  if (body.size() < 8) return false;
-  if (gap.is_only_text) return std::ranges::all_of(body.last(4), is_ascii_text);
-  // Text that is pushed into a record pushes as many of the record's own bytes out of its end.
-  if (gap.size >= 4 && longest_text(body) >= gap.size) return true;
-  if (gap.kind == DamageKind::zeroed) return false;
-  if (is_compressed(last.type())) return true;
-  // Records end in small numbers, addresses or padding, whose top byte is all zeros or all ones; noise does not.
-  const auto word = detail::load<std::uint64_t>(body.last(8).data(), last.frame().swapped());
-  return word >> 56 != 0 && word >> 56 != 0xff;
 }
 
 std::string explain(const Gap& gap) {

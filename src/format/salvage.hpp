@@ -21,15 +21,16 @@ struct Gap {
   std::uint64_t offset = 0;
   std::uint64_t size = 0;
   DamageKind kind = DamageKind::garbage;  ///< `truncated` if they are the start of the file's last record.
-  bool is_only_text = false;
+  std::optional<std::byte> fill;  ///< The value that its first bytes all have.
+  bool starts_with_a_type = false;  ///< So the damage began after its first bytes.
+  bool is_only_text = true;
+  bool ends_a_line = false;
+  bool is_only_fill = true;
   bool reaches_end = false;
 };
 
 /// Moves the window on to the next place where several plausible records stand in a row, or to its end.
 Gap skip_gap(io::Window& window, const Catalog& catalog, std::uint64_t recent_time);
-
-/// Whether the damage seems to have begun inside `last`, the record that ends where the gap starts.
-bool is_torn(const Record& last, const Gap& gap);
 
 /// What happened, and the likely cause.
 std::string explain(const Gap& gap);

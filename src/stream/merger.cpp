@@ -1,6 +1,7 @@
 #include "stream/merger.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "io/cancel.hpp"
 
@@ -24,7 +25,21 @@ Merger::Merger(format::Input& input, const ReadOptions& options)
       budget_(options.memory_budget),
       spill_(input.options.temp_directory, input.buffers) {}
 
-void Merger::add_stored(const Segment& segment) { wait({segment.outline, format::Extent::of(segment.records)}); }
+void Merger::add_stored(const Segment& segment) {
+  const Outline& outline = segment.outline;
+  const format::Extent extent = format::Extent::of(segment.records);
+  // A sorted run is one entry however long it is, so that the index does not grow with the file's size.
+  const auto is_plain_run = [this](const Outline& run) {
+    return run.is_sorted && (!is_causal_ || run.first_barrier == Key::last());
+  };
+  if (growing_ && is_plain_run(growing_->outline) && is_plain_run(outline) &&
+      growing_->outline.last_time <= outline.first.time && growing_->extent.join(extent)) {
+    growing_->outline.last_time = outline.last_time;
+    return;
+  }
+  if (growing_) wait(*growing_);
+  growing_ = {outline, extent};
+}
 
 void Merger::add_resident(const Segment& segment, std::shared_ptr<const void> owner) {
   Records records(segment.records.begin(), segment.records.end());
@@ -37,6 +52,7 @@ void Merger::wait(const Waiting& waiting) {
 }
 
 bool Merger::fill(Records& records, Owners& owners, Key limit) {
+  if (growing_) wait(*std::exchange(growing_, std::nullopt));
   Outlet outlet(records, owners);
   while (!outlet.is_full()) {
     if (is_due(limit)) {
@@ -59,7 +75,7 @@ bool Merger::is_due(Key limit) const {
 
 bool Merger::load_next(Records& records, Owners& owners, Key limit) {
   io::throw_if_cancelled(input_.options.cancel);
-  const Waiting next = waiting_.top();
+  Waiting next = waiting_.top();
   const bool needs_no_order = is_causal_ && next.outline.last_time < std::min(limit, next_barrier()).time;
   if (needs_no_order && !records.empty()) return true;
   waiting_.pop();
@@ -69,6 +85,9 @@ bool Merger::load_next(Records& records, Owners& owners, Key limit) {
     spill_.take(next.extent, chunk);
   } else {
     format::reread(input_, next.extent, chunk);
+    // The rest of a run starts no earlier than this piece ends.
+    next.outline.first = {next.extent.position.time, next.extent.position.sequence};
+    if (next.extent.size != 0) wait(next);
   }
   if (needs_no_order) {
     records = std::move(chunk.records);
@@ -76,7 +95,7 @@ bool Merger::load_next(Records& records, Owners& owners, Key limit) {
     return !records.empty();
   }
   // What has been spilled once is not charged again, so no record is written twice.
-  const std::size_t charge = next.is_spilled ? 0 : next.extent.size + chunk.records.capacity() * sizeof(Record);
+  const std::size_t charge = next.is_spilled ? 0 : next.extent.piece_size + chunk.records.capacity() * sizeof(Record);
   activate(std::move(chunk), next.outline, charge);
   return false;
 }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <optional>
 #include <queue>
 #include <vector>
 
@@ -46,6 +47,7 @@ class Merger {
   format::Input& input_;
   bool is_causal_;
   std::size_t budget_;
+  std::optional<Waiting> growing_;
   MinHeap<Waiting> waiting_;
   RunHeap active_;
   /// For causal order: those of the active runs, and the first of each waiting segment. Some are in it twice.

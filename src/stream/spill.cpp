@@ -11,15 +11,15 @@ format::Extent Spill::put(std::span<const Record> records) {
   for (const Record& record : records) block_.insert(block_.end(), record.bytes().begin(), record.bytes().end());
   file_.write_at(end_, block_);
   const format::Extent extent{.offset = end_,
-                              .size = static_cast<std::uint32_t>(block_.size() - frames.size()),
-                              .count = static_cast<std::uint32_t>(records.size())};
+                              .size = block_.size() - frames.size(),
+                              .piece_count = static_cast<std::uint32_t>(records.size())};
   end_ += block_.size();
   ++extents_held_;
   return extent;
 }
 
 void Spill::take(const format::Extent& extent, format::Chunk& chunk) {
-  chunk.records.resize(extent.count);
+  chunk.records.resize(extent.piece_count);
   const std::span<std::byte> frames = std::as_writable_bytes(std::span(chunk.records));
   const io::Buffer buffer = buffers_.get(extent.size);
   if (file_.read_at(extent.offset, frames) != frames.size() ||

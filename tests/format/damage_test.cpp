@@ -1,0 +1,143 @@
+#include <gmock/gmock.h>
+
+#include "perfmill/metadata.hpp"
+#include "support/process.hpp"
+#include "support/reading.hpp"
+#include "support/recording_builder.hpp"
+#include "support/trickle_source.hpp"
+
+namespace perfmill::test {
+namespace {
+
+using testing::HasSubstr;
+
+std::string bundled(std::string_view name) { return read_file(recording_path(name)); }
+
+std::uint64_t word_at(const std::string& bytes, std::size_t offset) {
+  return detail::load<std::uint64_t>(&bytes_of(bytes)[offset], open_bytes(bytes).byte_order() != std::endian::native);
+}
+
+std::uint64_t data_end(const std::string& bytes) { return word_at(bytes, 40) + word_at(bytes, 48); }
+
+/// What perf leaves when it is killed after its last record: no data size, and no feature sections.
+std::string killed(const std::string& bytes) { return bytes.substr(0, data_end(bytes)).replace(48, 8, 8, '\0'); }
+
+Damage only_damage(const Recording& recording) {
+  const Pass first(recording, {.order = Order::time});
+  EXPECT_EQ(recording.damage().size(), 1U);
+  return recording.damage().empty() ? Damage() : recording.damage().front();
+}
+
+TEST(Damaged, KilledRecordingsGiveEveryRecord) {
+  for (const std::string name : {"x86_64-mixed.data", "s390x-mixed.data", "s390x-zstd.data", "x86_64-zstd-big.data"}) {
+    const std::string bytes = killed(bundled(name));
+    EXPECT_EQ(Pass(open_bytes(bytes)).kernel_bytes(), Pass(open_bundled(name)).kernel_bytes()) << name;
+    EXPECT_EQ(only_damage(open_bytes(bytes)).kind, DamageKind::unfinished) << name;
+  }
+}
+
+TEST(Damaged, AKilledDirectoryGivesEveryRecord) {
+  for (const std::string name : {"s390x-threads.data", "x86_64-threads-zstd.data"}) {
+    const TempDir dir;
+    for (const std::string& file : list_directory(recording_path(name))) {
+      const std::string bytes = bundled(name + "/" + file);
+      dir.write(file, file == "data" ? killed(bytes) : bytes);
+    }
+    EXPECT_EQ(Pass(Recording::open(dir.path())).kernel_bytes(), Pass(open_bundled(name)).kernel_bytes()) << name;
+    EXPECT_EQ(only_damage(Recording::open(dir.path())).kind, DamageKind::unfinished) << name;
+  }
+}
+
+TEST(Damaged, NamesComeFromTheAttrsAndPayloadsStay) {
+  const Recording recording = open_bundled("x86_64-killed-tracepoints.data");
+  EXPECT_EQ(recording.events()[2].name(), "cpu-clock");
+  EXPECT_FALSE(recording.events()[2].has_recorded_name());
+  const Pass pass(recording);
+  const auto is_switch = [](const Sample& sample) { return sample.event().index() == 0; };
+  EXPECT_EQ(std::ranges::find_if(pass.samples, is_switch)->raw().size(), 68U);
+}
+
+TEST(Damaged, AFileThatGrowsIsReadAsFarAsItWasWhenOpened) {
+  const TempDir dir;
+  const std::string whole = bundled("x86_64-killed.data");
+  const std::string start = whole.substr(0, 30'000);
+  const Recording recording = Recording::open(dir.write("perf.data", start));
+  dir.write("perf.data", whole);
+  EXPECT_EQ(Pass(recording, {.order = Order::time}).records.size(), Pass(open_bytes(start)).records.size());
+}
+
+TEST(Damaged, ZerosAfterTheLastRecordCostNothing) {
+  for (const std::string name : {"x86_64-killed.data", "x86_64-killed-zstd.data", "x86_64-killed-tracepoints.data",
+                                 "x86_64-killed-pipe.data", "s390x-pipe.data"}) {
+    const std::string bytes = bundled(name) + std::string(5000, '\0');
+    const Recording recording = open_bytes(bytes);
+    EXPECT_EQ(Pass(recording).kernel_bytes(), Pass(open_bundled(name)).kernel_bytes()) << name;
+    const Damage& last = recording.damage().back();
+    EXPECT_EQ(std::tuple(last.kind, last.offset, last.skipped), std::tuple(DamageKind::zeroed, bytes.size() - 5000, 5000U));
+  }
+}
+
+TEST(Damaged, TextAfterAPipeIsNamedAsSuch) {
+  const Damage damage = only_damage(open_bundled("x86_64-pipe-then-stderr.data"));
+  EXPECT_EQ(std::tuple(damage.kind, damage.offset, damage.skipped), std::tuple(DamageKind::text, 54072U, 48U));
+}
+
+TEST(Damaged, AWorkloadThatPrintsAfterEveryRecordCostsNone) {
+  for (const Zstd zstd : {Zstd::none, Zstd::compressed2}) {
+    RecordingBuilder builder({.pipe = true, .zstd = zstd});
+    builder.event({});
+    for (std::uint64_t time = 1; time <= 3000; ++time) {
+      builder.sample(0, {.time = time}).raw_bytes("\tDone: größe " + std::to_string(time) + "\n");
+    }
+    const Recording recording = Recording::open_source(trickle(builder.build()));
+    EXPECT_EQ(Pass(recording).samples.size(), 3000U);
+    EXPECT_EQ(recording.damage().front().kind, DamageKind::text);
+  }
+}
+
+TEST(Damaged, OneBadSectionLeavesTheOthers) {
+  std::string bytes = bundled("x86_64-callgraph-fp.data");
+  const std::uint64_t hostname = word_at(bytes, data_end(bytes));
+  for (const char fill : {'\xff', '\0'}) {
+    bytes.replace(hostname, 68, 68, fill);
+    const Recording recording = open_bytes(bytes);
+    EXPECT_THAT(only_damage(recording).message, HasSubstr("HOSTNAME"));
+    EXPECT_FALSE(recording.metadata().hostname);
+    EXPECT_EQ(recording.metadata().arch, "x86_64");
+  }
+}
+
+TEST(Damaged, AWipedTableOfSectionsGetsOneMessage) {
+  std::string bytes = bundled("x86_64-callgraph-fp.data");
+  std::fill(bytes.begin() + static_cast<std::ptrdiff_t>(data_end(bytes)), bytes.end(), '\0');
+  EXPECT_EQ(only_damage(open_bytes(bytes)).kind, DamageKind::feature);
+}
+
+TEST(Damaged, ABrokenCompressedStreamGivesItsStartAndSaysThatTheRestIsBeyondReach) {
+  const std::vector<std::string> original = Pass(open_bundled("x86_64-zstd-big.data")).kernel_bytes();
+  for (std::size_t at = 40'000; at < 120'000; at += 4096) {
+    const std::string bytes = bundled("x86_64-zstd-big.data").replace(at, 32768, 32768, '\0');
+    const Recording recording = open_bytes(bytes);
+    const Pass pass(recording);
+    EXPECT_GT(pass.samples.size(), 1000U) << at;
+    std::size_t next = 0;
+    for (const std::string& record : pass.kernel_bytes()) {
+      while (next < original.size() && original[next] != record) ++next;
+      ASSERT_LT(next++, original.size()) << "a record was invented by damage at " << at;
+    }
+    const auto says_so = [](const Damage& damage) { return damage.message.ends_with("beyond reach"); };
+    EXPECT_TRUE(std::ranges::any_of(recording.damage(), says_so)) << at;
+  }
+}
+
+TEST(Damaged, StrictMakesItAnError) {
+  for (const std::string name : {"x86_64-killed.data", "x86_64-cut-in-features.data", "x86_64-pipe-then-stderr.data"}) {
+    const Outcome outcome = run_perfmill({"stats", "--strict", recording_path(name)});
+    EXPECT_EQ(std::tuple(outcome.status, outcome.out), std::tuple(1, "")) << name;
+    EXPECT_THAT(outcome.err, HasSubstr("at offset"));
+  }
+  EXPECT_EQ(run_perfmill({"stats", "--strict", recording_path("x86_64-lost.data")}).status, 0);
+}
+
+}  // namespace
+}  // namespace perfmill::test
