@@ -178,9 +178,9 @@ class HeaderReader {
       if (damaged_features_) {
         damaged_features_->message += (damaged_count_ == 1 ? "; so too " : ", ") + to_string(feature);
       } else {
-        damaged_features_ = {DamageKind::feature, 0, is_placed ? section.offset : entry_offset, 0,
-                             "the metadata section " + to_string(feature) + " was overwritten or never written (" +
-                                 error.what() + ")"};
+        damaged_features_ = {
+            DamageKind::feature, 0, is_placed ? section.offset : entry_offset, 0,
+            "the metadata section " + to_string(feature) + " was overwritten or never written (" + error.what() + ")"};
       }
       damaged_features_->skipped += is_placed ? section.size : 0;
       ++damaged_count_;

@@ -1,5 +1,6 @@
 #include "format/framing.hpp"
 
+#include "format/salvage.hpp"
 #include "format/tool_record_check.hpp"
 
 namespace perfmill::format {
@@ -82,7 +83,7 @@ std::size_t frame_samples(Bytes bytes, const Attribution& attribution, Origin or
     if (RecordType{load<std::uint32_t>(data, Swapped)} != RecordType::sample || size > bytes.size() - taken) break;
     const std::uint64_t offset = origin.offset + (taken & offset_mask);
     const Layout* const layout = attribution.of_sample({data, size}, offset);
-    if (layout == nullptr || sample_size(*layout, {data, size}, Swapped) > size) break;
+    if (layout == nullptr || sample_size(*layout, {data, size}, Swapped) != size) break;
 
     const std::size_t time_at = layout->in_sample(Slot::time);
     if (time_at != Layout::kAbsent) next.time = load<std::uint64_t>(data + time_at, Swapped);
@@ -132,8 +133,8 @@ Inspection inspect(Bytes bytes, const Catalog& catalog, Origin origin) {
   const std::uint64_t size = stated_size(bytes, swapped);
   if (number == 0 || size < kHeaderSize) return {};
   // A type that we don't know is passed on, but any noise would be one.
-  if (number > kLastSimpleperfType && (!is_sane_misc(load<std::uint16_t>(&bytes[4], swapped)) || size % 8 != 0)) return {};
-  if (size <= bytes.size()) size += payload_size(type, bytes.first(size), swapped);
+  if (number > kLastSimpleperfType && (!is_sane_misc(load<std::uint16_t>(&bytes[4], swapped)) || size % 8 != 0))
+    return {};
   if (size > bytes.size()) return {Status::partial, size};
 
   const auto marks =
@@ -166,6 +167,8 @@ Framed frame_records(Bytes bytes, const Catalog& catalog, Origin origin, Positio
     if (room.empty()) continue;
 
     Inspection next = inspect(bytes.subspan(framed.size), catalog, origin_at(framed.size));
+    if (next.fit == Fit::loose && !origin.is_packed && hides_records(next.record, catalog))
+      next.status = Status::invalid;
     framed.status = next.status;
     framed.needed = next.size;
     if (next.status != Status::whole) break;

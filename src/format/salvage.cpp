@@ -109,6 +109,18 @@ bool is_plausible(const Inspection& inspection, std::uint64_t recent_time) {
          record.cpu().value_or(0) + 1 <= kCpuLimit;
 }
 
+bool hides_records(const Record& record, const Catalog& catalog) {
+  constexpr std::size_t kLargest = 0xffff;
+  const Bytes body = record.bytes().subspan(kHeaderSize);
+  for (std::size_t size = 2 * kHeaderSize; size <= std::min(body.size(), kLargest); size += 8) {
+    const Bytes tail = body.last(size);
+    if (detail::load<std::uint16_t>(&tail[6], catalog.swapped()) != size) continue;
+    const Inspection inner = inspect(tail, catalog, {.offset = record.offset()});
+    if (inner.status == Status::whole && is_plausible(inner, 0)) return true;
+  }
+  return false;
+}
+
 Gap skip_gap(io::Window& window, const Catalog& catalog, std::uint64_t recent_time) {
   const auto look_ahead = [&] {
     if (window.bytes().size() <= kLookahead) window.fill(2 * kLookahead);
@@ -122,7 +134,8 @@ Gap skip_gap(io::Window& window, const Catalog& catalog, std::uint64_t recent_ti
     std::size_t at = window.offset() == gap.offset ? 1 : 0;
     while (at < end && !(found = prospector.records_start_at(at))) ++at;
     gap.is_only_text = gap.is_only_text && std::ranges::all_of(bytes.first(at), is_text_byte);
-    gap.is_only_fill = gap.is_only_fill && std::ranges::all_of(bytes.first(at), [&](std::byte b) { return b == gap.fill; });
+    gap.is_only_fill =
+        gap.is_only_fill && std::ranges::all_of(bytes.first(at), [&](std::byte b) { return b == gap.fill; });
     if (at != 0) gap.ends_a_line = bytes[at - 1] == std::byte{'\n'};
     window.consume(at);
   }

@@ -16,13 +16,16 @@ bool starts_like_a_record(Bytes bytes, bool swapped);
 /// `recent_time` is that of a good record nearby, or 0.
 bool is_plausible(const Inspection& inspection, std::uint64_t recent_time);
 
+/// Whether another record ends where this one does: then a damaged size has made this one swallow it.
+bool hides_records(const Record& record, const Catalog& catalog);
+
 /// Bytes that are no records.
 struct Gap {
   std::uint64_t offset = 0;
   std::uint64_t size = 0;
   DamageKind kind = DamageKind::garbage;  ///< `truncated` if they are the start of the file's last record.
-  std::optional<std::byte> fill;  ///< The value that its first bytes all have.
-  bool starts_with_a_type = false;  ///< So the damage began after its first bytes.
+  std::optional<std::byte> fill;          ///< The value that its first bytes all have.
+  bool starts_with_a_type = false;        ///< So the damage began after its first bytes.
   bool is_only_text = true;
   bool ends_a_line = false;
   bool is_only_fill = true;

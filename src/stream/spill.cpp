@@ -10,9 +10,8 @@ format::Extent Spill::put(std::span<const Record> records) {
   block_.assign(frames.begin(), frames.end());
   for (const Record& record : records) block_.insert(block_.end(), record.bytes().begin(), record.bytes().end());
   file_.write_at(end_, block_);
-  const format::Extent extent{.offset = end_,
-                              .size = block_.size() - frames.size(),
-                              .piece_count = static_cast<std::uint32_t>(records.size())};
+  const format::Extent extent{
+      .offset = end_, .size = block_.size() - frames.size(), .piece_count = static_cast<std::uint32_t>(records.size())};
   end_ += block_.size();
   ++extents_held_;
   return extent;

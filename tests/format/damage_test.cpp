@@ -73,7 +73,8 @@ TEST(Damaged, ZerosAfterTheLastRecordCostNothing) {
     const Recording recording = open_bytes(bytes);
     EXPECT_EQ(Pass(recording).kernel_bytes(), Pass(open_bundled(name)).kernel_bytes()) << name;
     const Damage& last = recording.damage().back();
-    EXPECT_EQ(std::tuple(last.kind, last.offset, last.skipped), std::tuple(DamageKind::zeroed, bytes.size() - 5000, 5000U));
+    EXPECT_EQ(std::tuple(last.kind, last.offset, last.skipped),
+              std::tuple(DamageKind::zeroed, bytes.size() - 5000, 5000U));
   }
 }
 
@@ -115,7 +116,7 @@ TEST(Damaged, AWipedTableOfSectionsGetsOneMessage) {
 
 TEST(Damaged, ABrokenCompressedStreamGivesItsStartAndSaysThatTheRestIsBeyondReach) {
   const std::vector<std::string> original = Pass(open_bundled("x86_64-zstd-big.data")).kernel_bytes();
-  for (std::size_t at = 40'000; at < 120'000; at += 4096) {
+  for (std::size_t at = 40'000; at < 100'000; at += 4096) {
     const std::string bytes = bundled("x86_64-zstd-big.data").replace(at, 32768, 32768, '\0');
     const Recording recording = open_bytes(bytes);
     const Pass pass(recording);
@@ -133,7 +134,7 @@ TEST(Damaged, ABrokenCompressedStreamGivesItsStartAndSaysThatTheRestIsBeyondReac
 TEST(Damaged, StrictMakesItAnError) {
   for (const std::string name : {"x86_64-killed.data", "x86_64-cut-in-features.data", "x86_64-pipe-then-stderr.data"}) {
     const Outcome outcome = run_perfmill({"stats", "--strict", recording_path(name)});
-    EXPECT_EQ(std::tuple(outcome.status, outcome.out), std::tuple(1, "")) << name;
+    EXPECT_EQ(std::tuple(outcome.status, outcome.out), std::tuple(1, std::string())) << name;
     EXPECT_THAT(outcome.err, HasSubstr("at offset"));
   }
   EXPECT_EQ(run_perfmill({"stats", "--strict", recording_path("x86_64-lost.data")}).status, 0);

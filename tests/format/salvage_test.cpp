@@ -138,7 +138,8 @@ INSTANTIATE_TEST_SUITE_P(Recordings, Salvage,
                                          "x86_64-lost.data", "x86_64-no-identifier.data", "x86_64-pipe.data",
                                          "x86_64-group-lost.data", "x86_64-sideband.data", "x86_64-throttle.data",
                                          "s390x-pipe.data", "s390x-tracepoints.data", "i386-pipe.data"));
-INSTANTIATE_TEST_SUITE_P(Recordings, PipeSalvage, testing::Values("x86_64-pipe.data", "s390x-pipe.data", "i386-pipe.data"));
+INSTANTIATE_TEST_SUITE_P(Recordings, PipeSalvage,
+                         testing::Values("x86_64-pipe.data", "s390x-pipe.data", "i386-pipe.data"));
 
 }  // namespace
 }  // namespace perfmill::test
