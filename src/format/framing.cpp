@@ -35,7 +35,9 @@ Fit inspect_sample(Frame& frame, const Catalog& catalog) {
   if (frame.layout != nullptr) {
     const std::uint64_t used = sample_size(*frame.layout, bytes, frame.swapped());
     if (used > frame.size) return Fit::none;
-    if (used == frame.size) fit = Fit::exact;
+    const bool has_unknown_fields =
+        frame.layout->sample_format.bits() >= 2 * static_cast<std::uint64_t>(SampleField::weight_struct);
+    if (used == frame.size || has_unknown_fields) fit = Fit::exact;
   } else if (const Layout* common = catalog.common_sample_layout(); common != nullptr) {
     if (common->fixed_size <= frame.size) frame.layout = common;
   }
@@ -143,7 +145,8 @@ Inspection inspect(Bytes bytes, const Catalog& catalog, Origin origin) {
   const Fit fit = type == RecordType::sample ? inspect_sample(record.frame(), catalog)
                   : is_kernel_type(type)     ? inspect_side_band(type, record.frame(), catalog)
                                              : inspect_tool_record(type, record);
-  return {fit == Fit::none ? Status::invalid : Status::whole, size, fit, record};
+  const bool is_noise = fit == Fit::loose && number < kFirstSimpleperfType && !is_sane_misc(record.misc());
+  return {fit == Fit::none || is_noise ? Status::invalid : Status::whole, size, fit, record};
 }
 
 Framed frame_records(Bytes bytes, const Catalog& catalog, Origin origin, Position& position,

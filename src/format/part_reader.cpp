@@ -11,11 +11,15 @@ namespace {
 
 using Status = Inspection::Status;
 
-/// Noise can pass for a record or two of an unknown type before it shows.
-constexpr int kMostImplausible = 3;
+/// Noise can pass for several records of unknown types before it shows.
+constexpr int kMostImplausible = 16;
 
 /// Whether the record is worth holding until the next one vouches for its end.
 bool can_be_torn(const Record& record) { return is_kernel_type(record.type()) || is_compressed(record.type()); }
+
+bool is_unchecked(const Record& record) {
+  return !is_kernel_type(record.type()) && !is_compressed(record.type()) && !Catalog::is_declaration(record.type());
+}
 
 }  // namespace
 
@@ -130,7 +134,15 @@ void PartReader::get_past_damage(Chunk& chunk, std::uint64_t time_before, std::s
       window_.at_last_bytes() &&
       (rest < kHeaderSize || starts_like_a_record(window_.bytes().last(rest), input_.catalog->swapped()));
   const std::size_t implausible = is_cut ? 0 : take_back_implausible(chunk, time_before);
-  window_.consume(framed_size - implausible);
+  // Stray bytes can also pass for one of perf's own records, which have little to check, and cover true ones.
+  const Record* const last = chunk.records.empty() ? nullptr : &chunk.records.back();
+  const std::size_t doubtful = last != nullptr && is_unchecked(*last) ? last->bytes().size() : 0;
+  window_.consume(framed_size - implausible - doubtful);
+  if (doubtful != 0 && records_start_within(doubtful, window_, *input_.catalog, progress_.position().time)) {
+    take_back(chunk, time_before);
+  } else {
+    window_.consume(doubtful);
+  }
 
   Gap gap = skip_gap(window_, *input_.catalog, progress_.position().time);
   bool is_harmless = gap.is_only_text;

@@ -70,6 +70,10 @@ class Prospector {
   std::uint64_t recent_time_;
 };
 
+void look_ahead(io::Window& window) {
+  if (window.bytes().size() <= kLookahead) window.fill(2 * kLookahead);
+}
+
 bool starts_with_known_type(Bytes bytes, bool swapped) {
   return bytes.size() >= 4 && !name_of(RecordType{detail::load<std::uint32_t>(bytes.data(), swapped)}).empty();
 }
@@ -112,7 +116,7 @@ bool is_plausible(const Inspection& inspection, std::uint64_t recent_time) {
 bool hides_records(const Record& record, const Catalog& catalog) {
   constexpr std::size_t kLargest = 0xffff;
   const Bytes body = record.bytes().subspan(kHeaderSize);
-  for (std::size_t size = 2 * kHeaderSize; size <= std::min(body.size(), kLargest); size += 8) {
+  for (std::size_t size = kHeaderSize; size <= std::min(body.size(), kLargest); size += 8) {
     const Bytes tail = body.last(size);
     if (detail::load<std::uint16_t>(&tail[6], catalog.swapped()) != size) continue;
     const Inspection inner = inspect(tail, catalog, {.offset = record.offset()});
@@ -121,13 +125,19 @@ bool hides_records(const Record& record, const Catalog& catalog) {
   return false;
 }
 
+bool records_start_within(std::size_t size, io::Window& window, const Catalog& catalog, std::uint64_t recent_time) {
+  look_ahead(window);
+  const Prospector prospector(window, catalog, recent_time);
+  for (std::size_t at = 1; at + kHeaderSize <= std::min(size, kLookahead); ++at) {
+    if (prospector.records_start_at(at)) return true;
+  }
+  return false;
+}
+
 Gap skip_gap(io::Window& window, const Catalog& catalog, std::uint64_t recent_time) {
-  const auto look_ahead = [&] {
-    if (window.bytes().size() <= kLookahead) window.fill(2 * kLookahead);
-  };
-  look_ahead();
+  look_ahead(window);
   Gap gap = start_gap(window, catalog.swapped());
-  for (bool found = false; !found && !window.bytes().empty(); look_ahead()) {
+  for (bool found = false; !found && !window.bytes().empty(); look_ahead(window)) {
     const Bytes bytes = window.bytes();
     const std::size_t end = bytes.size() - (window.at_last_bytes() ? 0 : kLookahead);
     const Prospector prospector(window, catalog, recent_time);

@@ -19,6 +19,9 @@ bool is_plausible(const Inspection& inspection, std::uint64_t recent_time);
 /// Whether another record ends where this one does: then a damaged size has made this one swallow it.
 bool hides_records(const Record& record, const Catalog& catalog);
 
+/// Whether several plausible records in a row start inside the window's first `size` bytes, not counting the first.
+bool records_start_within(std::size_t size, io::Window& window, const Catalog& catalog, std::uint64_t recent_time);
+
 /// Bytes that are no records.
 struct Gap {
   std::uint64_t offset = 0;

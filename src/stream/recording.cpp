@@ -18,6 +18,7 @@ State open_state(const OpenOptions& options, Open open) {
   auto state = std::make_shared<detail::RecordingState>();
   const bool borrows = !options.like.empty() || !options.tracefs.empty();
   state->input.options = options;
+  if (options.strict) state->input.damage.make_strict();
   state->input.options.spool |= borrows;
   open(state->input);
   state->input.catalog->publish();
