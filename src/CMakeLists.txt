@@ -3,6 +3,8 @@ find_package(ZLIB REQUIRED)
 find_package(LibLZMA REQUIRED)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(ZSTD REQUIRED IMPORTED_TARGET libzstd)
+pkg_check_modules(ELFUTILS REQUIRED IMPORTED_TARGET libdw libelf)
+find_library(IBERTY_LIBRARY NAMES iberty_pic iberty REQUIRED)
 find_package(fmt REQUIRED)
 
 # The reader alone needs only the compression libraries, for tools that embed it.
@@ -14,9 +16,10 @@ target_include_directories(perfmill_reader PUBLIC "${PROJECT_SOURCE_DIR}/include
 target_link_libraries(perfmill_reader PRIVATE Threads::Threads ZLIB::ZLIB LibLZMA::LibLZMA PkgConfig::ZSTD)
 perfmill_warnings(perfmill_reader)
 
-perfmill_sources(library_sources analysis export)
+perfmill_sources(library_sources printfmt process symbols analysis export)
 add_library(perfmill ${library_sources})
 add_library(perfmill::perfmill ALIAS perfmill)
 target_include_directories(perfmill PRIVATE .)
-target_link_libraries(perfmill PUBLIC perfmill::reader PRIVATE fmt::fmt)
+target_link_libraries(perfmill PUBLIC perfmill::reader
+                      PRIVATE fmt::fmt PkgConfig::ELFUTILS ${IBERTY_LIBRARY} ${CMAKE_DL_LIBS})
 perfmill_warnings(perfmill)

@@ -1,0 +1,63 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "perfmill/metadata.hpp"
+#include "perfmill/symbols.hpp"
+#include "symbols/elf/elf_file.hpp"
+
+namespace perfmill::symbols {
+
+/// All that finding a binary may depend on. It never changes, unlike the Recording that it was copied from.
+struct Environment {
+  SymbolOptions options;
+  Metadata metadata;
+  std::string recording_directory;  ///< Empty unless the recording is one. It may have a `kcore_dir`.
+  /// When the recording's file was last written, in seconds since 1970; empty for a pipe.
+  std::optional<std::int64_t> recorded_at;
+};
+
+struct SymbolHit {
+  std::string_view name;
+  std::uint64_t offset = 0;
+};
+
+/// The names in one binary. Several threads ask at once, and the texts live as long as the image.
+/// Addresses are those of the running program, within `mapping`.
+class Image {
+ public:
+  Image() = default;
+  Image(const Image&) = delete;
+  Image& operator=(const Image&) = delete;
+  virtual ~Image() = default;
+
+  virtual std::optional<SymbolHit> symbol(const Mapping& mapping, std::uint64_t address, std::uint64_t time) const = 0;
+  /// Appends what debug information says of the address, innermost function first; nothing if there is none.
+  /// A frame whose function is empty takes the symbol's name.
+  virtual void source(const Mapping& /*mapping*/, std::uint64_t /*address*/, std::uint64_t /*time*/,
+                      std::vector<Frame>& /*frames*/) const {}
+  /// Whether an address can have had several names, as JIT code's can. If not, `time` is of no account.
+  virtual bool depends_on_time() const { return false; }
+  /// For the unwinder, which needs handles of its own: the binary itself, and then its debug file if it has one.
+  virtual std::vector<std::unique_ptr<ElfFile>> open_elf_files() const { return {}; }
+};
+
+struct LoadedImage {
+  std::unique_ptr<const Image> image;  ///< Null if there is nothing to go by.
+  BinaryStatus status = BinaryStatus::missing;
+  std::string reason;  ///< Unless it is ok: a short clause for the user.
+};
+
+// None of these throws for what it finds or fails to find.
+LoadedImage load_elf(const Binary& binary, const Environment& environment);
+LoadedImage load_vdso(const Binary& binary, const Environment& environment);
+LoadedImage load_jit(const Binary& binary, const Environment& environment);
+/// From the symbol table that the recording itself holds for the binary; null `image` if there is none.
+LoadedImage load_embedded(const Binary& binary, const Environment& environment);
+
+}  // namespace perfmill::symbols

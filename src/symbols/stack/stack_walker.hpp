@@ -1,0 +1,31 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <vector>
+
+#include "perfmill/symbols.hpp"
+#include "symbols/image_cache.hpp"
+
+namespace perfmill::symbols {
+
+struct StackAddress {
+  std::uint64_t address = 0;
+  CpuMode cpu_mode{};
+};
+
+/// Finds the addresses of a sample's stack. Each thread has its own, with its own cache of unwind rules.
+class StackWalker {
+ public:
+  explicit StackWalker(ImageCache& images);
+  ~StackWalker();
+
+  /// Replaces `addresses`, innermost first, as perf lists them. They are empty if the sample has no callchain field.
+  StackEnd walk(const Sample& sample, const ThreadState& thread, std::vector<StackAddress>& addresses);
+
+ private:
+  class State;
+  std::unique_ptr<State> state_;
+};
+
+}  // namespace perfmill::symbols
