@@ -38,6 +38,7 @@ struct Binary {
   std::string jitdump;    ///< For `jit`: the path of the jitdump file that the process has mapped, if any.
   /// For `kernel`: the run-time address of the symbol that `path` ends in; 0 if it was hidden.
   std::uint64_t reference_address = 0;
+  std::shared_ptr<const Binary> kernel;  ///< For `module` and `kernel_code`: the kernel that they run in, if recorded.
 };
 
 struct Mapping {

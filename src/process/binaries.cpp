@@ -1,0 +1,151 @@
+#include "process/binaries.hpp"
+
+#include <algorithm>
+#include <array>
+
+#include "perfmill/metadata.hpp"
+
+namespace perfmill {
+
+std::string_view name_of(BinaryKind kind) {
+  constexpr std::array<std::string_view, 7> kNames{"file",   "vdso",   "jit",        "anonymous",
+                                                   "kernel", "module", "kernel_code"};
+  const auto index = static_cast<std::size_t>(kind);
+  return index < kNames.size() ? kNames[index] : "";
+}
+
+namespace process {
+namespace {
+
+constexpr std::string_view kKernelName = "[kernel.kallsyms]";
+constexpr std::uint64_t kHighestAddress = ~std::uint64_t{0};
+
+std::string_view base_name(std::string_view path) { return path.substr(path.rfind('/') + 1); }
+
+bool is_anonymous(const Mmap& mmap) {
+  constexpr std::uint32_t kHugeTlb = 0x40000;
+  const std::string_view path = mmap.path();
+  const auto starts_so = [path](std::string_view start) { return path.starts_with(start); };
+  return path == "//anon" || path == "[heap]" || (mmap.map_flags().value_or(0) & kHugeTlb) != 0 ||
+         std::ranges::any_of(std::array{"/dev/zero", "/anon_hugepage", "[stack", "/SYSV", "[anon:"}, starts_so);
+}
+
+/// `/lib/modules/…/snd-pcm.ko.xz` is `[snd_pcm]`.
+std::string module_name(std::string_view path) {
+  if (path.starts_with('[')) return std::string(path);
+  const std::string_view file = base_name(path);
+  const std::size_t suffix = file.rfind(".ko");
+  if (suffix == std::string_view::npos) return std::string(path);
+  std::string name = "[" + std::string(file.substr(0, suffix)) + "]";
+  std::ranges::replace(name, '-', '_');
+  return name;
+}
+
+Mapping range(std::uint64_t start, std::uint64_t length) {
+  return {.start = start, .end = start + std::min(length, kHighestAddress - start), .is_executable = true};
+}
+
+}  // namespace
+
+Mapping Binaries::user_mapping(const Mmap& mmap) {
+  Mapping mapping = range(mmap.start(), mmap.length());
+  const auto protection = mmap.protection();
+  // simpleperf and hiperf leave the protection of MMAP2 blank for code.
+  mapping.is_executable = protection && !protection->empty() ? protection->has(Protection::execute) : !mmap.is_data();
+  if (is_anonymous(mmap)) {
+    mapping.file_offset = mapping.start;
+    if (!mapping.is_executable) {
+      mapping.binary =
+          intern({.kind = BinaryKind::anonymous, .path = std::string(mmap.path()), .name = std::string(mmap.path())});
+    }
+  } else if (mmap.path() == "[vdso]") {
+    mapping.binary = intern(describe(BinaryKind::vdso, mmap, "[vdso]"));
+  } else {
+    mapping.file_offset = mmap.file_offset();
+    mapping.binary = intern(describe(BinaryKind::file, mmap, std::string(mmap.path())));
+  }
+  return mapping;
+}
+
+Mapping Binaries::kernel_mapping(const Mmap& mmap) {
+  Mapping mapping = range(mmap.start(), mmap.length());
+  const std::string_view path = mmap.path();
+  if (path.starts_with(kKernelName.substr(0, kKernelName.size() - 1))) {
+    // Under kptr_restrict the kernel's place is hidden.
+    if (mmap.start() == 0 && mmap.length() == 0) mapping.end = kHighestAddress;
+    Binary kernel = describe(BinaryKind::kernel, mmap, std::string(kKernelName));
+    kernel.reference_address = mmap.file_offset();
+    mapping.file_offset = mapping.start;
+    mapping.binary = kernel_ = std::make_shared<const Binary>(std::move(kernel));
+    return mapping;
+  }
+  const bool is_module = path.starts_with('/') || path.starts_with('[');
+  Binary binary = is_module ? describe(BinaryKind::module, mmap, module_name(path))
+                            : describe(BinaryKind::kernel_code, mmap, std::string(path));
+  binary.kernel = kernel_;
+  mapping.binary = intern(std::move(binary));
+  return mapping;
+}
+
+Mapping Binaries::kernel_code(const Ksymbol& symbol) const {
+  Mapping mapping = range(symbol.start(), symbol.length());
+  mapping.binary = std::make_shared<const Binary>(Binary{.kind = BinaryKind::kernel_code,
+                                                         .path = std::string(symbol.name()),
+                                                         .name = std::string(symbol.name()),
+                                                         .kernel = kernel_});
+  return mapping;
+}
+
+std::shared_ptr<const Binary> Binaries::jit(std::int32_t pid, std::string_view jitdump) {
+  return std::make_shared<const Binary>(Binary{.kind = BinaryKind::jit,
+                                               .path = "//anon",
+                                               .name = "/tmp/perf-" + std::to_string(pid) + ".map",
+                                               .pid = pid,
+                                               .jitdump = std::string(jitdump)});
+}
+
+bool Binaries::is_jitdump(std::string_view path) {
+  return base_name(path).starts_with("jit-") && path.ends_with(".dump");
+}
+
+Binary Binaries::describe(BinaryKind kind, const Mmap& mmap, std::string name) {
+  Binary binary{.kind = kind,
+                .path = std::string(mmap.path()),
+                .name = std::move(name),
+                .identity = mmap.file_identity(),
+                .pid = mmap.pid()};
+  binary.build_id.assign(mmap.build_id().begin(), mmap.build_id().end());
+  if (!binary.build_id.empty()) return binary;
+  index_build_ids();
+  auto listed = build_ids_.find(binary.path);
+  if (listed == build_ids_.end()) listed = build_ids_.find(binary.name);
+  if (listed != build_ids_.end()) binary.build_id = listed->second;
+  return binary;
+}
+
+void Binaries::index_build_ids() {
+  const std::vector<BuildIdEntry>& entries = recording_.metadata().build_ids;
+  for (; build_ids_indexed_ < entries.size(); ++build_ids_indexed_) {
+    const BuildIdEntry& entry = entries[build_ids_indexed_];
+    if (entry.cpu_mode == CpuMode::guest_kernel || entry.cpu_mode == CpuMode::guest_user) continue;
+    // perf lists the kernel by the path of the vmlinux that it found.
+    const bool is_vmlinux = entry.cpu_mode == CpuMode::kernel && base_name(entry.path).starts_with("vmlinux");
+    build_ids_[is_vmlinux ? std::string(kKernelName) : entry.path] = entry.id;
+  }
+}
+
+std::shared_ptr<const Binary> Binaries::intern(Binary binary) {
+  if (known_.size() >= sweep_at_) {
+    std::erase_if(known_, [](const auto& entry) { return entry.second.expired(); });
+    sweep_at_ = std::max(sweep_at_, 2 * known_.size());
+  }
+  const FileIdentity file = binary.identity.value_or(FileIdentity());
+  const std::uint64_t device = std::uint64_t{file.major} << 32 | file.minor;
+  std::weak_ptr<const Binary>& known = known_[{binary.path, binary.build_id, device, file.inode, file.generation}];
+  std::shared_ptr<const Binary> shared = known.lock();
+  if (!shared || shared->kind != binary.kind) known = shared = std::make_shared<const Binary>(std::move(binary));
+  return shared;
+}
+
+}  // namespace process
+}  // namespace perfmill

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <map>
+#include <memory>
+#include <string>
+#include <tuple>
+#include <vector>
+
+#include "perfmill/process.hpp"
+
+namespace perfmill::process {
+
+/// Tells what an MMAP record maps, and keeps one Binary for each thing.
+class Binaries {
+ public:
+  explicit Binaries(Recording recording) : recording_(std::move(recording)) {}
+
+  /// The `binary` of JIT code is left null, as it belongs to the process.
+  Mapping user_mapping(const Mmap& mmap);
+  Mapping kernel_mapping(const Mmap& mmap);
+  Mapping kernel_code(const Ksymbol& symbol) const;
+
+  static std::shared_ptr<const Binary> jit(std::int32_t pid, std::string_view jitdump);
+  static bool is_jitdump(std::string_view path);
+
+ private:
+  std::shared_ptr<const Binary> intern(Binary binary);
+  Binary describe(BinaryKind kind, const Mmap& mmap, std::string name);
+  void index_build_ids();
+
+  using Key = std::tuple<std::string, std::vector<std::byte>, std::uint64_t, std::uint64_t, std::uint64_t>;
+
+  Recording recording_;
+  std::map<Key, std::weak_ptr<const Binary>> known_;
+  std::size_t sweep_at_ = 1024;
+  std::shared_ptr<const Binary> kernel_;
+  std::map<std::string, std::vector<std::byte>, std::less<>> build_ids_;
+  std::size_t build_ids_indexed_ = 0;
+};
+
+}  // namespace perfmill::process

@@ -1,0 +1,146 @@
+#include <utility>
+
+#include "perfmill/process.hpp"
+#include "process/binaries.hpp"
+#include "process/tasks.hpp"
+
+namespace perfmill {
+
+using process::Binaries;
+using process::Process;
+using process::Task;
+
+class ProcessTracker::Machine {
+ public:
+  explicit Machine(const Recording& recording) : binaries_(recording) {}
+
+  void follow(const Batch& batch, ThreadStates& states) {
+    ++batch_;
+    states.states_.clear();
+    states.owners_.clear();
+    for (const Record& record : batch) {
+      const bool is_sample = record.frame().has(detail::Frame::kSample);
+      Task& task = is_sample ? running_task(record) : apply(record);
+      refresh_snapshot(task);
+      if (std::exchange(task.snapshot_batch, batch_) != batch_) states.owners_.push_back(task.snapshot);
+      states.states_.push_back(task.snapshot.get());
+    }
+  }
+
+ private:
+  Task& running_task(const Record& record) { return tasks_.get(record.pid().value_or(-1), record.tid().value_or(-1)); }
+
+  void refresh_snapshot(Task& task) const {
+    const Process& process = *task.process;
+    if (task.snapshot && task.snapshot_changes == process.changes &&
+        task.snapshot->kernel.version() == kernel_.version()) {
+      return;
+    }
+    task.snapshot = std::make_shared<const ThreadState>(
+        ThreadState{task.pid, task.tid, task.name, process.name, process.space, kernel_});
+    task.snapshot_changes = process.changes;
+    task.snapshot_batch = 0;
+  }
+
+  Task& apply(const Record& record) {
+    if (const auto mmap = record.as<Mmap>()) return map(*mmap);
+    if (const auto comm = record.as<Comm>()) return rename(*comm);
+    if (const auto fork = record.as<Fork>()) return tasks_.fork(*fork);
+    if (const auto spaces = record.as<Namespaces>()) return tasks_.get(spaces->pid(), spaces->tid());
+    if (const auto exit = record.as<Exit>()) {
+      Task& task = tasks_.get(exit->pid(), exit->tid());
+      tasks_.exit(task);
+      return task;
+    }
+    if (const auto symbol = record.as<Ksymbol>()) change_kernel_code(*symbol);
+    return running_task(record);
+  }
+
+  /// An exec leaves the old mappings until new ones cover them, as its own samples still return into them.
+  Task& rename(const Comm& comm) {
+    Task& task = tasks_.get(comm.pid(), comm.tid());
+    Process& process = *task.process;
+    task.name = comm.name();
+    task.snapshot.reset();
+    task.exit_number = 0;  // After an exec from another thread, that one goes on under the first one's id.
+    if (comm.pid() == comm.tid()) {
+      process.name = task.name;
+      ++process.changes;
+    }
+    if (comm.is_exec()) {
+      process.jit.reset();
+      process.jit_without_dump.clear();
+    }
+    return task;
+  }
+
+  Task& map(const Mmap& mmap) {
+    Task& task = tasks_.get(mmap.pid(), mmap.tid());
+    const CpuMode mode = mmap.record().cpu_mode();
+    if (mode == CpuMode::kernel) {
+      kernel_ = kernel_.with(binaries_.kernel_mapping(mmap), ++versions_);
+    } else if (mode != CpuMode::guest_kernel && mode != CpuMode::guest_user) {
+      Mapping mapping = binaries_.user_mapping(mmap);
+      if (!mapping.binary) name_jit_code(task, mapping);
+      add(*task.process, mapping);
+      if (Binaries::is_jitdump(mmap.path())) adopt_jitdump(task, mmap.path());
+    }
+    return task;
+  }
+
+  void add(Process& process, const Mapping& mapping) {
+    process.space = process.space.with(mapping, ++versions_);
+    ++process.changes;
+  }
+
+  static void name_jit_code(Task& task, Mapping& mapping) {
+    // A runtime opens its dump as it starts, so only the first few mappings can be before it.
+    constexpr std::size_t kMostBeforeDump = 256;
+    Process& process = *task.process;
+    if (!process.jit) process.jit = Binaries::jit(task.pid, "");
+    mapping.binary = process.jit;
+    if (process.jit->jitdump.empty() && process.jit_without_dump.size() < kMostBeforeDump) {
+      process.jit_without_dump.push_back(mapping);
+    }
+  }
+
+  void adopt_jitdump(Task& task, std::string_view path) {
+    Process& process = *task.process;
+    const std::shared_ptr<const Binary> before = std::exchange(process.jit, Binaries::jit(task.pid, path));
+    for (const Mapping& earlier : std::exchange(process.jit_without_dump, {})) {
+      for (std::uint64_t address = earlier.start; address < earlier.end;) {
+        const Mapping* const found = process.space.find(address);
+        if (found == nullptr) break;
+        Mapping piece = *found;
+        address = piece.end;
+        if (std::exchange(piece.binary, process.jit) == before) add(process, piece);
+      }
+    }
+  }
+
+  void change_kernel_code(const Ksymbol& symbol) {
+    if (!symbol.is_removal()) {
+      kernel_ = kernel_.with(binaries_.kernel_code(symbol), ++versions_);
+      return;
+    }
+    const Mapping* const code = kernel_.find(symbol.start());
+    if (code != nullptr && code->binary->kind == BinaryKind::kernel_code) {
+      kernel_ = kernel_.with({code->start, code->end}, ++versions_);
+    }
+  }
+
+  Binaries binaries_;
+  process::Tasks tasks_;
+  AddressSpace kernel_;
+  std::uint64_t versions_ = 0;
+  std::uint64_t batch_ = 0;
+};
+
+ProcessTracker::ProcessTracker(const Recording& recording) : machine_(std::make_unique<Machine>(recording)) {}
+ProcessTracker::ProcessTracker(ProcessTracker&&) noexcept = default;
+ProcessTracker& ProcessTracker::operator=(ProcessTracker&&) noexcept = default;
+ProcessTracker::~ProcessTracker() = default;
+
+void ProcessTracker::follow(const Batch& batch, ThreadStates& states) { machine_->follow(batch, states); }
+
+}  // namespace perfmill

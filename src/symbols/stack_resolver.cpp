@@ -1,0 +1,186 @@
+#include <algorithm>
+#include <bit>
+#include <deque>
+#include <utility>
+
+#include "symbols/stack/stack_walker.hpp"
+#include "symbols/symbolizer_state.hpp"
+
+namespace perfmill {
+
+/// Most stacks are new, but most of their addresses are not.
+class StackResolver::Cache {
+ public:
+  explicit Cache(std::shared_ptr<Symbolizer::Shared> shared)
+      : shared_(std::move(shared)),
+        options_(shared_->images.environment().options),
+        tally_(shared_->add_tally()),
+        walker_(shared_->images) {}
+
+  Stack stack(const Sample& sample, const ThreadState& thread) {
+    start_sample(sample);
+    const StackEnd end = walker_.walk(sample, thread, addresses_);
+    if (end == StackEnd::not_recorded && addresses_.empty() && sample.ip()) {
+      addresses_.push_back({*sample.ip(), sample.record().cpu_mode()});
+    }
+    stack_.resize(addresses_.size());
+    for (std::size_t i = 0; i < addresses_.size(); ++i) stack_[i] = &counted(find(addresses_[i], thread));
+    return {stack_, end};
+  }
+
+  const Location& leaf(const Sample& sample, const ThreadState& thread) {
+    start_sample(sample);
+    return counted(find({sample.ip().value_or(0), sample.record().cpu_mode()}, thread));
+  }
+
+  const Location& locate(symbols::StackAddress address, const ThreadState& thread) {
+    return find(address, thread).entry->location;
+  }
+
+ private:
+  static constexpr std::size_t kMostLocations = 1 << 16;
+  static constexpr std::size_t kFewestSlots = 1 << 10;
+
+  struct Loaded {
+    const symbols::Image* image = nullptr;
+    symbols::ProblemCount* problem = nullptr;
+  };
+  struct Entry {
+    Location location;
+    Loaded loaded;
+  };
+  struct Slot {
+    std::uint64_t address = 0;
+    std::uint64_t space = 0;  ///< Its version, and the CPU mode.
+    const Entry* entry = nullptr;
+    bool is_problem = false;
+    bool depends_on_time = false;
+  };
+
+  void start_sample(const Sample& sample) {
+    // A caller may ask for both the stack and the leaf.
+    const std::pair identity(sample.record().sequence(), sample.event().index());
+    if (std::exchange(last_sample_, identity) != identity) ++tally_.samples;
+    time_ = sample.time().value_or(0);
+    if (entries_.size() < kMostLocations) return;
+    std::ranges::fill(slots_, Slot());
+    entries_.clear();
+    loaded_.clear();
+  }
+
+  const Location& counted(const Slot& slot) {
+    if (slot.is_problem) [[unlikely]] {
+      symbols::ProblemCount& problem = *slot.entry->loaded.problem;
+      if (std::exchange(problem.last_sample, tally_.samples) != tally_.samples) ++problem.samples;
+    }
+    return slot.entry->location;
+  }
+
+  const Slot& find(symbols::StackAddress where, const ThreadState& thread) {
+    const AddressSpace& space = where.cpu_mode == CpuMode::kernel ? thread.kernel : thread.user;
+    const std::uint64_t tag = space.version() << 3 | static_cast<std::uint64_t>(where.cpu_mode);
+    const Slot& slot = slot_of(where.address, tag);
+    if (slot.entry != nullptr && (!slot.depends_on_time || still_holds(*slot.entry))) [[likely]] {
+      return slot;
+    }
+    return add(where, space, tag);
+  }
+
+  Slot& slot_of(std::uint64_t address, std::uint64_t space) {
+    constexpr std::uint64_t kGoldenRatio = 0x9e3779b97f4a7c15;
+    const std::size_t mask = slots_.size() - 1;
+    std::size_t index = ((address + (space << 40)) * kGoldenRatio) >> std::countl_zero(std::uint64_t{mask});
+    while (slots_[index].entry != nullptr && (slots_[index].address != address || slots_[index].space != space)) {
+      index = (index + 1) & mask;
+    }
+    return slots_[index];
+  }
+
+  bool still_holds(const Entry& entry) const {
+    const Location& known = entry.location;
+    const symbols::SymbolHit now =
+        entry.loaded.image->symbol(known.mapping, known.address, time_).value_or(symbols::SymbolHit());
+    return now.name.data() == known.symbol.data() && now.offset == known.symbol_offset;
+  }
+
+  [[gnu::noinline]] const Slot& add(symbols::StackAddress where, const AddressSpace& space, std::uint64_t tag) {
+    if (2 * entries_.size() >= slots_.size()) grow();
+    Entry& entry = entries_.emplace_back();
+    entry.location = {.address = where.address, .cpu_mode = where.cpu_mode, .key = ++keys_};
+    const bool is_host = where.cpu_mode == CpuMode::kernel || where.cpu_mode == CpuMode::user;
+    if (const Mapping* const mapping = is_host ? space.find(where.address) : nullptr) {
+      entry.location.mapping = *mapping;
+      entry.loaded = load(mapping->binary);
+    }
+    name(entry.location, entry.loaded.image);
+    const bool depends_on_time = entry.loaded.image != nullptr && entry.loaded.image->depends_on_time();
+    return slot_of(where.address, tag) = {where.address, tag, &entry, entry.loaded.problem != nullptr, depends_on_time};
+  }
+
+  void name(Location& location, const symbols::Image* image) const {
+    if (image != nullptr) {
+      if (const auto hit = image->symbol(location.mapping, location.address, time_)) {
+        location.symbol = hit->name;
+        location.symbol_offset = hit->offset;
+      }
+      if (options_.inline_frames || options_.source_lines) {
+        image->source(location.mapping, location.address, time_, location.frames);
+      }
+    }
+    if (location.frames.empty()) location.frames.emplace_back();
+    for (Frame& frame : location.frames) {
+      if (frame.function.empty()) frame.function = location.symbol;
+    }
+  }
+
+  Loaded load(const std::shared_ptr<const Binary>& binary) {
+    const auto [known, is_new] = loaded_.try_emplace(binary);
+    if (is_new) {
+      const symbols::LoadedImage& loaded = shared_->images.get(*binary);
+      known->second.image = loaded.image.get();
+      if (loaded.status != BinaryStatus::ok) {
+        known->second.problem = &tally_.problems[&loaded];
+        known->second.problem->name = binary->name;
+      }
+    }
+    return known->second;
+  }
+
+  void grow() {
+    for (const Slot& slot : std::exchange(slots_, std::vector<Slot>(2 * slots_.size()))) {
+      if (slot.entry != nullptr) slot_of(slot.address, slot.space) = slot;
+    }
+  }
+
+  std::shared_ptr<Symbolizer::Shared> shared_;
+  const SymbolOptions& options_;
+  symbols::Tally& tally_;
+  symbols::StackWalker walker_;
+
+  std::vector<Slot> slots_ = std::vector<Slot>(kFewestSlots);
+  std::deque<Entry> entries_;
+  std::unordered_map<std::shared_ptr<const Binary>, Loaded> loaded_;
+  std::uint64_t keys_ = 0;
+
+  std::optional<std::pair<std::uint64_t, std::size_t>> last_sample_;
+  std::uint64_t time_ = 0;
+  std::vector<symbols::StackAddress> addresses_;
+  std::vector<const Location*> stack_;
+};
+
+StackResolver::StackResolver(const Symbolizer& symbolizer) : cache_(std::make_unique<Cache>(symbolizer.shared_)) {}
+StackResolver::StackResolver(StackResolver&&) noexcept = default;
+StackResolver& StackResolver::operator=(StackResolver&&) noexcept = default;
+StackResolver::~StackResolver() = default;
+
+Stack StackResolver::stack(const Sample& sample, const ThreadState& thread) { return cache_->stack(sample, thread); }
+
+const Location& StackResolver::leaf(const Sample& sample, const ThreadState& thread) {
+  return cache_->leaf(sample, thread);
+}
+
+const Location& StackResolver::locate(std::uint64_t address, CpuMode cpu_mode, const ThreadState& thread) {
+  return cache_->locate({address, cpu_mode}, thread);
+}
+
+}  // namespace perfmill

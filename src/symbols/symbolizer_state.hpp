@@ -1,0 +1,40 @@
+#pragma once
+
+#include <deque>
+#include <mutex>
+#include <unordered_map>
+
+#include "symbols/image_cache.hpp"
+
+namespace perfmill {
+
+namespace symbols {
+
+struct ProblemCount {
+  std::string name;
+  std::uint64_t samples = 0;
+  std::uint64_t last_sample = 0;
+};
+
+/// What one resolver has counted for the summary.
+struct Tally {
+  std::uint64_t samples = 0;
+  std::unordered_map<const LoadedImage*, ProblemCount> problems;
+};
+
+}  // namespace symbols
+
+struct Symbolizer::Shared {
+  explicit Shared(symbols::Environment environment) : images(std::move(environment)) {}
+
+  symbols::Tally& add_tally() {
+    const std::lock_guard lock(mutex);
+    return tallies.emplace_back();
+  }
+
+  symbols::ImageCache images;
+  std::mutex mutex;
+  std::deque<symbols::Tally> tallies;
+};
+
+}  // namespace perfmill
