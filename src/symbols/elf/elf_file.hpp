@@ -4,12 +4,14 @@
 #include <memory>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "io/file.hpp"
 #include "perfmill/bytes.hpp"
 
 struct Elf;
+struct Elf_Scn;
 
 namespace perfmill::symbols {
 
@@ -18,6 +20,30 @@ io::File open_regular(const std::string& path);
 
 /// Whether they are one id, allowing for the zeros with which old producers pad a short one.
 bool same_build_id(Bytes recorded, Bytes found);
+
+struct ElfSection {
+  Elf_Scn* handle = nullptr;
+  std::string_view name;
+  std::uint32_t type = 0;
+  std::uint32_t link = 0;
+  std::uint64_t flags = 0;
+  std::uint64_t address = 0;
+  std::uint64_t file_offset = 0;
+  std::uint64_t size = 0;
+  std::uint64_t entry_size = 0;
+
+  /// As they are in the file; empty if they are not there.
+  Bytes bytes() const;
+};
+
+/// A loadable segment.
+struct ElfSegment {
+  std::uint64_t address = 0;
+  std::uint64_t file_offset = 0;
+  std::uint64_t file_size = 0;
+  std::uint64_t memory_size = 0;
+  bool is_executable = false;
+};
 
 /// An ELF file of any class and byte order, through libelf, which allows one thread at a time. It holds no descriptor.
 class ElfFile {
@@ -31,17 +57,45 @@ class ElfFile {
   ~ElfFile();
 
   Elf* get() const { return elf_; }
-  std::uint16_t machine() const;
+  /// Empty for one from memory, as are the inode and the time.
+  const std::string& path() const { return path_; }
+  std::uint64_t inode() const { return inode_; }
+  /// In seconds since 1970.
+  std::int64_t modified_at() const { return modified_at_; }
+  Bytes bytes() const;
+
+  std::uint16_t machine() const { return machine_; }
+  /// Whether its byte order is not this machine's.
+  bool is_swapped() const { return is_swapped_; }
   /// Empty if it has none.
-  Bytes build_id() const;
+  Bytes build_id() const { return build_id_; }
   /// The link-time address of a byte of the file, by its loadable segments.
   std::optional<std::uint64_t> address_at(std::uint64_t file_offset) const;
+  const std::vector<ElfSegment>& segments() const { return segments_; }
+
+  /// By their index.
+  const std::vector<ElfSection>& sections() const { return sections_; }
+  /// Null unless the file has its contents: a debug file keeps only the headers of most.
+  const ElfSection* section(std::string_view name) const;
+  const ElfSection* section_of_type(std::uint32_t type) const;
+  bool has_dwarf() const;
 
  private:
   ElfFile() = default;
+  bool read_headers();
+  void read_segments();
+  void read_sections();
 
   Elf* elf_ = nullptr;
   std::vector<std::byte> memory_;
+  std::string path_;
+  std::uint64_t inode_ = 0;
+  std::int64_t modified_at_ = 0;
+  std::uint16_t machine_ = 0;
+  bool is_swapped_ = false;
+  Bytes build_id_;
+  std::vector<ElfSegment> segments_;
+  std::vector<ElfSection> sections_;
 };
 
 }  // namespace perfmill::symbols

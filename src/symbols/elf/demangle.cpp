@@ -1,0 +1,91 @@
+#include "symbols/elf/demangle.hpp"
+
+#include <charconv>
+#include <csetjmp>
+#include <optional>
+
+// Or else libiberty declares a basename() that conflicts with the C library's.
+#define HAVE_DECL_BASENAME 1
+#include <libiberty/demangle.h>
+
+namespace perfmill::symbols {
+namespace {
+
+using Demangler = int (*)(const char*, int, demangle_callbackref, void*);
+
+/// Back-references let a short name stand for an exponentially long one.
+constexpr std::size_t kLongestName = 64 << 10;
+
+struct Output {
+  std::string text;
+  std::jmp_buf give_up{};
+};
+
+void append(const char* piece, std::size_t size, void* context) {
+  Output& output = *static_cast<Output*>(context);
+  // NOLINTNEXTLINE(cert-err52-cpp): libiberty is C, and its callback has no other way to stop it.
+  if (output.text.size() + size > kLongestName) std::longjmp(output.give_up, 1);
+  output.text.append(piece, size);
+}
+
+bool run_into(Output& output, Demangler demangler, const char* name, int flags) {
+  if (setjmp(output.give_up) != 0) return false;  // NOLINT(cert-err52-cpp)
+  return demangler(name, flags, append, &output) != 0;
+}
+
+std::optional<std::string> run(Demangler demangler, std::string_view name, int flags) {
+  Output output;
+  if (!run_into(output, demangler, std::string(name).c_str(), flags)) return std::nullopt;
+  return std::move(output.text);
+}
+
+/// Without the hash and ThinLTO's suffix, but with any other suffix, such as `.cold`.
+std::optional<std::string> demangle_rust(std::string_view name) {
+  name = name.substr(0, name.find(".llvm."));
+  // The older scheme has dots within names too, but none after the hash that ends them.
+  const std::size_t hash = name.starts_with("_R") ? 0 : name.rfind("17h");
+  if (hash == std::string_view::npos) return std::nullopt;
+  const std::string_view stem = name.substr(0, name.find('.', hash));
+  std::optional<std::string> text = run(rust_demangle_callback, stem, 0);
+  if (text) *text += name.substr(stem.size());
+  return text;
+}
+
+bool is_ocaml(std::string_view name) {
+  return name.size() > 4 && name.starts_with("caml") && name[4] >= 'A' && name[4] <= 'Z';
+}
+
+std::string demangle_ocaml(std::string_view name) {
+  std::string text;
+  for (name.remove_prefix(4); !name.empty();) {
+    unsigned char code = 0;
+    if (name.starts_with("__")) {
+      text += '.';
+      name.remove_prefix(2);
+    } else if (name.size() >= 3 && name[0] == '$' &&
+               std::from_chars(name.data() + 1, name.data() + 3, code, 16).ptr == name.data() + 3) {
+      text += static_cast<char>(code);
+      name.remove_prefix(3);
+    } else {
+      text += name.front();
+      name.remove_prefix(1);
+    }
+  }
+  return text;
+}
+
+}  // namespace
+
+bool looks_mangled(std::string_view name) {
+  return name.starts_with("_Z") || name.starts_with("_R") || name.starts_with("_GLOBAL_") || is_ocaml(name);
+}
+
+std::string demangle(std::string_view name) {
+  if (!looks_mangled(name)) return std::string(name);
+  if (is_ocaml(name)) return demangle_ocaml(name);
+  std::optional<std::string> text = demangle_rust(name);
+  if (!text) text = run(cplus_demangle_v3_callback, name, DMGL_PARAMS);
+  return text ? std::move(*text) : std::string(name);
+}
+
+}  // namespace perfmill::symbols

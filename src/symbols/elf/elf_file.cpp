@@ -1,0 +1,132 @@
+#include "symbols/elf/elf_file.hpp"
+
+#include <elfutils/libdwelf.h>
+#include <fcntl.h>
+#include <gelf.h>
+#include <sys/stat.h>
+
+#include <algorithm>
+
+namespace perfmill::symbols {
+namespace {
+
+bool start_libelf() {
+  static const bool is_ready = elf_version(EV_CURRENT) != EV_NONE;
+  return is_ready;
+}
+
+}  // namespace
+
+io::File open_regular(const std::string& path) {
+  // Merely opening a device can have effects, so look first; and look again, as the path may have changed since.
+  struct stat status {};
+  if (::stat(path.c_str(), &status) != 0 || !S_ISREG(status.st_mode)) return {};
+  io::File file(::open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY), path);
+  if (!file.is_open() || ::fstat(file.descriptor(), &status) != 0 || !S_ISREG(status.st_mode)) return {};
+  return file;
+}
+
+bool same_build_id(Bytes recorded, Bytes found) {
+  constexpr std::size_t kMostRecorded = 20;  // A longer id is cut to this.
+  if (recorded.size() == kMostRecorded && found.size() > kMostRecorded) found = found.first(kMostRecorded);
+  if (found.empty() || found.size() > recorded.size()) return false;
+  return std::ranges::equal(recorded.first(found.size()), found) &&
+         std::ranges::all_of(recorded.subspan(found.size()), [](std::byte pad) { return pad == std::byte{0}; });
+}
+
+Bytes ElfSection::bytes() const {
+  const Elf_Data* data = elf_rawdata(handle, nullptr);
+  if (data == nullptr || data->d_buf == nullptr) return {};
+  return {static_cast<const std::byte*>(data->d_buf), data->d_size};
+}
+
+std::unique_ptr<ElfFile> ElfFile::open(const std::string& path) {
+  const io::File file = open_regular(path);
+  struct stat status {};
+  if (!file.is_open() || ::fstat(file.descriptor(), &status) != 0 || !start_libelf()) return nullptr;
+
+  std::unique_ptr<ElfFile> result(new ElfFile);
+  result->path_ = path;
+  result->inode_ = status.st_ino;
+  result->modified_at_ = status.st_mtime;
+  result->elf_ = elf_begin(file.descriptor(), ELF_C_READ_MMAP_PRIVATE, nullptr);
+  // ELF_C_FDREAD reads the file only if it could not be mapped.
+  if (elf_kind(result->elf_) != ELF_K_ELF || elf_cntl(result->elf_, ELF_C_FDREAD) != 0) return nullptr;
+  return result->read_headers() ? std::move(result) : nullptr;
+}
+
+std::unique_ptr<ElfFile> ElfFile::from_memory(std::vector<std::byte> bytes) {
+  if (!start_libelf()) return nullptr;
+  std::unique_ptr<ElfFile> result(new ElfFile);
+  result->memory_ = std::move(bytes);
+  result->elf_ = elf_memory(reinterpret_cast<char*>(result->memory_.data()), result->memory_.size());
+  return result->read_headers() ? std::move(result) : nullptr;
+}
+
+ElfFile::~ElfFile() { elf_end(elf_); }
+
+bool ElfFile::read_headers() {
+  GElf_Ehdr header;
+  if (gelf_getehdr(elf_, &header) == nullptr) return false;
+  machine_ = header.e_machine;
+  is_swapped_ = (header.e_ident[EI_DATA] == ELFDATA2MSB) != (std::endian::native == std::endian::big);
+  read_segments();
+  read_sections();
+
+  const void* id = nullptr;
+  const ssize_t size = dwelf_elf_gnu_build_id(elf_, &id);
+  if (size > 0) build_id_ = {static_cast<const std::byte*>(id), static_cast<std::size_t>(size)};
+  return true;
+}
+
+void ElfFile::read_segments() {
+  GElf_Phdr header;
+  for (int index = 0; gelf_getphdr(elf_, index, &header) != nullptr; ++index) {
+    if (header.p_type != PT_LOAD) continue;
+    segments_.push_back(
+        {header.p_vaddr, header.p_offset, header.p_filesz, header.p_memsz, (header.p_flags & PF_X) != 0});
+  }
+}
+
+void ElfFile::read_sections() {
+  std::size_t names = 0;
+  if (elf_getshdrstrndx(elf_, &names) != 0) return;
+  GElf_Shdr header;
+  while (Elf_Scn* handle = elf_getscn(elf_, sections_.size())) {
+    if (gelf_getshdr(handle, &header) == nullptr) return;
+    const char* name = elf_strptr(elf_, names, header.sh_name);
+    sections_.push_back({handle, name != nullptr ? name : "", header.sh_type, header.sh_link, header.sh_flags,
+                         header.sh_addr, header.sh_offset, header.sh_size, header.sh_entsize});
+  }
+}
+
+Bytes ElfFile::bytes() const {
+  std::size_t size = 0;
+  const char* start = elf_rawfile(elf_, &size);
+  return {reinterpret_cast<const std::byte*>(start), size};
+}
+
+std::optional<std::uint64_t> ElfFile::address_at(std::uint64_t file_offset) const {
+  // The second round finds the start of .bss, which shares the last page that is mapped from the file.
+  for (const auto size : {&ElfSegment::file_size, &ElfSegment::memory_size}) {
+    for (const ElfSegment& segment : segments_) {
+      const std::uint64_t distance = file_offset - segment.file_offset;
+      if (file_offset >= segment.file_offset && distance < segment.*size) return segment.address + distance;
+    }
+  }
+  return std::nullopt;
+}
+
+const ElfSection* ElfFile::section(std::string_view name) const {
+  const auto found = std::ranges::find(sections_, name, &ElfSection::name);
+  return found != sections_.end() && found->type != SHT_NOBITS ? &*found : nullptr;
+}
+
+const ElfSection* ElfFile::section_of_type(std::uint32_t type) const {
+  const auto found = std::ranges::find(sections_, type, &ElfSection::type);
+  return found != sections_.end() ? &*found : nullptr;
+}
+
+bool ElfFile::has_dwarf() const { return section(".debug_info") != nullptr || section(".zdebug_info") != nullptr; }
+
+}  // namespace perfmill::symbols
