@@ -1,0 +1,122 @@
+#include "symbols/jit/jitdump.hpp"
+
+#include <algorithm>
+#include <map>
+
+namespace perfmill::symbols {
+namespace {
+
+constexpr std::uint32_t kMagic = 0x4a695444;
+constexpr std::size_t kFileHeaderSize = 40;
+constexpr std::size_t kRecordHeaderSize = 16;
+constexpr std::uint64_t kCounterTimesFlag = 1;
+
+// V8 signs the header's padding, and adds the size of an ELF header to the addresses of lines, to suit `perf inject`.
+constexpr std::uint32_t kV8Padding = 0xdeadbeef;
+constexpr std::uint64_t kV8LineBias = 64;
+
+constexpr std::uint32_t kLoad = 0;
+constexpr std::uint32_t kMove = 1;
+constexpr std::uint32_t kLines = 2;
+
+class Parser {
+ public:
+  explicit Parser(bool swapped) : swapped_(swapped) {}
+
+  Jitdump parse(Bytes file) && {
+    dump_.is_monotonic = (u64(file, 32) & kCounterTimesFlag) == 0;
+    line_bias_ = u32(file, 16) == kV8Padding ? kV8LineBias : 0;
+    std::uint64_t offset = std::max<std::uint64_t>(u32(file, 8), kFileHeaderSize);
+    while (offset + kRecordHeaderSize <= file.size()) {
+      const Bytes rest = file.subspan(offset);
+      const std::uint32_t size = u32(rest, 4);
+      if (size > rest.size() || is_unwritten(rest, size)) break;
+      if (size < kRecordHeaderSize || !read_record(rest.first(size))) {
+        dump_.damaged_at = offset;
+        break;
+      }
+      offset += size;
+    }
+    return std::move(dump_);
+  }
+
+ private:
+  std::uint32_t u32(Bytes bytes, std::size_t at) const { return detail::load<std::uint32_t>(&bytes[at], swapped_); }
+  std::uint64_t u64(Bytes bytes, std::size_t at) const { return detail::load<std::uint64_t>(&bytes[at], swapped_); }
+
+  /// A runtime that writes through a mapping leaves zeros after its last record.
+  static bool is_unwritten(Bytes rest, std::uint32_t size) {
+    return size == 0 && detail::as_text(rest).find_first_not_of('\0') == std::string_view::npos;
+  }
+
+  bool read_record(Bytes record) {
+    const Bytes body = record.subspan(kRecordHeaderSize);
+    switch (u32(record, 0)) {
+      case kLoad:
+        return read_load(body, u64(record, 8));
+      case kMove:
+        return read_move(body, u64(record, 8));
+      case kLines:
+        if (body.size() < 16) return false;
+        waiting_lines_[u64(body, 0)] = body;  // They come before their function.
+        return true;
+      default:
+        return true;
+    }
+  }
+
+  /// pid, tid, virtual address, address, size, index, name, code.
+  bool read_load(Bytes body, std::uint64_t time) {
+    if (body.size() < 40) return false;
+    const Placement placement{u64(body, 16), u64(body, 24), time, dump_.code.functions.size()};
+    dump_.code.placements.push_back(placement);
+    functions_by_index_[u64(body, 32)] = placement.function;
+    JitFunction& function = dump_.code.functions.emplace_back();
+    function.name = detail::up_to_nul(body.subspan(40));
+    if (const auto lines = waiting_lines_.extract(placement.start)) read_lines(lines.mapped(), function);
+    return true;
+  }
+
+  /// pid, tid, virtual address, old address, new address, size, index.
+  bool read_move(Bytes body, std::uint64_t time) {
+    if (body.size() < 48) return false;
+    if (const auto moved = functions_by_index_.find(u64(body, 40)); moved != functions_by_index_.end()) {
+      dump_.code.placements.push_back({u64(body, 24), u64(body, 32), time, moved->second});
+    }
+    return true;
+  }
+
+  /// The function's address, a count, and for each: address, line, discriminator, file.
+  void read_lines(Bytes body, JitFunction& function) const {
+    constexpr std::string_view kSameFile = "\xff";
+    const std::uint64_t start = u64(body, 0) + line_bias_;
+    Bytes rest = body.subspan(16);
+    for (std::uint64_t left = u64(body, 8); left > 0 && rest.size() > 16; --left) {
+      const std::string_view file = detail::up_to_nul(rest.subspan(16));
+      if (function.files.empty() || (file != kSameFile && file != function.files.back())) {
+        function.files.emplace_back(file == kSameFile ? "" : file);
+      }
+      function.lines.push_back({u64(rest, 0) - start, u32(rest, 8), static_cast<std::uint32_t>(function.files.size() - 1)});
+      rest = rest.subspan(std::min(rest.size(), 16 + file.size() + 1));
+    }
+    std::ranges::stable_sort(function.lines, {}, &JitLine::offset);
+  }
+
+  bool swapped_;
+  std::uint64_t line_bias_ = 0;
+  Jitdump dump_;
+  std::map<std::uint64_t, std::size_t> functions_by_index_;
+  std::map<std::uint64_t, Bytes> waiting_lines_;  ///< By the function's address.
+};
+
+}  // namespace
+
+std::optional<Jitdump> parse_jitdump(Bytes file) {
+  if (file.size() < kFileHeaderSize) return std::nullopt;
+  for (const bool swapped : {false, true}) {
+    if (detail::load<std::uint32_t>(file.data(), swapped) == kMagic) return Parser(swapped).parse(file);
+  }
+  return std::nullopt;
+}
+
+}  // namespace perfmill::symbols

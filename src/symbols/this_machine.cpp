@@ -1,0 +1,53 @@
+#include "symbols/this_machine.hpp"
+
+#include <sys/utsname.h>
+#include <unistd.h>
+
+#include <ctime>
+
+#include "format/text.hpp"
+#include "symbols/text_file.hpp"
+
+namespace perfmill::symbols {
+namespace {
+
+/// From /proc/PID/stat, whose fields follow a name that may hold anything.
+std::optional<std::int64_t> start_ticks(std::string_view stat) {
+  constexpr int kFieldsBefore = 20;  // Counting the name's closing parenthesis.
+  const std::size_t name_end = stat.rfind(')');
+  if (name_end == std::string_view::npos) return std::nullopt;
+  stat.remove_prefix(name_end);
+  for (int i = 0; i < kFieldsBefore; ++i) take_word(stat);
+  return format::to_number<std::int64_t>(take_word(stat), 10);
+}
+
+std::string innermost_pid(std::string_view status, std::int32_t pid) {
+  Lines lines(status);
+  for (std::string_view line; lines.next(line);) {
+    if (line.starts_with("NSpid:")) return std::string(line.substr(line.find_last_of(" \t") + 1));
+  }
+  return std::to_string(pid);
+}
+
+}  // namespace
+
+std::string host_name() {
+  utsname names{};
+  return ::uname(&names) == 0 ? std::data(names.nodename) : "";
+}
+
+std::int64_t boot_time() {
+  timespec uptime{};
+  ::clock_gettime(CLOCK_BOOTTIME, &uptime);
+  return std::time(nullptr) - uptime.tv_sec;
+}
+
+std::optional<LiveProcess> live_process(std::int32_t pid) {
+  const std::string directory = "/proc/" + std::to_string(pid);
+  const auto ticks = start_ticks(read_whole_file(directory + "/stat").value_or(""));
+  if (!ticks) return std::nullopt;
+  return LiveProcess{boot_time() + *ticks / ::sysconf(_SC_CLK_TCK),
+                     innermost_pid(read_whole_file(directory + "/status").value_or(""), pid)};
+}
+
+}  // namespace perfmill::symbols
