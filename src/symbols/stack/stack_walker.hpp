@@ -6,13 +6,9 @@
 
 #include "perfmill/symbols.hpp"
 #include "symbols/image_cache.hpp"
+#include "symbols/stack/stack_address.hpp"
 
 namespace perfmill::symbols {
-
-struct StackAddress {
-  std::uint64_t address = 0;
-  CpuMode cpu_mode{};
-};
 
 /// Finds the addresses of a sample's stack. Each thread has its own, with its own cache of unwind rules.
 class StackWalker {
