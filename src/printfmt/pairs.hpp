@@ -1,0 +1,16 @@
+#pragma once
+
+#include <cstddef>
+#include <string>
+
+#include "perfmill/tracepoint.hpp"
+
+namespace perfmill::printfmt {
+
+/// A payload has at most 64 KiB, so only a format that repeats itself without sense gives more text than this.
+inline constexpr std::size_t kMaxText = std::size_t{1} << 20;
+
+/// Appends `name=value` for each field but the common ones. A value that lies outside the payload is `?`.
+void print_pairs(const TracepointFormat& format, Bytes payload, bool swapped, std::string& out);
+
+}  // namespace perfmill::printfmt
