@@ -37,6 +37,7 @@ struct Binary {
   std::int32_t pid = -1;  ///< The first process that mapped it; -1 for the kernel's.
   std::string jitdump;    ///< For `jit`: the path of the jitdump file that the process has mapped, if any.
   /// For `kernel`: the run-time address of the symbol that `path` ends in; 0 if it was hidden.
+  /// For `module`: where it was loaded.
   std::uint64_t reference_address = 0;
   std::shared_ptr<const Binary> kernel;  ///< For `module` and `kernel_code`: the kernel that they run in, if recorded.
 };

@@ -53,22 +53,11 @@ void add_kernel_mapping(KernelIdentity& identity, Input& input) {
   }
 }
 
-/// The file is a series of ELF notes.
 void add_running_build_id(KernelIdentity& identity) {
-  constexpr std::uint32_t kBuildIdNote = 3;
   std::ostringstream contents;
   contents << std::ifstream("/sys/kernel/notes", std::ios::binary).rdbuf();
   const std::string text = contents.str();
-  for (Bytes notes = std::as_bytes(std::span(text)); notes.size() >= 12;) {
-    const auto word = [&](std::size_t at) -> std::uint64_t { return detail::load<std::uint32_t>(&notes[at], false); };
-    const std::uint64_t body = 12 + (word(0) + 3) / 4 * 4;
-    const std::uint64_t end = body + (word(4) + 3) / 4 * 4;
-    if (end > notes.size()) return;
-    if (word(8) == kBuildIdNote && detail::up_to_nul(notes.subspan(12, word(0))) == "GNU") {
-      return set_build_id(identity, notes.subspan(body, word(4)));
-    }
-    notes = notes.subspan(end);
-  }
+  set_build_id(identity, build_id_in_notes(std::as_bytes(std::span(text))));
 }
 
 /// perf places the kernel by one of two symbols, which stand near the top of the list.
@@ -92,6 +81,21 @@ void add_running_addresses(KernelIdentity& identity) {
 }
 
 }  // namespace
+
+Bytes build_id_in_notes(Bytes notes) {
+  constexpr std::uint32_t kBuildIdNote = 3;
+  while (notes.size() >= 12) {
+    const auto word = [&](std::size_t at) -> std::uint64_t { return detail::load<std::uint32_t>(&notes[at], false); };
+    const std::uint64_t body = 12 + (word(0) + 3) / 4 * 4;
+    const std::uint64_t end = body + (word(4) + 3) / 4 * 4;
+    if (end > notes.size()) break;
+    if (word(8) == kBuildIdNote && detail::up_to_nul(notes.subspan(12, word(0))) == "GNU") {
+      return notes.subspan(body, word(4));
+    }
+    notes = notes.subspan(end);
+  }
+  return {};
+}
 
 KernelIdentity recorded_kernel(Input& input) {
   KernelIdentity identity;

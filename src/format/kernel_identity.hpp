@@ -11,6 +11,9 @@ namespace perfmill::format {
 /// What tells one boot from another, by name: `kernel build id`, `host` and so on. What is unknown is left out.
 using KernelIdentity = std::map<std::string, std::string>;
 
+/// From a series of ELF notes in this machine's byte order, as in /sys/kernel/notes. Empty if there is none.
+Bytes build_id_in_notes(Bytes notes);
+
 /// Starts a pass, which ends at the first sample. The metadata of pipe-mode data must have been read.
 KernelIdentity recorded_kernel(Input& input);
 KernelIdentity running_kernel();

@@ -83,7 +83,8 @@ Mapping Binaries::kernel_mapping(const Mmap& mmap) {
   Binary binary = is_module ? describe(BinaryKind::module, mmap, module_name(path))
                             : describe(BinaryKind::kernel_code, mmap, std::string(path));
   binary.kernel = kernel_;
-  mapping.binary = intern(std::move(binary));
+  if (is_module) binary.reference_address = mapping.start;
+  mapping.binary = std::make_shared<const Binary>(std::move(binary));
   return mapping;
 }
 

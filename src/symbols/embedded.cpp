@@ -11,7 +11,10 @@ namespace {
 class EmbeddedImage final : public Image {
  public:
   EmbeddedImage(const SimpleperfFile& file, bool demangle)
-      : kind_(file.kind), min_address_(file.min_address), min_address_offset_(file.min_address_offset), table_(demangle) {
+      : kind_(file.kind),
+        min_address_(file.min_address),
+        min_address_offset_(file.min_address_offset),
+        table_(demangle) {
     if (min_address_offset_ == std::numeric_limits<std::uint64_t>::max()) min_address_offset_.reset();
     for (const SimpleperfSymbol& symbol : file.symbols) {
       // Only sampled symbols are listed, so one without a size must not reach to the next.
@@ -20,7 +23,8 @@ class EmbeddedImage final : public Image {
     table_.finish();
   }
 
-  std::optional<SymbolHit> symbol(const Mapping& mapping, std::uint64_t address, std::uint64_t /*time*/) const override {
+  std::optional<SymbolHit> symbol(const Mapping& mapping, std::uint64_t address,
+                                  std::uint64_t /*time*/) const override {
     return table_.find(listed_address(mapping, address));
   }
 

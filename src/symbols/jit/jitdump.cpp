@@ -96,7 +96,8 @@ class Parser {
       if (function.files.empty() || (file != kSameFile && file != function.files.back())) {
         function.files.emplace_back(file == kSameFile ? "" : file);
       }
-      function.lines.push_back({u64(rest, 0) - start, u32(rest, 8), static_cast<std::uint32_t>(function.files.size() - 1)});
+      function.lines.push_back(
+          {u64(rest, 0) - start, u32(rest, 8), static_cast<std::uint32_t>(function.files.size() - 1)});
       rest = rest.subspan(std::min(rest.size(), 16 + file.size() + 1));
     }
     std::ranges::stable_sort(function.lines, {}, &JitLine::offset);

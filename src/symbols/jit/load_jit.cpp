@@ -20,7 +20,8 @@ class JitImage final : public Image {
  public:
   JitImage(JitCode code, Choice choice) : history_(std::move(code)), choice_(choice) {}
 
-  std::optional<SymbolHit> symbol(const Mapping& /*mapping*/, std::uint64_t address, std::uint64_t time) const override {
+  std::optional<SymbolHit> symbol(const Mapping& /*mapping*/, std::uint64_t address,
+                                  std::uint64_t time) const override {
     const Placement* placement = find(address, time);
     if (placement == nullptr) return std::nullopt;
     return SymbolHit{history_.function_of(*placement).name, address - placement->start};
@@ -85,7 +86,8 @@ std::string doubt_about(const std::string& path, const Namesake& namesake, const
   }
   // A copy may keep its time of change, and a process that ran on has an old file.
   const bool has_birth = (status.stx_mask & STATX_BTIME) != 0;
-  if (has_birth && std::min(status.stx_btime.tv_sec, status.stx_mtime.tv_sec) > *environment.recorded_at + kGraceSeconds) {
+  if (has_birth &&
+      std::min(status.stx_btime.tv_sec, status.stx_mtime.tv_sec) > *environment.recorded_at + kGraceSeconds) {
     return "it was made well after the recording, perhaps by another process with that pid";
   }
   return {};

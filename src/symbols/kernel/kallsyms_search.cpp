@@ -1,0 +1,109 @@
+#include "symbols/kernel/kallsyms_search.hpp"
+
+#include <fmt/format.h>
+
+#include <vector>
+
+#include "symbols/text_file.hpp"
+
+namespace perfmill::symbols {
+namespace {
+
+constexpr std::uint64_t kPageSize = 4096;
+
+FoundKallsyms unusable(BinaryStatus status, std::string reason) {
+  return {.status = status, .reason = std::move(reason)};
+}
+
+/// Places the list by the reference symbol, which is right for any boot of one build. `is_of_that_boot` says that it
+/// can do without.
+FoundKallsyms read_and_place(const std::string& path, const Binary& kernel, bool is_of_that_boot) {
+  std::optional<std::string> text = read_whole_file(path);
+  if (!text) return unusable(BinaryStatus::missing, "cannot read " + path);
+  auto symbols = std::make_shared<const Kallsyms>(std::move(*text));
+  if (symbols->empty()) return unusable(BinaryStatus::stripped, path + " has no lines of the form ADDRESS TYPE NAME");
+  if (symbols->hides_addresses()) {
+    return unusable(BinaryStatus::stripped, path + " hides its addresses; read it as root, or see kptr_restrict");
+  }
+
+  const std::string_view reference = reference_symbol(kernel);
+  std::uint64_t shift = 0;
+  if (!reference.empty()) {
+    const auto listed = symbols->address_of(reference);
+    if (!listed) return unusable(BinaryStatus::mismatched, fmt::format("{} does not list {}", path, reference));
+    shift = kernel.reference_address - *listed;
+    if (shift % kPageSize != 0) return unusable(BinaryStatus::mismatched, path + " is of another kernel");
+  } else if (!is_of_that_boot) {
+    return unusable(BinaryStatus::mismatched,
+                    path + " may be of another boot, and the kernel's address was not recorded");
+  }
+  return {.symbols = std::move(symbols), .shift = shift, .status = BinaryStatus::ok};
+}
+
+std::vector<std::string> cached_paths(const Binary& kernel, const SymbolOptions& options) {
+  if (kernel.build_id.empty()) return {};
+  const std::string id = fmt::format("{:02x}", fmt::join(kernel.build_id, ""));
+  std::vector<std::string> caches = options.debug_directories;
+  if (!options.build_id_cache.empty()) caches.push_back(options.build_id_cache);
+  std::vector<std::string> paths;
+  for (const std::string& cache : caches) {
+    paths.push_back(fmt::format("{}/[kernel.kallsyms]/{}/kallsyms", cache, id));
+    paths.push_back(fmt::format("{}/[kernel.kallsyms]/{}", cache, id));  // Before perf 4.8.
+  }
+  return paths;
+}
+
+FoundKallsyms read_running(const Binary& kernel, const Environment& environment, const RunningKernel& running) {
+  const auto another = [](std::string_view what) {
+    return unusable(BinaryStatus::mismatched, fmt::format("it was recorded {}; give its kallsyms or vmlinux", what));
+  };
+  const Metadata& metadata = environment.metadata;
+  const std::vector<std::byte> running_id = running.build_id();
+  const bool has_ids = !kernel.build_id.empty() && !running_id.empty();
+  if (has_ids ? !same_build_id(kernel.build_id, running_id)
+              : metadata.os_release.value_or(running.release) != running.release) {
+    return another("on another kernel");
+  }
+
+  const bool is_this_host = metadata.hostname == running.host && metadata.os_release == running.release;
+  const bool is_this_boot = is_this_host && environment.recorded_at.value_or(running.booted_at) >= running.booted_at;
+  if (!has_ids && !is_this_boot) return another("without a build id, and not evidently on this boot");
+
+  FoundKallsyms found = read_and_place(running.root + "/proc/kallsyms", kernel, is_this_boot);
+  if (!has_ids && found.shift != 0) return another("without a build id, on another boot");
+  found.is_live = true;
+  return found;
+}
+
+}  // namespace
+
+std::string_view reference_symbol(const Binary& kernel) {
+  const std::size_t bracket = kernel.path.find(']');
+  if (kernel.reference_address == 0 || bracket == std::string::npos) return {};
+  return std::string_view(kernel.path).substr(bracket + 1);
+}
+
+FoundKallsyms find_kallsyms(const Binary& kernel, const Environment& environment, const RunningKernel& running) {
+  const SymbolOptions& options = environment.options;
+  if (!options.kallsyms.empty()) return read_and_place(options.kallsyms, kernel, true);
+
+  FoundKallsyms best = unusable(BinaryStatus::missing, "no kallsyms or vmlinux of this kernel was found");
+  // A list of the recorded boot beats one of another, as it names the modules too.
+  const auto is_settled_by = [&best](FoundKallsyms found) {
+    const bool is_exact = found.symbols && found.shift == 0;
+    if (is_exact || (!best.symbols && found.status != BinaryStatus::missing)) best = std::move(found);
+    return is_exact;
+  };
+  if (!environment.recording_directory.empty() &&
+      is_settled_by(read_and_place(environment.recording_directory + "/kcore_dir/kallsyms", kernel, true))) {
+    return best;
+  }
+  // A copy comes first, as the kernel takes ten times as long to write the list out.
+  for (const std::string& path : cached_paths(kernel, options)) {
+    if (is_settled_by(read_and_place(path, kernel, false))) return best;
+  }
+  if (options.symfs.empty()) is_settled_by(read_running(kernel, environment, running));
+  return best;
+}
+
+}  // namespace perfmill::symbols

@@ -1,0 +1,105 @@
+#include "symbols/kernel/kernel_images.hpp"
+
+#include "symbols/kernel/kernel_files.hpp"
+
+namespace perfmill::symbols {
+namespace {
+
+class KallsymsImage final : public Image {
+ public:
+  KallsymsImage(const FoundKallsyms& found, std::string module)
+      : symbols_(found.symbols), shift_(found.shift), module_(std::move(module)) {}
+
+  std::optional<SymbolHit> symbol(const Mapping& /*mapping*/, std::uint64_t address,
+                                  std::uint64_t /*time*/) const override {
+    return symbols_->find(address - shift_, module_);
+  }
+
+ private:
+  std::shared_ptr<const Kallsyms> symbols_;
+  std::uint64_t shift_;
+  std::string module_;
+};
+
+/// The recording itself gives its name.
+class FunctionImage final : public Image {
+ public:
+  explicit FunctionImage(std::string name) : name_(std::move(name)) {}
+
+  std::optional<SymbolHit> symbol(const Mapping& mapping, std::uint64_t address,
+                                  std::uint64_t /*time*/) const override {
+    return SymbolHit{name_, mapping.to_file_offset(address)};
+  }
+
+ private:
+  std::string name_;
+};
+
+LoadedImage from_kallsyms(const FoundKallsyms& found, std::string module) {
+  if (!found.symbols) return {nullptr, found.status, found.reason};
+  return {std::make_unique<KallsymsImage>(found, std::move(module)), BinaryStatus::ok, {}};
+}
+
+/// The first that has names; or else the first failure that says more than that nothing was there.
+LoadedImage better_of(LoadedImage first, LoadedImage second) {
+  const bool second_wins = !first.image && (second.image || first.status == BinaryStatus::missing);
+  return second_wins ? std::move(second) : std::move(first);
+}
+
+/// How far a module's first function may lie from its start. On arm64 the loader may put veneers before it.
+std::uint64_t room_before_code(const Metadata& metadata) {
+  return metadata.arch == "aarch64" || metadata.arch == "arm64" ? 64 << 10 : 4 << 10;
+}
+
+}  // namespace
+
+LoadedImage KernelImages::load(const Binary& binary, const Binary* kernel) {
+  if (binary.kind == BinaryKind::kernel) return load_kernel(binary);
+  if (binary.kind == BinaryKind::module) return load_module(binary, kernel != nullptr ? *kernel : Binary());
+  return {std::make_unique<FunctionImage>(binary.name), BinaryStatus::ok, {}};
+}
+
+LoadedImage KernelImages::load_kernel(const Binary& kernel) {
+  if (!environment_.options.kallsyms.empty()) {
+    LoadedImage listed = from_kallsyms(kallsyms_of(kernel), "");
+    if (listed.image || environment_.options.vmlinux.empty()) return listed;
+  }
+  LoadedImage file = load_vmlinux(kernel, environment_);
+  if (file.image) return file;
+  return better_of(std::move(file), from_kallsyms(kallsyms_of(kernel), ""));
+}
+
+/// kallsyms has all of a module's code where it really is; a file cannot tell where the loader put every section.
+LoadedImage KernelImages::load_module(const Binary& module, const Binary& kernel) {
+  LoadedImage listed = load_listed_module(module, kernel);
+  if (listed.image) return listed;
+  return better_of(load_module_file(module, environment_), std::move(listed));
+}
+
+LoadedImage KernelImages::load_listed_module(const Binary& module, const Binary& kernel) {
+  const FoundKallsyms& found = kallsyms_of(kernel);
+  if (!found.symbols) return {nullptr, found.status, found.reason};
+  const auto start = found.symbols->code_start(module.name);
+  if (!start) return {nullptr, BinaryStatus::missing, "kallsyms does not list it, and its file was not found"};
+  if (found.shift != 0 || *start - module.reference_address >= room_before_code(environment_.metadata)) {
+    return {nullptr, BinaryStatus::mismatched, "kallsyms has it at another address, and its file was not found"};
+  }
+  if (found.is_live && !module.build_id.empty()) {
+    const std::vector<std::byte> loaded = running_.build_id(module.name);
+    if (!loaded.empty() && !same_build_id(module.build_id, loaded)) {
+      return {nullptr, BinaryStatus::mismatched, "another build of it is loaded now"};
+    }
+  }
+  return from_kallsyms(found, module.name);
+}
+
+const FoundKallsyms& KernelImages::kallsyms_of(const Binary& kernel) {
+  const auto identity = std::tie(kernel.path, kernel.build_id, kernel.reference_address);
+  if (searched_for_ != identity) {
+    kallsyms_ = find_kallsyms(kernel, environment_, running_);
+    searched_for_ = identity;
+  }
+  return kallsyms_;
+}
+
+}  // namespace perfmill::symbols

@@ -1,0 +1,151 @@
+#include <fmt/format.h>
+#include <gelf.h>
+#include <sys/stat.h>
+
+#include <algorithm>
+#include <map>
+
+#include "io/decoder.hpp"
+#include "symbols/elf/elf_symbols.hpp"
+#include "symbols/kernel/kernel_files.hpp"
+#include "symbols/text_file.hpp"
+
+namespace perfmill::symbols {
+namespace {
+
+using namespace std::string_view_literals;
+
+class ModuleImage final : public Image {
+ public:
+  explicit ModuleImage(SymbolTable table) : table_(std::move(table)) {}
+
+  std::optional<SymbolHit> symbol(const Mapping& mapping, std::uint64_t address,
+                                  std::uint64_t /*time*/) const override {
+    return table_.find(mapping.to_file_offset(address));
+  }
+
+ private:
+  SymbolTable table_;  ///< By distance from the module's start.
+};
+
+std::unique_ptr<io::Decoder> decoder_for(std::string_view contents) {
+  if (contents.starts_with("\x1f\x8b")) return io::Decoder::gzip();
+  if (contents.starts_with("\3757zXZ\0"sv)) return io::Decoder::xz();
+  if (contents.starts_with("\x28\xb5\x2f\xfd")) return io::Decoder::zstd();
+  return nullptr;
+}
+
+/// perf's cache keeps a compressed module under a plain name, so the contents decide.
+std::unique_ptr<ElfFile> open_module(const std::string& path) {
+  constexpr std::size_t kStep = 1 << 20;
+  if (std::unique_ptr<ElfFile> plain = ElfFile::open(path)) return plain;
+  const std::string contents = read_whole_file(path).value_or("");
+  const std::unique_ptr<io::Decoder> decoder = decoder_for(contents);
+  if (!decoder) return nullptr;
+  Bytes packed = std::as_bytes(std::span(contents));
+  std::vector<std::byte> bytes;
+  for (std::size_t written = 1; written != 0 && bytes.size() < kLargestWholeFile;) {
+    const std::size_t known = bytes.size();
+    bytes.resize(known + kStep);
+    written = decoder->decode(packed, std::span(bytes).subspan(known));
+    bytes.resize(known + written);
+  }
+  if (!decoder->failure().empty() || !decoder->between_streams()) return nullptr;
+  return ElfFile::from_memory(std::move(bytes));
+}
+
+/// Whether the loader puts the section, and so those after it, where the file cannot tell: it resizes those for
+/// veneers, and keeps exit code only if modules can be unloaded.
+bool has_unknown_extent(std::string_view name) {
+  return name.starts_with(".exit") || name.find("plt") != std::string_view::npos || name == ".stubs" ||
+         name.find("trampoline") != std::string_view::npos;
+}
+
+std::uint64_t alignment_of(const ElfSection& section) {
+  GElf_Shdr header{};
+  gelf_getshdr(section.handle, &header);
+  return std::max<std::uint64_t>(header.sh_addralign, 1);
+}
+
+/// The loader lays out the sections of code in the file's order, but for those that it frees after initialization.
+std::map<const ElfSection*, std::uint64_t> place_code(const ElfFile& file) {
+  std::map<const ElfSection*, std::uint64_t> places;
+  std::uint64_t end = 0;
+  for (const ElfSection& section : file.sections()) {
+    constexpr std::uint64_t kCode = SHF_ALLOC | SHF_EXECINSTR;
+    if ((section.flags & kCode) != kCode || section.name.starts_with(".init")) continue;
+    if (has_unknown_extent(section.name)) break;
+    const std::uint64_t alignment = alignment_of(section);
+    places[&section] = (end + alignment - 1) / alignment * alignment;
+    end = places[&section] + section.size;
+  }
+  return places;
+}
+
+SymbolTable read_symbols(const ElfFile& file, bool demangle) {
+  const std::map<const ElfSection*, std::uint64_t> places = place_code(file);
+  SymbolTable table(demangle);
+  for_each_symbol(file, [&](Symbol symbol, const ElfSection& section) {
+    const auto place = places.find(&section);
+    // One without a size would reach into code that could not be placed.
+    if (place == places.end() || symbol.size == 0) return;
+    symbol.start += place->second;
+    table.add(symbol);
+  });
+  table.finish();
+  return table;
+}
+
+std::vector<std::string> paths_of(const Binary& module, const SymbolOptions& options) {
+  std::vector<std::string> paths;
+  const bool has_path = module.path.starts_with('/');
+  if (has_path) paths.push_back(options.symfs + module.path);
+  std::vector<std::string> directories = options.debug_directories;
+  directories.push_back(options.symfs + "/usr/lib/debug");
+  if (!options.build_id_cache.empty()) directories.push_back(options.build_id_cache);
+  const std::string id = fmt::format("{:02x}", fmt::join(module.build_id, ""));
+  for (const std::string& directory : directories) {
+    if (!id.empty()) {
+      const std::string by_id = fmt::format("{}/.build-id/{}/{}", directory, id.substr(0, 2), id.substr(2));
+      paths.insert(paths.end(), {by_id + "/elf", by_id + ".debug"});
+    }
+    const std::string unpacked = fmt::format("{}{}.ko", directory, module.path.substr(0, module.path.rfind(".ko")));
+    if (has_path) paths.insert(paths.end(), {unpacked, unpacked + ".debug"});
+  }
+  return paths;
+}
+
+/// Copying files to a symfs changes their times.
+bool is_newer_than_recording(const std::string& path, const Environment& environment) {
+  struct stat status {};
+  return environment.options.symfs.empty() && environment.recorded_at && ::stat(path.c_str(), &status) == 0 &&
+         status.st_mtime > *environment.recorded_at;
+}
+
+}  // namespace
+
+LoadedImage load_module_file(const Binary& module, const Environment& environment) {
+  LoadedImage failure;
+  for (const std::string& path : paths_of(module, environment.options)) {
+    const std::unique_ptr<ElfFile> file = open_module(path);
+    if (!file) continue;
+    if (!module.build_id.empty() && !same_build_id(module.build_id, file->build_id())) {
+      failure = {nullptr, BinaryStatus::mismatched, path + " has another build id"};
+      continue;
+    }
+    SymbolTable table = read_symbols(*file, environment.options.demangle);
+    if (table.empty()) {
+      failure = {nullptr, BinaryStatus::stripped, path + " has no functions whose place in memory can be told"};
+      continue;
+    }
+    LoadedImage loaded{std::make_unique<ModuleImage>(std::move(table)), BinaryStatus::ok, {}};
+    if (module.build_id.empty() && is_newer_than_recording(path, environment)) {
+      loaded.status = BinaryStatus::suspect;
+      loaded.reason = path + " is newer than the recording";
+    }
+    return loaded;
+  }
+  return failure;
+}
+
+}  // namespace perfmill::symbols
