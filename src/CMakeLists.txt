@@ -21,5 +21,5 @@ add_library(perfmill ${library_sources})
 add_library(perfmill::perfmill ALIAS perfmill)
 target_include_directories(perfmill PRIVATE .)
 target_link_libraries(perfmill PUBLIC perfmill::reader
-                      PRIVATE fmt::fmt PkgConfig::ELFUTILS ${IBERTY_LIBRARY} ${CMAKE_DL_LIBS})
+                      PRIVATE fmt::fmt ZLIB::ZLIB PkgConfig::ELFUTILS ${IBERTY_LIBRARY} ${CMAKE_DL_LIBS})
 perfmill_warnings(perfmill)

@@ -82,6 +82,9 @@ bool looks_mangled(std::string_view name) {
 
 std::string demangle(std::string_view name) {
   if (!looks_mangled(name)) return std::string(name);
+  if (name.ends_with("@plt")) {
+    return demangle(name.substr(0, name.find('@'))).append(name.substr(name.find('@')));
+  }
   if (is_ocaml(name)) return demangle_ocaml(name);
   std::optional<std::string> text = demangle_rust(name);
   if (!text) text = run(cplus_demangle_v3_callback, name, DMGL_PARAMS);

@@ -63,12 +63,21 @@ std::unique_ptr<ElfFile> ElfFile::from_memory(std::vector<std::byte> bytes) {
   return result->read_headers() ? std::move(result) : nullptr;
 }
 
+std::unique_ptr<ElfFile> ElfFile::reopen() const {
+  if (path_.empty()) return from_memory(memory_);
+  std::unique_ptr<ElfFile> file = open(path_);
+  const bool is_same = file && file->inode_ == inode_ && file->modified_at_ == modified_at_ &&
+                       std::ranges::equal(file->build_id_, build_id_);
+  return is_same ? std::move(file) : nullptr;
+}
+
 ElfFile::~ElfFile() { elf_end(elf_); }
 
 bool ElfFile::read_headers() {
   GElf_Ehdr header;
   if (gelf_getehdr(elf_, &header) == nullptr) return false;
   machine_ = header.e_machine;
+  is_64_bit_ = header.e_ident[EI_CLASS] == ELFCLASS64;
   is_swapped_ = (header.e_ident[EI_DATA] == ELFDATA2MSB) != (std::endian::native == std::endian::big);
   read_segments();
   read_sections();
@@ -128,5 +137,10 @@ const ElfSection* ElfFile::section_of_type(std::uint32_t type) const {
 }
 
 bool ElfFile::has_dwarf() const { return section(".debug_info") != nullptr || section(".zdebug_info") != nullptr; }
+
+bool ElfFile::is_debug_file() const {
+  const auto text = std::ranges::find(sections_, ".text", &ElfSection::name);
+  return text != sections_.end() && text->type == SHT_NOBITS;
+}
 
 }  // namespace perfmill::symbols

@@ -56,6 +56,9 @@ class ElfFile {
   ElfFile& operator=(const ElfFile&) = delete;
   ~ElfFile();
 
+  /// Another handle, for another thread. Null if the file has changed since.
+  std::unique_ptr<ElfFile> reopen() const;
+
   Elf* get() const { return elf_; }
   /// Empty for one from memory, as are the inode and the time.
   const std::string& path() const { return path_; }
@@ -65,6 +68,7 @@ class ElfFile {
   Bytes bytes() const;
 
   std::uint16_t machine() const { return machine_; }
+  bool is_64_bit() const { return is_64_bit_; }
   /// Whether its byte order is not this machine's.
   bool is_swapped() const { return is_swapped_; }
   /// Empty if it has none.
@@ -79,6 +83,8 @@ class ElfFile {
   const ElfSection* section(std::string_view name) const;
   const ElfSection* section_of_type(std::uint32_t type) const;
   bool has_dwarf() const;
+  /// Whether its code was left out, which makes the file offsets of its segments meaningless.
+  bool is_debug_file() const;
 
  private:
   ElfFile() = default;
@@ -92,6 +98,7 @@ class ElfFile {
   std::uint64_t inode_ = 0;
   std::int64_t modified_at_ = 0;
   std::uint16_t machine_ = 0;
+  bool is_64_bit_ = false;
   bool is_swapped_ = false;
   Bytes build_id_;
   std::vector<ElfSegment> segments_;

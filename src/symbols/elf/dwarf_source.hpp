@@ -1,0 +1,34 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "perfmill/symbols.hpp"
+#include "symbols/elf/elf_file.hpp"
+
+namespace perfmill::symbols {
+
+/// Inlined functions and source lines from the DWARF of a linked file, such as a program or vmlinux.
+/// Nothing is read before it is needed. Several threads may ask at once.
+class DwarfSource {
+ public:
+  /// It needs `file` to itself; see ElfFile::reopen(). Files that the DWARF names are looked for under `root`, in the
+  /// debug directories, and beside `file` and `binary_path`.
+  DwarfSource(std::unique_ptr<ElfFile> file, const SymbolOptions& options, std::string root,
+              std::string binary_path = {});
+  DwarfSource(const DwarfSource&) = delete;
+  DwarfSource& operator=(const DwarfSource&) = delete;
+  ~DwarfSource();
+
+  /// As Image::source(), for a link-time address. Without SymbolOptions::inline_frames it is one frame with only the
+  /// file and line; without SymbolOptions::source_lines frames have neither. The texts live as long as this does.
+  void find(std::uint64_t address, std::vector<Frame>& frames) const;
+
+ private:
+  class Reader;
+  std::unique_ptr<Reader> reader_;
+};
+
+}  // namespace perfmill::symbols

@@ -1,0 +1,23 @@
+#pragma once
+
+#include <memory>
+#include <string>
+
+#include "symbols/image.hpp"
+
+namespace perfmill::symbols {
+
+/// The files of one build. One of them may be null.
+struct ElfFiles {
+  std::unique_ptr<ElfFile> binary;
+  std::unique_ptr<ElfFile> debug;
+  std::string root;  ///< Under which the paths that they name are found.
+};
+
+/// Adds the debug file to a binary that lacks DWARF, or that was not found itself.
+void complete(ElfFiles& files, const Binary& recorded, const SymbolOptions& options);
+
+/// The image of a program, a library or the vdso: `ok`, or `stripped`.
+LoadedImage make_elf_image(ElfFiles files, const SymbolOptions& options);
+
+}  // namespace perfmill::symbols
