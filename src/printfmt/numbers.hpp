@@ -23,4 +23,10 @@ inline void append_signed(std::string& out, std::uint64_t value) {
 
 inline void append_0x(std::string& out, std::uint64_t value) { append_number(out.append("0x"), value, 16); }
 
+inline void raise_hex_digits(std::string& out, std::size_t start) {
+  for (std::size_t at = start; at < out.size(); ++at) {
+    if (out[at] >= 'a' && out[at] <= 'f') out[at] = static_cast<char>(out[at] - 'a' + 'A');
+  }
+}
+
 }  // namespace perfmill::printfmt

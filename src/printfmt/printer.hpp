@@ -33,7 +33,7 @@ class Printer {
   /// Empty if the print format compiled, and otherwise why it did not.
   const std::string& failure() const;
 
-  /// Appends the text of a sample's payload, which may be of any size.
+  /// Appends the text of a sample's payload, which may be of any size. One that does not fit the format gives pairs.
   void print(Bytes payload, const KernelNamer& name_kernel_address, std::string& out) const;
 
  private:
