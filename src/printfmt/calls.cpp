@@ -94,7 +94,8 @@ Expression Parser::table_call(Op op) {
       continue;
     }
     const Expression key = expression();
-    Expression name = next_argument();
+    tokens_.expect(",");
+    Expression name = expression();
     tokens_.expect("}");
     has_ended = has_ended || name.is_constant();  // A null name ends the table.
     // A name whose value is not known must not be given to some other value.
