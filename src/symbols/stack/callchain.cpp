@@ -51,6 +51,10 @@ ListedCallchain list_callchain(const Sample& sample, const ThreadState& thread, 
     }
   }
   addresses.resize(count);
+  constexpr std::uint16_t kDefaultKernelLimit = 127;
+  if (listed.end == StackEnd::complete && count == sample.event().attr().max_stack().value_or(kDefaultKernelLimit)) {
+    listed.end = StackEnd::depth_limit;
+  }
   return listed;
 }
 

@@ -1,0 +1,51 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+
+#include "perfmill/symbols.hpp"
+#include "symbols/stack/machine_state.hpp"
+#include "symbols/stack/site_cache.hpp"
+
+namespace perfmill::symbols {
+
+/// The site of a return address, from which this strips what is no part of the address.
+const CodeSite& find_caller(SiteCache& sites, const AddressSpace& space, const Architecture& architecture,
+                            std::uint64_t& return_address);
+
+/// A frame of a stack dump, which can move on to its caller.
+class FrameCursor {
+ public:
+  FrameCursor(SiteCache& sites, const AddressSpace& space, const Architecture& architecture,
+              std::uint64_t program_counter, const RegisterFile& registers, const StackDump& stack);
+
+  /// Within the call instruction, unless the frame was interrupted or is a signal's.
+  std::uint64_t address() const {
+    return program_counter_ - (was_interrupted_ || site_->rules.is_signal_frame ? 0 : 1);
+  }
+  /// Empty if it has moved; otherwise the reason why it cannot.
+  std::optional<StackEnd> step();
+
+ private:
+  std::optional<StackEnd> follow_rules(const FrameRules& rules);
+  std::optional<StackEnd> follow_frame_pointer();
+  std::optional<std::uint64_t> locate(const Rule& rule, std::optional<std::uint64_t> frame_address);
+  std::optional<std::uint64_t> value_of(const Rule& rule, std::optional<std::uint64_t> frame_address);
+  RegisterFile registers_of_caller(const FrameRules& rules, std::uint64_t frame_address);
+  StackEnd missing_value() const;
+
+  SiteCache& sites_;
+  const AddressSpace& space_;
+  const Architecture& architecture_;
+  StackDump stack_;
+
+  std::uint64_t program_counter_;
+  const CodeSite* site_;
+  RegisterFile registers_;
+  std::uint64_t floor_;  ///< The stack pointer, or where that is unknown the least that it can be.
+  bool was_interrupted_ = true;
+  bool is_on_chain_ = false;  ///< It came to this frame by the frame pointer.
+  std::size_t steps_left_;
+};
+
+}  // namespace perfmill::symbols

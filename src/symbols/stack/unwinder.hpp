@@ -1,0 +1,32 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <vector>
+
+#include "perfmill/symbols.hpp"
+#include "symbols/stack/site_cache.hpp"
+#include "symbols/stack/stack_address.hpp"
+
+namespace perfmill::symbols {
+
+/// Finds the user frames that take call frame information. It is for one thread.
+class Unwinder {
+ public:
+  explicit Unwinder(ImageCache& images);
+
+  /// Appends the first `limit` frames of the sample's stack dump.
+  StackEnd unwind(const Sample& sample, const AddressSpace& space, std::size_t limit,
+                  std::vector<StackAddress>& addresses);
+  /// On arm64, the return address of the function at `address`, if that is still in the link register alone.
+  std::optional<std::uint64_t> link_register_caller(const Registers& registers, const AddressSpace& space,
+                                                    std::uint64_t address);
+
+ private:
+  const RegisterLayout* layout_of(const Registers& registers, const AddressSpace& space);
+
+  std::optional<std::uint16_t> kernel_machine_;
+  SiteCache sites_;
+};
+
+}  // namespace perfmill::symbols
