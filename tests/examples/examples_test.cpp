@@ -34,5 +34,15 @@ TEST(Examples, CheckLoss) {
   EXPECT_EQ(run_example("check_loss", "x86_64-fork-exec.data").status, 0);
 }
 
+// The counts are of the stacks in `perf script` that have the function, and that start with it.
+TEST(Examples, TopFunctions) {
+  const Outcome outcome = run({program_path("examples/top_functions"), recording_path("x86_64-callgraph-fp.data"),
+                               recording_path("../symbols_data/x86_64")});
+  EXPECT_EQ(outcome.status, 0);
+  EXPECT_THAT(lines_of(outcome.out),
+              testing::IsSupersetOf({R"(143 1 "worker")", R"(73 73 "leaf_mix")", R"(41 0 "recurse")"}));
+  EXPECT_THAT(outcome.err, testing::HasSubstr("libc.so.6: "));
+}
+
 }  // namespace
 }  // namespace perfmill::test

@@ -45,7 +45,7 @@ constexpr Architecture kRiscv64{.machine = EM_RISCV,
 constexpr Architecture kS390x{.machine = EM_S390,
                               .stack_pointer = 15,
                               .link_register = 14,
-                              .preserved = bits(6, 13) | bits(24, 31),
+                              .preserved = bits(6, 13),
                               .frame_address_bias = 160,
                               .plt_header_size = 32};
 
@@ -53,9 +53,6 @@ constexpr std::array<std::uint8_t, 16> kAmd64Numbers{0, 3, 2, 1, 4, 5, 6, 7, 16,
 constexpr std::array<std::uint8_t, 8> kI386Numbers{0, 2, 3, 1, 7, 6, 4, 5};
 constexpr std::array<std::uint8_t, 32> kSameNumbers{0,  1,  2,  3,  4,  5,  6,  7,  8,  9,  10, 11, 12, 13, 14, 15,
                                                     16, 17, 18, 19, 20, 21, 22, 23, 24, 25, 26, 27, 28, 29, 30, 31};
-// Leaf functions keep general registers in the floating-point ones.
-constexpr std::array<std::uint8_t, 32> kS390xNumbers{0,  1,  2,  3,  4,  5,  6,  7,  8,  9,  10, 11, 12, 13, 14, 15,
-                                                     16, 18, 20, 22, 17, 19, 21, 23, 24, 26, 28, 30, 25, 27, 29, 31};
 
 constexpr std::array kLayouts{
     RegisterLayout{EM_X86_64, &kAmd64, 8, kAmd64Numbers},
@@ -64,7 +61,8 @@ constexpr std::array kLayouts{
     RegisterLayout{EM_AARCH64, &kArm, 32, std::span(kSameNumbers).first(15)},
     RegisterLayout{EM_ARM, &kArm, 15, std::span(kSameNumbers).first(16)},
     RegisterLayout{EM_RISCV, &kRiscv64, 0, kSameNumbers},
-    RegisterLayout{EM_S390, &kS390x, 33, kS390xNumbers},
+    // Its floating-point registers are sampled too, but as they were when the kernel last saved them.
+    RegisterLayout{EM_S390, &kS390x, 33, std::span(kSameNumbers).first(16)},
 };
 
 }  // namespace

@@ -41,8 +41,8 @@ class StackWalker::State {
     const auto registers = sample.user_registers();
     if (!registers || leaf + 1 == addresses.size()) return;
     const auto caller = unwinder().link_register_caller(*registers, thread.user, addresses[leaf].address);
-    if (!caller || *caller == addresses[leaf + 1].address) return;
-    addresses.insert(addresses.begin() + static_cast<std::ptrdiff_t>(leaf + 1), {*caller, CpuMode::user});
+    if (!caller) return;
+    addresses.insert(addresses.begin() + static_cast<std::ptrdiff_t>(leaf + 1), {*caller - 1, CpuMode::user});
   }
 
   std::size_t capacity_of(const Event& event) {
