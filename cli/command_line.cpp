@@ -29,6 +29,15 @@ void Options::value(const std::string& names, const std::string& what,
   app_.add_option(names, take_each, help)->type_name(what)->multi_option_policy(CLI::MultiOptionPolicy::TakeAll);
 }
 
+void Options::refuse(const std::string& names, const std::string& why) {
+  for (const std::string& name : CLI::detail::split(names, ' ')) {
+    const auto complain = [name, why](const CLI::results_t& /*values*/) -> bool {
+      throw UsageError("perf's " + name.substr(name.rfind(',') + 1) + " is not supported: " + why);
+    };
+    app_.add_option(name, complain)->expected(0, 1)->multi_option_policy(CLI::MultiOptionPolicy::TakeAll)->group("");
+  }
+}
+
 Command* parse_command_line(int argc, const char* const* argv, const Commands& commands, Session& session) {
   CLI::App app("Reads Linux perf.data recordings, and turns them into traces, text and tables.", "perfmill");
   app.set_version_flag("--version", "perfmill " PERFMILL_VERSION);

@@ -32,6 +32,8 @@ class Options {
   /// `take` is called for each use, in order, and throws Error or UsageError if the value is wrong.
   void value(const std::string& names, const std::string& what, const std::function<void(const std::string&)>& take,
              const std::string& help);
+  /// Options of perf's that have no counterpart, with spaces between them. The help omits them; using one says `why`.
+  void refuse(const std::string& names, const std::string& why);
 
  private:
   CLI::App& app_;

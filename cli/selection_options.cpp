@@ -31,10 +31,6 @@ void add_ids(const std::string& list, std::vector<std::int32_t>& ids) {
   }
 }
 
-void add_names(const std::string& list, std::vector<std::string>& names, char bracket = '\0') {
-  for (std::string& item : items_of(list, bracket)) names.push_back(std::move(item));
-}
-
 void add_cpus(const std::string& list, CpuSet& cpus) {
   CpuSet more;
   try {
@@ -48,6 +44,10 @@ void add_cpus(const std::string& list, CpuSet& cpus) {
 
 }  // namespace
 
+void add_names(const std::string& list, std::vector<std::string>& names, char bracket) {
+  for (std::string& item : items_of(list, bracket)) names.push_back(std::move(item));
+}
+
 void declare_selection(Options& options, Selection& selection) {
   using Text = const std::string&;
   const auto take_time = [&selection](Text text) {
@@ -60,7 +60,7 @@ void declare_selection(Options& options, Selection& selection) {
   options.value(
       "--tid", "TID,...", [&selection](Text list) { add_ids(list, selection.tids); }, "Only those of these threads");
   options.value(
-      "--comms,--comm", "NAME,...", [&selection](Text list) { add_names(list, selection.comms); },
+      "-c,--comms,--comm", "NAME,...", [&selection](Text list) { add_names(list, selection.comms); },
       "Only those of threads that had one of these names at the time");
   options.value(
       "-C,--cpu", "LIST", [&selection](Text list) { add_cpus(list, selection.cpus); },

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <memory>
 #include <span>
 #include <string>
@@ -92,7 +93,8 @@ struct BinaryProblem {
 
 struct SymbolSummary {
   std::uint64_t samples = 0;
-  std::vector<BinaryProblem> problems;  ///< The most sampled first.
+  std::vector<BinaryProblem> problems;           ///< The most sampled first.
+  std::map<StackEnd, std::uint64_t> stack_ends;  ///< How many stacks ended in each way.
 };
 
 /// Finds and reads the binaries of one recording, each when it is first needed. Any number of threads may share it.

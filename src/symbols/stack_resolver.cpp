@@ -23,6 +23,7 @@ class StackResolver::Cache {
     if (end == StackEnd::not_recorded && addresses_.empty() && sample.ip()) {
       addresses_.push_back({*sample.ip(), sample.record().cpu_mode()});
     }
+    ++tally_.stack_ends[static_cast<std::size_t>(end)];
     stack_.resize(addresses_.size());
     for (std::size_t i = 0; i < addresses_.size(); ++i) stack_[i] = &counted(find(addresses_[i], thread));
     return {stack_, end};

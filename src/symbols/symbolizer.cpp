@@ -56,6 +56,9 @@ SymbolSummary Symbolizer::summary() const {
   std::map<const symbols::LoadedImage*, BinaryProblem> by_image;
   for (const symbols::Tally& tally : shared_->tallies) {
     summary.samples += tally.samples;
+    for (std::size_t end = 0; end < tally.stack_ends.size(); ++end) {
+      if (tally.stack_ends[end] != 0) summary.stack_ends[static_cast<StackEnd>(end)] += tally.stack_ends[end];
+    }
     for (const auto& [image, count] : tally.problems) {
       BinaryProblem& problem = by_image[image];
       problem = {count.name, image->status, image->reason, problem.samples + count.samples};

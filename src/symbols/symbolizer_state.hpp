@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <deque>
 #include <mutex>
 #include <unordered_map>
@@ -20,6 +21,7 @@ struct ProblemCount {
 struct Tally {
   std::uint64_t samples = 0;
   std::unordered_map<const LoadedImage*, ProblemCount> problems;
+  std::array<std::uint64_t, 256> stack_ends{};  ///< By StackEnd.
 };
 
 }  // namespace symbols

@@ -1,0 +1,23 @@
+#pragma once
+
+#include "command_line.hpp"
+#include "perfmill/symbols.hpp"
+
+namespace perfmill::cli {
+
+/// The options of a command that names addresses.
+class SymbolFlags {
+ public:
+  /// `--symfs`, `--kallsyms`, `--vmlinux`, `--debug-dir`, `--no-demangle`, `--no-inline` and `--max-stack`.
+  void declare(Options& options);
+  /// With what the environment says of perf's build-id cache and of debuginfod.
+  SymbolOptions get() const;
+
+ private:
+  SymbolOptions options_;
+};
+
+/// Tells of the binaries that were missing or wrong, and of stacks that ended early; nothing if there were none.
+void warn_of_symbols(const SymbolSummary& summary);
+
+}  // namespace perfmill::cli

@@ -1,0 +1,95 @@
+#include "export/script/locations.hpp"
+
+namespace perfmill::script {
+namespace {
+
+bool is_kernel_code(const Binary& binary) { return binary.kind == BinaryKind::kernel || binary.kernel != nullptr; }
+
+}  // namespace
+
+void add_symbol(std::string_view name, const Location& location, bool with_offset, Text& out) {
+  if (name.empty()) return out.add("[unknown]");
+  out.add_foreign(name);
+  if (!with_offset) return;
+  out.add("+0x");
+  out.add_hex(location.symbol_offset);
+}
+
+void add_binary(const Location& location, Fields fields, Text& out) {
+  if (!fields.has(Field::dso)) return;
+  const Binary* const binary = location.mapping.binary.get();
+  if (binary == nullptr) return out.add(" ([unknown])");
+  out.add(" (");
+  out.add_foreign(binary->name);
+  if (fields.has(Field::dsoff) && !is_kernel_code(*binary)) {
+    out.add("+0x");
+    out.add_hex(location.mapping.to_file_offset(location.address));
+  }
+  out.add(')');
+}
+
+void add_names(const Location& location, Fields fields, Text& out) {
+  if (fields.has(Field::sym)) {
+    out.add(' ');
+    add_symbol(location.symbol, location, fields.has(Field::symoff), out);
+  }
+  add_binary(location, fields, out);
+}
+
+void LocationTexts::fill(Slot& slot, const Location& location) {
+  constexpr std::size_t kMostText = std::size_t{4} << 20;
+  if (texts_.size() > kMostText) {
+    texts_.clear();
+    std::ranges::fill(slots_, Slot());
+  }
+  const std::size_t start = texts_.size();
+  if (style_.is_in_stack) {
+    write_stack_lines(location);
+  } else {
+    texts_.add_hex(location.address, 16);
+    add_names(location, style_.fields, texts_);
+    write_source_line(location, location.frames.front());
+  }
+  slot = {location.key, static_cast<std::uint32_t>(start), static_cast<std::uint32_t>(texts_.size() - start)};
+}
+
+void LocationTexts::write_stack_lines(const Location& location) {
+  if (!options_.symbols.inline_frames || location.symbol.empty()) {
+    const Frame& innermost = location.frames.front();
+    return write_frame(location, {location.symbol, innermost.file, innermost.line});
+  }
+  for (Frame frame : location.frames) {
+    // perf also calls the outermost function inlined if the symbol table has another name for it.
+    frame.is_inlined = frame.is_inlined || frame.function != location.symbol;
+    write_frame(location, frame);
+  }
+}
+
+void LocationTexts::write_frame(const Location& location, const Frame& frame) {
+  texts_.add('\t');
+  texts_.add_hex(location.address, 16);
+  if (style_.fields.has(Field::sym)) {
+    texts_.add(' ');
+    add_symbol(frame.function, location, style_.fields.has(Field::symoff), texts_);
+  }
+  if (!frame.is_inlined) add_binary(location, style_.fields, texts_);
+  write_source_line(location, frame);
+  texts_.add(frame.is_inlined ? " (inlined)\n" : "\n");
+}
+
+void LocationTexts::write_source_line(const Location& location, const Frame& frame) {
+  if (!style_.fields.has(Field::srcline) || !location.mapping.binary) return;
+  texts_.add("\n  ");
+  if (frame.file.empty()) {
+    texts_.add_foreign(file_name(location.mapping.binary->name));
+    texts_.add('[');
+    texts_.add_hex(location.mapping.to_file_offset(location.address));
+    texts_.add(']');
+  } else {
+    texts_.add_foreign(options_.full_source_paths ? frame.file : file_name(frame.file));
+    texts_.add(':');
+    texts_.add_decimal(frame.line);
+  }
+}
+
+}  // namespace perfmill::script

@@ -1,0 +1,66 @@
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "export/script/fields.hpp"
+#include "export/script/text.hpp"
+#include "perfmill/script.hpp"
+
+namespace perfmill::script {
+
+/// The fields that say something of an address.
+inline constexpr Fields kLocationFields{Field::sym, Field::symoff, Field::dso, Field::dsoff, Field::srcline};
+
+inline std::string_view file_name(std::string_view path) { return path.substr(path.rfind('/') + 1); }
+
+/// `name+0x1f`, or `[unknown]`.
+void add_symbol(std::string_view name, const Location& location, bool with_offset, Text& out);
+/// ` (path)`, if the fields ask for it.
+void add_binary(const Location& location, Fields fields, Text& out);
+/// Both, as the fields ask for them, each after a space.
+void add_names(const Location& location, Fields fields, Text& out);
+
+/// Keeps the finished text of the locations of one StackResolver, in one style.
+class LocationTexts {
+ public:
+  struct Style {
+    Fields fields;
+    bool is_in_stack = false;  ///< Whole lines, rather than the column of a sample's own address.
+
+    bool operator==(const Style&) const = default;
+  };
+
+  LocationTexts(Style style, const ScriptOptions& options) : style_(style), options_(options), texts_(options.escape) {}
+
+  Style style() const { return style_; }
+
+  void add(const Location& location, Text& out) {
+    Slot& slot = slots_[location.key % kSlots];
+    if (slot.size == 0 || slot.key != location.key) [[unlikely]] {
+      fill(slot, location);
+    }
+    out.add_part(texts_, slot.start, slot.size);
+  }
+
+ private:
+  static constexpr std::size_t kSlots = 1 << 15;
+
+  struct Slot {
+    std::uint64_t key = 0;
+    std::uint32_t start = 0;
+    std::uint32_t size = 0;
+  };
+
+  void fill(Slot& slot, const Location& location);
+  void write_stack_lines(const Location& location);
+  void write_frame(const Location& location, const Frame& frame);
+  void write_source_line(const Location& location, const Frame& frame);
+
+  Style style_;
+  const ScriptOptions& options_;
+  std::vector<Slot> slots_ = std::vector<Slot>(kSlots);
+  Text texts_;
+};
+
+}  // namespace perfmill::script

@@ -1,0 +1,183 @@
+#include "export/script/sample_printer.hpp"
+
+#include "export/script/values.hpp"
+
+namespace perfmill::script {
+namespace {
+
+constexpr std::size_t kWordWidth = 16;
+constexpr Fields kMeasurements{Field::data_src, Field::weight, Field::ins_lat, Field::retire_lat, Field::cgroup};
+constexpr Fields kBranchFields{Field::brstack, Field::brstacksym, Field::brstackoff};
+constexpr Fields kDetails = kBranchFields + Fields{Field::iregs,     Field::uregs,          Field::bpf_output,
+                                                   Field::phys_addr, Field::data_page_size, Field::code_page_size};
+
+bool lists(const std::vector<std::string>& names, std::string_view name) {
+  return std::ranges::find(names, name) != names.end();
+}
+
+}  // namespace
+
+SamplePrinter::SamplePrinter(const ScriptOptions& options, const Metadata& metadata, StackResolver& resolver,
+                             Columns& columns, History& history, Text& out)
+    : options_(options),
+      resolver_(resolver),
+      columns_(columns),
+      history_(history),
+      out_(out),
+      register_names_(register_names(metadata)),
+      kernel_namer_([this](std::uint64_t address) -> std::optional<printfmt::KernelSymbol> {
+        const Location& location = locate(address, CpuMode::kernel);
+        if (location.cpu_mode != CpuMode::kernel || location.symbol.empty()) return std::nullopt;
+        return printfmt::KernelSymbol{location.symbol, location.symbol_offset};
+      }) {}
+
+void SamplePrinter::print(const Sample& sample, const ThreadState& thread, const Plan& plan) {
+  sample_ = &sample;
+  thread_ = &thread;
+  plan_ = &plan;
+  fields_ = plan.fields;
+  resolver_has_sample_ = false;
+  if (!is_wanted()) return;
+
+  columns_.add(plan, sample.record(), Origin::of(sample.record()), thread, out_);
+  if (fields_.has(Field::period)) {
+    out_.add_decimal(sample.period(), 10);
+    out_.add(' ');
+  }
+  if (fields_.has(Field::event)) out_.add(plan.label);
+  // Only a hardware trace tells what kind of branch a sample is.
+  if (fields_.has(Field::flags)) out_.add_right("", 24);
+  if (plan.is_branch_trace) {
+    if (fields_.has(Field::ip)) add_ip();
+    if (fields_.has(Field::addr)) {
+      out_.add(" => ");
+      add_addr();
+    }
+    return out_.add('\n');
+  }
+  if (plan.printer) add_trace();
+  if (fields_.has(Field::addr)) add_addr();
+  if (fields_.has_any(kMeasurements)) add_measurements();
+  if (fields_.has(Field::ip)) add_ip();
+  if (fields_.has_any(kDetails)) add_details();
+  out_.add('\n');
+  if (fields_.has(Field::srccode)) history_.source_code.add(thread.tid, leaf().frames.front(), out_);
+}
+
+bool SamplePrinter::is_wanted() {
+  if (!options_.only_binaries.empty()) {
+    const Binary* const binary = leaf().mapping.binary.get();
+    if (binary == nullptr) return false;
+    if (!lists(options_.only_binaries, binary->name) && !lists(options_.only_binaries, file_name(binary->name))) {
+      return false;
+    }
+  }
+  return options_.only_symbols.empty() || lists(options_.only_symbols, leaf().symbol);
+}
+
+void SamplePrinter::add_trace() {
+  trace_.clear();
+  plan_->printer->print(sample_->raw(), kernel_namer_, trace_);
+  out_.add_foreign(trace_);
+}
+
+void SamplePrinter::add_addr() {
+  const std::uint64_t address = sample_->addr().value_or(0);
+  out_.add_hex(address, kWordWidth);
+  if (plan_->names_addr && fields_.has_any({Field::sym, Field::dso})) {
+    add_names(locate(address, sample_->record().cpu_mode()), fields_, out_);
+  }
+}
+
+void SamplePrinter::add_measurements() {
+  if (fields_.has(Field::data_src)) {
+    constexpr std::uint64_t kNothingAvailable = 0x1e05080021;
+    const std::size_t start = out_.size();
+    add_data_source(sample_->data_source().value_or(DataSource(kNothingAvailable)), out_);
+    out_.pad_right(start, history_.data_source_width);
+    history_.data_source_width = out_.size() - start;
+  }
+  const Weight weight = sample_->weight().value_or(Weight());
+  if (fields_.has(Field::weight)) out_.add_decimal(weight.value, kWordWidth);
+  if (fields_.has(Field::ins_lat)) out_.add_decimal(weight.instruction_latency.value_or(0), kWordWidth);
+  if (fields_.has(Field::retire_lat)) out_.add_decimal(weight.third.value_or(0), kWordWidth);
+  if (fields_.has(Field::cgroup)) {
+    const auto known = history_.cgroups.find(sample_->cgroup().value_or(0));
+    out_.add(' ');
+    out_.add_foreign(known != history_.cgroups.end() ? std::string_view(known->second) : "unknown");
+  }
+}
+
+void SamplePrinter::add_ip() {
+  if (options_.callchains && sample_->format().has(SampleField::callchain)) {
+    out_.add('\n');
+    resolver_has_sample_ = true;
+    LocationTexts& lines = texts(true);
+    for (const Location* const location : resolver_.stack(*sample_, *thread_).locations) lines.add(*location, out_);
+    return;
+  }
+  out_.add(' ');
+  if (fields_.has_any(kLocationFields)) {
+    texts(false).add(leaf(), out_);
+  } else {
+    out_.add_hex(sample_->ip().value_or(0), kWordWidth);
+  }
+}
+
+void SamplePrinter::add_details() {
+  if (fields_.has(Field::iregs))
+    add_registers(sample_->interrupt_registers().value_or(Registers()), register_names_, out_);
+  if (fields_.has(Field::uregs)) add_registers(sample_->user_registers().value_or(Registers()), register_names_, out_);
+  if (fields_.has_any(kBranchFields)) add_branches();
+  if (fields_.has(Field::bpf_output)) add_bpf_output(sample_->raw(), out_);
+  if (fields_.has(Field::phys_addr)) out_.add_hex(sample_->phys_addr().value_or(0), kWordWidth);
+  if (fields_.has(Field::data_page_size)) add_page_size(sample_->data_page_size().value_or(0), out_);
+  if (fields_.has(Field::code_page_size)) add_page_size(sample_->code_page_size().value_or(0), out_);
+}
+
+void SamplePrinter::add_branches() {
+  for (const Branch& branch : sample_->branches()) {
+    if (fields_.has(Field::brstack) || !fields_.has(Field::brstacksym)) out_.add(' ');
+    add_branch_end(branch.from());
+    out_.add('/');
+    add_branch_end(branch.to());
+    add_branch_flags(branch, out_);
+  }
+}
+
+void SamplePrinter::add_branch_end(std::uint64_t address) {
+  const bool is_plain = fields_.has(Field::brstack);
+  if (is_plain) {
+    out_.add("0x");
+    out_.add_hex(address);
+    if (!fields_.has(Field::dso)) return;
+  }
+  const Location& location = locate(address, sample_->record().cpu_mode());
+  if (!is_plain && fields_.has(Field::brstacksym)) {
+    add_symbol(location.symbol, location, true, out_);
+  } else if (!is_plain) {
+    out_.add("0x");
+    out_.add_hex(location.mapping.to_file_offset(address));
+  }
+  add_binary(location, fields_, out_);
+}
+
+LocationTexts& SamplePrinter::texts(bool is_in_stack) {
+  const LocationTexts::Style style{fields_ & kLocationFields, is_in_stack};
+  const auto known = std::ranges::find(texts_, style, &LocationTexts::style);
+  return known != texts_.end() ? *known : texts_.emplace_back(style, options_);
+}
+
+const Location& SamplePrinter::leaf() {
+  resolver_has_sample_ = true;
+  return resolver_.leaf(*sample_, *thread_);
+}
+
+const Location& SamplePrinter::locate(std::uint64_t address, CpuMode first_choice) {
+  if (!resolver_has_sample_) leaf();
+  const Location& location = resolver_.locate(address, first_choice, *thread_);
+  if (location.mapping.binary || (first_choice != CpuMode::kernel && first_choice != CpuMode::user)) return location;
+  return resolver_.locate(address, first_choice == CpuMode::kernel ? CpuMode::user : CpuMode::kernel, *thread_);
+}
+
+}  // namespace perfmill::script
