@@ -5,7 +5,7 @@ target_compile_options(perfmill PRIVATE -fsanitize=fuzzer-no-link)
 # Each file in targets/ is a fuzzer.
 perfmill_sources(targets targets)
 add_library(fuzz_support OBJECT support.cpp)
-target_include_directories(fuzz_support PUBLIC . "${PROJECT_SOURCE_DIR}/tests")
+target_include_directories(fuzz_support PUBLIC . "${PROJECT_SOURCE_DIR}/src" "${PROJECT_SOURCE_DIR}/tests")
 target_link_libraries(fuzz_support PUBLIC perfmill::perfmill)
 perfmill_warnings(fuzz_support)
 

@@ -89,7 +89,8 @@ class Recording:
     def seeds(self) -> Iterator[tuple[str, bytes]]:
         """Pairs of a folder and a seed."""
         for text in re.findall(rb"name: \w+\nID: .*?\nprint fmt: [^\n]*\n", self.data, re.DOTALL):
-            yield "tracepoint", text + b"\0" + bytes([8, 0, 4, 0]) * 32
+            for folder in ("tracepoint", "printfmt"):
+                yield folder, text + b"\0" + bytes([8, 0, 4, 0]) * 32
         if self.unpack("Q", 8)[0] == PIPE_HEADER_SIZE:
             pipe = self.data[:PIPE_HEADER_SIZE] + self.few_records(PIPE_HEADER_SIZE, len(self.data))
             yield from (("default", pipe), ("pipe", pipe), ("pipe", gzip.compress(pipe, mtime=0)))

@@ -36,14 +36,15 @@ std::optional<std::size_t> take_count(std::string_view& text) {
   return std::min(count, kMaxWidth);
 }
 
-unsigned take_size(std::string_view& text, unsigned long_size) {
-  if (take_prefix(text, "hh")) return 1;
-  if (take_prefix(text, "h")) return 2;
-  if (take_prefix(text, "ll") || take_prefix(text, "L") || take_prefix(text, "j")) return 8;
-  if (take_prefix(text, "l") || take_prefix(text, "z") || take_prefix(text, "Z") || take_prefix(text, "t")) {
-    return long_size;
+void take_size(std::string_view& text, unsigned long_size, Conversion& conversion) {
+  if (take_prefix(text, "h")) {
+    conversion.size = take_prefix(text, "h") ? 1 : 2;
+  } else if (take_prefix(text, "ll") || take_prefix(text, "L") || take_prefix(text, "j")) {
+    conversion.size = 8;
+  } else if (take_prefix(text, "l") || take_prefix(text, "z") || take_prefix(text, "Z") || take_prefix(text, "t")) {
+    conversion.size = long_size;
+    conversion.is_long = true;
   }
-  return 4;
 }
 
 void take_extension(std::string_view& text, Conversion& conversion) {
@@ -52,8 +53,6 @@ void take_extension(std::string_view& text, Conversion& conversion) {
   text.remove_prefix(conversion.extension.size());
   conversion.kind = conversion.extension.empty() ? Kind::pointer : Kind::pointee;
   if (is_symbol) conversion.kind = Kind::symbol;
-  if (conversion.kind == Kind::pointer && (take_prefix(text, "x") || take_prefix(text, "K")))
-    conversion.extension = "x";
 }
 
 void pad(const Conversion& conversion, std::size_t start, std::string& out) {
@@ -119,7 +118,7 @@ std::optional<Conversion> take_conversion(std::string_view& text, unsigned long_
     conversion.takes_precision = take_prefix(text, "*");
     if (!conversion.takes_precision) conversion.precision = take_count(text).value_or(0);
   }
-  conversion.size = take_size(text, long_size);
+  take_size(text, long_size, conversion);
   if (text.substr(0, 1).find_first_of("diouxXcsp") != 0) return std::nullopt;
   conversion.letter = text[0];
   text.remove_prefix(1);
@@ -132,18 +131,19 @@ std::optional<Conversion> take_conversion(std::string_view& text, unsigned long_
 
 void print_number(const Conversion& conversion, std::uint64_t value, const KernelNamer& namer, std::string& out) {
   const std::size_t start = out.size();
-  if (conversion.kind == Kind::integer) {
-    print_integer(conversion, value, out);
-  } else if (conversion.kind == Kind::symbol) {
-    print_symbol(conversion.extension[0], value, namer, out);
-  } else if (conversion.kind == Kind::character) {
-    out += static_cast<char>(value);
-  } else if (value == 0) {
-    out += "(nil)";
-  } else {
-    append_0x(out, value);
+  switch (conversion.kind) {
+    case Kind::integer:
+      print_integer(conversion, value, out);
+      return pad(conversion, start, out);
+    case Kind::character:
+      if (static_cast<char>(value) != '\0') out += static_cast<char>(value);
+      return pad(conversion, start, out);
+    case Kind::symbol:
+      return print_symbol(conversion.extension[0], value, namer, out);
+    default:
+      if (value != 0) return append_0x(out, value);
+      out += "(nil)";
   }
-  pad(conversion, start, out);
 }
 
 void fit_string(const Conversion& conversion, std::size_t start, std::string& out) {

@@ -17,6 +17,7 @@ struct Conversion {
   Kind kind = Kind::percent;
   char letter = '%';
   unsigned size = 4;  ///< Of an integer, in bytes.
+  bool is_long = false;
   bool is_left_aligned = false;
   bool is_zero_padded = false;
   bool is_alternate = false;

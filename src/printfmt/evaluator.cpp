@@ -18,13 +18,14 @@ void print_flags(const Expression& call, std::uint64_t bits, std::string& out) {
   if (bits != 0) append_0x(out.append(separator), bits);
 }
 
-void print_symbolic(const Expression& call, std::uint64_t bits, std::string& out) {
+bool print_symbolic(const Expression& call, std::uint64_t bits, std::string& out) {
   for (const auto& [value, name] : call.names) {
     if (value != bits) continue;
     out += name;
-    return;
+    return true;
   }
   append_0x(out, bits);
+  return false;
 }
 
 }  // namespace
@@ -81,7 +82,7 @@ Bytes Evaluator::elements(const Expression& call, std::uint64_t element_size) {
 }
 
 void Evaluator::constant_string(const Expression& address, std::string& out) {
-  const std::uint64_t value = address.type.truncate(integer(address));
+  const std::uint64_t value = bits(address);
   const auto found = tracing_.printk_formats.find(value);
   if (found != tracing_.printk_formats.end()) {
     out += without_line_end(found->second);
@@ -90,35 +91,44 @@ void Evaluator::constant_string(const Expression& address, std::string& out) {
   }
 }
 
-void Evaluator::text(const Expression& expression, std::string& out) {
+bool Evaluator::text(const Expression& expression, std::string& out) {
   if (expression.op == Op::conditional) return text(branch(expression), out);
-  if (expression.shape == Shape::integer) return constant_string(expression, out);
   if (expression.shape == Shape::memory) {
     out += detail::up_to_nul(memory(expression));
-    return;
+    return true;
   }
-  const std::vector<Expression>& operands = expression.operands;
-  switch (expression.op) {
-    case Op::flags:
-      return print_flags(expression, operands[0].type.truncate(integer(operands[0])), out);
-    case Op::symbolic:
-      return print_symbolic(expression, operands[0].type.truncate(integer(operands[0])), out);
+  if (expression.op == Op::symbolic) return print_symbolic(expression, bits(expression.operands[0]), out);
+  if (expression.op == Op::flags) {
+    print_flags(expression, bits(expression.operands[0]), out);
+    return true;
+  }
+  if (expression.shape == Shape::integer) {
+    constant_string(expression, out);
+  } else {
+    memory_text(expression, out);
+  }
+  return false;
+}
+
+void Evaluator::memory_text(const Expression& call, std::string& out) {
+  const std::vector<Expression>& operands = call.operands;
+  switch (call.op) {
     case Op::hex:
-      return print_hex(elements(expression, 1), expression.text, out);
+      return print_hex(elements(call, 1), call.text, out);
     case Op::hex_dump: {
-      const HexDumpStyle style{expression.text, expression.value != 0, integer(operands[2]), integer(operands[3]),
+      const HexDumpStyle style{call.text, call.value != 0, integer(operands[2]), integer(operands[3]),
                                integer(operands[4]) != 0};
-      return print_hex_dump(elements(expression, 1), style, machine_, out);
+      return print_hex_dump(elements(call, 1), style, machine_, out);
     }
     case Op::array: {
       const std::uint64_t size = integer(operands[2]);
-      if (size <= 8 && std::has_single_bit(size)) return print_array(elements(expression, size), size, machine_, out);
+      if (size <= 8 && std::has_single_bit(size)) return print_array(elements(call, size), size, machine_, out);
       fail();
       return;
     }
     default: {
       const Bytes longs = memory(operands[0]);
-      (expression.op == Op::bitmask ? print_bitmask : print_bit_list)(longs, 8 * longs.size(), machine_, out);
+      (call.op == Op::bitmask ? print_bitmask : print_bit_list)(longs, 8 * longs.size(), machine_, out);
     }
   }
 }

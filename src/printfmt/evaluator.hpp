@@ -19,9 +19,11 @@ class Evaluator {
     if (expression.op == Op::load) return load(payload_, expression.value, expression.type);
     return expression.is_constant() ? expression.value : compute(expression);
   }
+  /// The same without the sign's extension.
+  std::uint64_t bits(const Expression& expression) { return expression.type.truncate(integer(expression)); }
   Bytes memory(const Expression& expression);
-  /// Appends what `%s` shows for an expression of any shape.
-  void text(const Expression& expression, std::string& out);
+  /// Appends what `%s` shows for an expression of any shape. False if perf would not fit it to a width.
+  bool text(const Expression& expression, std::string& out);
 
   /// Something lay outside the payload, or was undefined in C.
   bool failed() const { return failed_; }
@@ -38,6 +40,7 @@ class Evaluator {
   std::uint64_t compute(const Expression& expression);
   const Expression& branch(const Expression& conditional);
   Bytes elements(const Expression& call, std::uint64_t element_size);
+  void memory_text(const Expression& call, std::string& out);
   void constant_string(const Expression& address, std::string& out);
 
   Bytes payload_;

@@ -10,7 +10,7 @@ namespace perfmill::printfmt {
 /// A payload has at most 64 KiB, so only a format that repeats itself without sense gives more text than this.
 inline constexpr std::size_t kMaxText = std::size_t{1} << 20;
 
-/// Appends `name=value` for each field but the common ones. A value that lies outside the payload is `?`.
+/// Appends perf's mark of failure, and `name=value` for each field but the common ones. A missing value is `?`.
 void print_pairs(const TracepointFormat& format, Bytes payload, bool swapped, std::string& out);
 
 }  // namespace perfmill::printfmt

@@ -16,6 +16,25 @@ constexpr std::size_t kMaxFormatSize = std::size_t{256} << 10;
 constexpr std::size_t kMaxCopiedWeight = 4096;
 constexpr std::size_t kMaxVariables = 64;
 
+/// Kernels before 4.1 leave all enumerators unresolved. These have kept their values.
+constexpr auto kKnownNames = std::to_array<std::pair<std::string_view, unsigned>>({
+    {"false", 0},
+    {"true", 1},
+    {"HRTIMER_NORESTART", 0},
+    {"HRTIMER_RESTART", 1},
+    {"HI_SOFTIRQ", 0},
+    {"TIMER_SOFTIRQ", 1},
+    {"NET_TX_SOFTIRQ", 2},
+    {"NET_RX_SOFTIRQ", 3},
+    {"BLOCK_SOFTIRQ", 4},
+    {"BLOCK_IOPOLL_SOFTIRQ", 5},
+    {"IRQ_POLL_SOFTIRQ", 5},
+    {"TASKLET_SOFTIRQ", 6},
+    {"SCHED_SOFTIRQ", 7},
+    {"HRTIMER_SOFTIRQ", 8},
+    {"RCU_SOFTIRQ", 9},
+});
+
 struct BinaryOperator {
   std::string_view spelling;
   int precedence;
@@ -161,7 +180,9 @@ Expression Parser::named(std::string_view name) {
     return field();
   }
   if (name == "sizeof") return size_of();
-  if (name == "true" || name == "false") return make_constant(name == "true" ? 1 : 0);
+  for (const auto& [known, value] : kKnownNames) {
+    if (name == known) return make_constant(value);
+  }
   if (tokens_.accept("(")) {
     Expression result = call(name);
     tokens_.expect(")");
@@ -213,9 +234,11 @@ Expression Parser::size_of() {
 }
 
 Expression Parser::field() {
-  const std::string_view name = tokens_.expect_name();
+  std::string name(tokens_.expect_name());
+  // The kernel's own name for the common fields, as in `REC->ent.pid`.
+  if (name == "ent" && tokens_.accept(".")) name = "common_" + std::string(tokens_.expect_name());
   const TracepointField* found = format_.find(name);
-  if (found == nullptr) throw CompileError("there is no field '" + std::string(name.substr(0, 40)) + "'");
+  if (found == nullptr) throw CompileError("there is no field '" + name.substr(0, 40) + "'");
   return make_field(*found);
 }
 

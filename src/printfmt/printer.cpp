@@ -16,8 +16,8 @@ namespace {
 
 using Kind = Conversion::Kind;
 
-/// perf hands every `%l` to its own printf, so a 32-bit kernel's long -2 shows as 4294967294.
-constexpr unsigned kPrintedLongSize = 8;
+/// Bounds the work for one sample. The kernel's formats have at most some 60.
+constexpr std::size_t kMaxSteps = 256;
 
 /// A conversion with its arguments, and the plain text before it.
 struct Step {
@@ -39,8 +39,20 @@ Step read_arguments(std::string before, const Conversion& conversion, Parser& pa
     step.conversion = {.kind = Kind::pointer};
     return step;
   }
+  if (step.argument.op == Op::load) {
+    // perf extends no field's sign, and its long has 64 bits: a 32-bit kernel's long -2 shows as 4294967294.
+    step.argument.type.is_signed = false;
+    if (conversion.is_long) step.conversion.size = 8;
+  }
   require(conversion.kind == Kind::pointee ? Shape::memory : Shape::integer, step.argument);
   return step;
+}
+
+Conversion with_stars_filled(const Step& step, Evaluator& evaluator) {
+  Conversion conversion = step.conversion;
+  if (conversion.takes_width) conversion.set_width(evaluator.integer(step.width));
+  if (conversion.takes_precision) conversion.set_precision(evaluator.integer(step.precision));
+  return conversion;
 }
 
 }  // namespace
@@ -67,8 +79,9 @@ void Printer::Plan::compile() {
   std::string_view rest = format_string;
   while (rest.find('%') != std::string_view::npos) {
     ending += format::take_until(rest, '%');
-    const std::optional<Conversion> conversion = take_conversion(rest, kPrintedLongSize);
+    const std::optional<Conversion> conversion = take_conversion(rest, machine.long_size);
     if (!conversion) throw CompileError("the format string has an unknown conversion");
+    if (steps.size() == kMaxSteps) throw CompileError("the format string has too many conversions");
     if (conversion->kind == Kind::percent) {
       ending += '%';
     } else {
@@ -85,11 +98,9 @@ bool Printer::Plan::convert(const Conversion& conversion, const Expression& argu
   }
   if (conversion.kind == Kind::string) {
     const std::size_t start = out.size();
-    evaluator.text(argument, out);
-    fit_string(conversion, start, out);
+    if (evaluator.text(argument, out)) fit_string(conversion, start, out);
   } else {
-    // Like perf, do not extend the sign of an argument that is narrower than its conversion.
-    print_number(conversion, argument.type.truncate(evaluator.integer(argument)), namer, out);
+    print_number(conversion, evaluator.integer(argument), namer, out);
   }
   return true;
 }
@@ -100,10 +111,10 @@ bool Printer::Plan::run(Bytes payload, const KernelNamer& namer, std::string& ou
   Evaluator evaluator(payload, machine, tracing);
   for (const Step& step : steps) {
     out += step.before;
-    Conversion conversion = step.conversion;
-    if (conversion.takes_width) conversion.set_width(evaluator.integer(step.width));
-    if (conversion.takes_precision) conversion.set_precision(evaluator.integer(step.precision));
-    if (!convert(conversion, step.argument, evaluator, namer, out) || out.size() > limit) return false;
+    const bool has_star = step.conversion.takes_width || step.conversion.takes_precision;
+    const bool fits = has_star ? convert(with_stars_filled(step, evaluator), step.argument, evaluator, namer, out)
+                               : convert(step.conversion, step.argument, evaluator, namer, out);
+    if (!fits || out.size() > limit) return false;
   }
   out += ending;
   return !evaluator.failed();
