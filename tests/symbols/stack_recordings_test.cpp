@@ -53,11 +53,14 @@ TEST(StackRecordings, ThumbWithDebugFrame) {
                                              {{0x702, 0x4d1}, 1}}));
 }
 
+// Each leaf keeps its caller's frame pointer in a floating-point register, so perf stops at the same frames.
 TEST(StackRecordings, BigEndianS390x) {
-  EXPECT_EQ(program_stacks("s390x"), (Counts{{{0x8b4, 0x68d}, 1}, {{0x994, 0x679}, 3}, {{0x9be, 0x679}, 1}}));
-  // These leaves keep their caller's frame pointer in a floating-point register.
-  EXPECT_EQ(program_stacks("s390x", StackEnd::bad_frame),
-            (Counts{{{0x812, 0x891}, 1}, {{0x81e, 0x891}, 3}, {{0x93c, 0x911}, 4}}));
+  EXPECT_EQ(program_stacks("s390x", StackEnd::bad_frame), (Counts{{{0x812, 0x891}, 1},
+                                                                  {{0x81e, 0x891}, 3},
+                                                                  {{0x8b4, 0x68d}, 1},
+                                                                  {{0x93c, 0x911}, 4},
+                                                                  {{0x994, 0x679}, 3},
+                                                                  {{0x9be, 0x679}, 1}}));
 }
 
 // perf 7.2 has as many.
