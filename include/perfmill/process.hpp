@@ -39,6 +39,7 @@ struct Binary {
   /// For `kernel`: the run-time address of the symbol that `path` ends in; 0 if it was hidden.
   /// For `module`: where it was loaded.
   std::uint64_t reference_address = 0;
+  std::uint64_t end_address = 0;         ///< For `kernel`: where its mapping ends.
   std::shared_ptr<const Binary> kernel;  ///< For `module` and `kernel_code`: the kernel that they run in, if recorded.
 };
 

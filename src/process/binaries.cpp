@@ -75,6 +75,7 @@ Mapping Binaries::kernel_mapping(const Mmap& mmap) {
     if (mmap.start() == 0 && mmap.length() == 0) mapping.end = kHighestAddress;
     Binary kernel = describe(BinaryKind::kernel, mmap, std::string(kKernelName));
     kernel.reference_address = mmap.file_offset();
+    kernel.end_address = mapping.end;
     mapping.file_offset = mapping.start;
     mapping.binary = kernel_ = std::make_shared<const Binary>(std::move(kernel));
     return mapping;

@@ -44,7 +44,7 @@ std::optional<std::string> read_whole_file(const std::string& path) try {
   return std::nullopt;
 }
 
-Lines::Lines(std::string_view text) : rest_(text) {
+Lines::Lines(std::string_view text) : rest_(text), line_end_(text.find('\n') != std::string_view::npos ? '\n' : '\r') {
   constexpr std::string_view kByteOrderMark = "\xef\xbb\xbf";
   if (rest_.starts_with(kByteOrderMark)) rest_.remove_prefix(kByteOrderMark.size());
 }
@@ -52,7 +52,7 @@ Lines::Lines(std::string_view text) : rest_(text) {
 bool Lines::next(std::string_view& line) {
   skip_blanks(rest_);
   if (rest_.empty()) return false;
-  line = rest_.substr(0, rest_.find('\n'));
+  line = rest_.substr(0, rest_.find(line_end_));
   rest_.remove_prefix(line.size());
   while (is_blank(line.back())) line.remove_suffix(1);
   return true;

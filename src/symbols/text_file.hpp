@@ -22,6 +22,7 @@ class Lines {
 
  private:
   std::string_view rest_;
+  char line_end_;
 };
 
 // These take a field, and the blanks after it, from the front of a line.

@@ -4,6 +4,8 @@
 
 #include <vector>
 
+#include "format/text.hpp"
+#include "symbols/elf/file_search.hpp"
 #include "symbols/text_file.hpp"
 
 namespace perfmill::symbols {
@@ -40,15 +42,42 @@ FoundKallsyms read_and_place(const std::string& path, const Binary& kernel, bool
   return {.symbols = std::move(symbols), .shift = shift, .status = BinaryStatus::ok};
 }
 
+/// A kallsyms has no build id, but perf 6 and later end the kernel's mapping at `_etext` or, if it is listed, `_edata`.
+bool ends_elsewhere(const FoundKallsyms& found, const Binary& kernel, const Metadata& metadata) {
+  constexpr std::uint64_t kLargestKernel = 1 << 28;
+  const std::string version = metadata.perf_version.value_or("");
+  if (format::to_number<int>(version.substr(0, version.find('.')), 10) < 6) return false;
+  if (reference_symbol(kernel).empty() || kernel.end_address - kernel.reference_address > kLargestKernel) return false;
+  const std::uint64_t end = kernel.end_address - found.shift;
+  const auto text_end = found.symbols->address_of("_etext");
+  const auto data_end = found.symbols->address_of("_edata");
+  if (!text_end || end == text_end || end == data_end) return false;
+  // A list may have been cut down to its functions, and then an end far beyond them says nothing.
+  return data_end || end < *text_end + (*text_end - (kernel.reference_address - found.shift)) / 8;
+}
+
+FoundKallsyms read_given(const Binary& kernel, const Environment& environment, const RunningKernel& running) {
+  const std::string& path = environment.options.kallsyms;
+  FoundKallsyms found = read_and_place(path, kernel, true);
+  if (!found.symbols) return found;
+  found.is_live = path == running.root + "/proc/kallsyms";
+  const std::vector<std::byte> id = found.is_live ? running.build_id() : std::vector<std::byte>();
+  const bool has_ids = !id.empty() && !kernel.build_id.empty();
+  if (has_ids ? !same_build_id(kernel.build_id, id) : ends_elsewhere(found, kernel, environment.metadata)) {
+    return unusable(BinaryStatus::mismatched, path + " is of another kernel");
+  }
+  return found;
+}
+
 std::vector<std::string> cached_paths(const Binary& kernel, const SymbolOptions& options) {
   if (kernel.build_id.empty()) return {};
-  const std::string id = fmt::format("{:02x}", fmt::join(kernel.build_id, ""));
+  const std::string id = to_hex(kernel.build_id);
   std::vector<std::string> caches = options.debug_directories;
   if (!options.build_id_cache.empty()) caches.push_back(options.build_id_cache);
   std::vector<std::string> paths;
   for (const std::string& cache : caches) {
     paths.push_back(fmt::format("{}/[kernel.kallsyms]/{}/kallsyms", cache, id));
-    paths.push_back(fmt::format("{}/[kernel.kallsyms]/{}", cache, id));  // Before perf 4.8.
+    paths.push_back(fmt::format("{}/[kernel.kallsyms]/{}", cache, id));  // As old versions of perf have it.
   }
   return paths;
 }
@@ -85,7 +114,7 @@ std::string_view reference_symbol(const Binary& kernel) {
 
 FoundKallsyms find_kallsyms(const Binary& kernel, const Environment& environment, const RunningKernel& running) {
   const SymbolOptions& options = environment.options;
-  if (!options.kallsyms.empty()) return read_and_place(options.kallsyms, kernel, true);
+  if (!options.kallsyms.empty()) return read_given(kernel, environment, running);
 
   FoundKallsyms best = unusable(BinaryStatus::missing, "no kallsyms or vmlinux of this kernel was found");
   // A list of the recorded boot beats one of another, as it names the modules too.
@@ -98,7 +127,7 @@ FoundKallsyms find_kallsyms(const Binary& kernel, const Environment& environment
       is_settled_by(read_and_place(environment.recording_directory + "/kcore_dir/kallsyms", kernel, true))) {
     return best;
   }
-  // A copy comes first, as the kernel takes ten times as long to write the list out.
+  // A copy comes first, as the kernel is slow to write the list out.
   for (const std::string& path : cached_paths(kernel, options)) {
     if (is_settled_by(read_and_place(path, kernel, false))) return best;
   }

@@ -1,4 +1,3 @@
-#include <fmt/format.h>
 #include <gelf.h>
 #include <sys/stat.h>
 
@@ -7,6 +6,8 @@
 
 #include "io/decoder.hpp"
 #include "symbols/elf/elf_symbols.hpp"
+#include "symbols/elf/file_search.hpp"
+#include "symbols/elf/unpack.hpp"
 #include "symbols/kernel/kernel_files.hpp"
 #include "symbols/text_file.hpp"
 
@@ -37,21 +38,10 @@ std::unique_ptr<io::Decoder> decoder_for(std::string_view contents) {
 
 /// perf's cache keeps a compressed module under a plain name, so the contents decide.
 std::unique_ptr<ElfFile> open_module(const std::string& path) {
-  constexpr std::size_t kStep = 1 << 20;
   if (std::unique_ptr<ElfFile> plain = ElfFile::open(path)) return plain;
   const std::string contents = read_whole_file(path).value_or("");
   const std::unique_ptr<io::Decoder> decoder = decoder_for(contents);
-  if (!decoder) return nullptr;
-  Bytes packed = std::as_bytes(std::span(contents));
-  std::vector<std::byte> bytes;
-  for (std::size_t written = 1; written != 0 && bytes.size() < kLargestWholeFile;) {
-    const std::size_t known = bytes.size();
-    bytes.resize(known + kStep);
-    written = decoder->decode(packed, std::span(bytes).subspan(known));
-    bytes.resize(known + written);
-  }
-  if (!decoder->failure().empty() || !decoder->between_streams()) return nullptr;
-  return ElfFile::from_memory(std::move(bytes));
+  return decoder ? ElfFile::from_memory(unpack_whole(*decoder, std::as_bytes(std::span(contents)))) : nullptr;
 }
 
 /// Whether the loader puts the section, and so those after it, where the file cannot tell: it resizes those for
@@ -97,21 +87,12 @@ SymbolTable read_symbols(const ElfFile& file, bool demangle) {
 }
 
 std::vector<std::string> paths_of(const Binary& module, const SymbolOptions& options) {
-  std::vector<std::string> paths;
-  const bool has_path = module.path.starts_with('/');
-  if (has_path) paths.push_back(options.symfs + module.path);
-  std::vector<std::string> directories = options.debug_directories;
-  directories.push_back(options.symfs + "/usr/lib/debug");
-  if (!options.build_id_cache.empty()) directories.push_back(options.build_id_cache);
-  const std::string id = fmt::format("{:02x}", fmt::join(module.build_id, ""));
-  for (const std::string& directory : directories) {
-    if (!id.empty()) {
-      const std::string by_id = fmt::format("{}/.build-id/{}/{}", directory, id.substr(0, 2), id.substr(2));
-      paths.insert(paths.end(), {by_id + "/elf", by_id + ".debug"});
-    }
-    const std::string unpacked = fmt::format("{}{}.ko", directory, module.path.substr(0, module.path.rfind(".ko")));
-    if (has_path) paths.insert(paths.end(), {unpacked, unpacked + ".debug"});
-  }
+  std::vector<std::string> paths = paths_by_build_id(module.build_id, options.symfs, options);
+  if (!module.path.starts_with('/')) return paths;
+  const std::string unpacked = module.path.substr(0, module.path.rfind(".ko")) + ".ko";
+  const std::string debug_file = options.symfs + "/usr/lib/debug" + unpacked;
+  paths.insert(paths.end(), {options.symfs + module.path, debug_file, debug_file + ".debug"});
+  for (std::string& path : paths_in_debug_directories(unpacked, options)) paths.push_back(std::move(path));
   return paths;
 }
 

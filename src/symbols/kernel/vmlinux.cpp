@@ -1,6 +1,9 @@
 #include <fmt/format.h>
 
+#include "symbols/elf/debuginfod.hpp"
+#include "symbols/elf/dwarf_source.hpp"
 #include "symbols/elf/elf_symbols.hpp"
+#include "symbols/elf/file_search.hpp"
 #include "symbols/kernel/kallsyms_search.hpp"
 #include "symbols/kernel/kernel_files.hpp"
 
@@ -9,31 +12,36 @@ namespace {
 
 class VmlinuxImage final : public Image {
  public:
-  VmlinuxImage(SymbolTable table, std::uint64_t shift) : table_(std::move(table)), shift_(shift) {}
+  VmlinuxImage(std::unique_ptr<ElfFile> file, SymbolTable table, std::uint64_t shift, const SymbolOptions& options)
+      : table_(std::move(table)), shift_(shift) {
+    if (file->has_dwarf()) dwarf_.emplace(std::move(file), options, options.symfs);
+  }
 
   std::optional<SymbolHit> symbol(const Mapping& /*mapping*/, std::uint64_t address,
                                   std::uint64_t /*time*/) const override {
     return table_.find(address - shift_);
   }
 
+  void source(const Mapping& /*mapping*/, std::uint64_t address, std::uint64_t /*time*/,
+              std::vector<Frame>& frames) const override {
+    if (dwarf_) dwarf_->find(address - shift_, frames);
+  }
+
  private:
   SymbolTable table_;
-  std::uint64_t shift_;
+  std::uint64_t shift_;  ///< From the link-time addresses to the recording's.
+  std::optional<DwarfSource> dwarf_;
 };
 
-/// Where distributions and `make install` put it, and the caches that go by build id.
+/// The caches that go by build id, and where distributions and `make install` put it.
 std::vector<std::string> usual_paths(const Binary& kernel, const Environment& environment) {
   const SymbolOptions& options = environment.options;
-  std::vector<std::string> paths;
+  const std::string release = environment.metadata.os_release.value_or("");
+  std::vector<std::string> paths = paths_by_build_id(kernel.build_id, options.symfs, options);
   std::vector<std::string> debug_directories = options.debug_directories;
   debug_directories.push_back(options.symfs + "/usr/lib/debug");
-  if (!options.build_id_cache.empty()) debug_directories.push_back(options.build_id_cache);
-  const std::string id = fmt::format("{:02x}", fmt::join(kernel.build_id, ""));
-  const std::string release = environment.metadata.os_release.value_or("");
   for (const std::string& directory : debug_directories) {
-    const std::string by_id = fmt::format("{}/.build-id/{}/{}", directory, id.substr(0, 2), id.substr(2));
-    paths.insert(paths.end(), {by_id + ".debug", by_id + "/debug", by_id + "/elf", by_id, directory + "/vmlinux",
-                               fmt::format("{}/boot/vmlinux-{}", directory, release),
+    paths.insert(paths.end(), {directory + "/vmlinux", fmt::format("{}/boot/vmlinux-{}", directory, release),
                                fmt::format("{}/boot/vmlinux-{}.debug", directory, release),
                                fmt::format("{}/lib/modules/{}/vmlinux", directory, release)});
   }
@@ -56,13 +64,22 @@ LoadedImage read_vmlinux(std::unique_ptr<ElfFile> file, const Binary& kernel, co
   });
   table.finish();
   if (table.empty()) return {nullptr, BinaryStatus::stripped, file->path() + " has no symbols"};
-  if (reference.empty()) {
-    return {std::make_unique<VmlinuxImage>(std::move(table), 0), BinaryStatus::suspect,
-            "its address was not recorded, so the names are right only if it ran without KASLR"};
+  if (!reference.empty() && !linked_at) {
+    return {nullptr, BinaryStatus::mismatched, fmt::format("{} has no {}", file->path(), reference)};
   }
-  if (!linked_at) return {nullptr, BinaryStatus::mismatched, fmt::format("{} has no {}", file->path(), reference)};
-  return {
-      std::make_unique<VmlinuxImage>(std::move(table), kernel.reference_address - *linked_at), BinaryStatus::ok, {}};
+  const std::uint64_t shift = linked_at ? kernel.reference_address - *linked_at : 0;
+  auto image = std::make_unique<VmlinuxImage>(std::move(file), std::move(table), shift, options);
+  if (linked_at) return {std::move(image), BinaryStatus::ok, {}};
+  return {std::move(image), BinaryStatus::suspect,
+          "its address was not recorded, so the names are right only if it ran without KASLR"};
+}
+
+/// It must be known to be the right build, and where it ran, as nobody vouches for it.
+LoadedImage load_found(const std::string& path, const Binary& kernel, const SymbolOptions& options) {
+  if (reference_symbol(kernel).empty()) return {};
+  std::unique_ptr<ElfFile> file = ElfFile::open(path);
+  if (!file || !same_build_id(kernel.build_id, file->build_id())) return {};
+  return read_vmlinux(std::move(file), kernel, options);
 }
 
 LoadedImage load_given(const Binary& kernel, const SymbolOptions& options) {
@@ -78,15 +95,15 @@ LoadedImage load_given(const Binary& kernel, const SymbolOptions& options) {
 
 LoadedImage load_vmlinux(const Binary& kernel, const Environment& environment) {
   if (!environment.options.vmlinux.empty()) return load_given(kernel, environment.options);
-  // One that nobody vouches for must be known to be the right build, and where it ran.
-  if (kernel.build_id.empty() || reference_symbol(kernel).empty()) return {};
   for (const std::string& path : usual_paths(kernel, environment)) {
-    std::unique_ptr<ElfFile> file = ElfFile::open(path);
-    if (!file || !same_build_id(kernel.build_id, file->build_id())) continue;
-    LoadedImage loaded = read_vmlinux(std::move(file), kernel, environment.options);
-    if (loaded.image) return loaded;
+    if (LoadedImage loaded = load_found(path, kernel, environment.options); loaded.image) return loaded;
   }
   return {};
+}
+
+LoadedImage download_vmlinux(const Binary& kernel, const SymbolOptions& options) {
+  if (!options.debuginfod || kernel.build_id.empty() || reference_symbol(kernel).empty()) return {};
+  return load_found(ask_debuginfod(Artifact::debug_file, kernel.build_id), kernel, options);
 }
 
 }  // namespace perfmill::symbols
