@@ -19,6 +19,7 @@ TRACING_DATA_FEATURE = 1
 PIPE_HEADER_SIZE, FILE_HEADER_SIZE = 16, 104
 MOST_OF_A_KIND = 4
 LARGEST_FEATURE = 1500
+LONGEST_NAME_SEED = 4096
 
 
 @dataclass
@@ -108,7 +109,17 @@ def padded(body: bytes) -> bytes:
     return body + bytes(-len(body) % 8)
 
 
+def write_name_seeds(symbols: Path, output: Path) -> None:
+    """The ends of the lists, as a kallsyms has its modules there, and the starts of the jitdumps."""
+    output.mkdir(parents=True, exist_ok=True)
+    for path in [*symbols.glob("kernel/*.kallsyms"), *symbols.rglob("perf-*.map")]:
+        (output / path.name).write_bytes(path.read_bytes()[-LONGEST_NAME_SEED:])
+    for path in symbols.rglob("jit-*.dump"):
+        (output / path.name).write_bytes(path.read_bytes()[:LONGEST_NAME_SEED])
+
+
 def main(recordings: Path, output: Path) -> None:
+    write_name_seeds(recordings / ".." / "symbols_data", output / "names")
     for path in sorted(path for path in recordings.glob("*.data") if path.is_file()):
         for number, (folder, seed) in enumerate(Recording(path.read_bytes()).seeds()):
             (output / folder).mkdir(parents=True, exist_ok=True)

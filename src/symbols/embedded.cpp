@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <array>
 #include <limits>
 
 #include "symbols/image.hpp"
@@ -7,11 +8,17 @@
 namespace perfmill::symbols {
 namespace {
 
+/// ART's compiled methods come in ELF files that are linked at the addresses where they run.
+bool holds_jit_code(std::string_view path) {
+  return std::ranges::any_of(std::array{"_jit_app_cache", "_jit_zygote_cache", "[JIT app cache]", "[JIT zygote cache]"},
+                             [path](std::string_view mark) { return path.find(mark) != std::string_view::npos; });
+}
+
 /// The symbols that simpleperf found on the device.
 class EmbeddedImage final : public Image {
  public:
   EmbeddedImage(const SimpleperfFile& file, bool demangle)
-      : kind_(file.kind),
+      : kind_(holds_jit_code(file.path) ? SimpleperfFileKind::symbol_map : file.kind),
         min_address_(file.min_address),
         min_address_offset_(file.min_address_offset),
         table_(demangle) {

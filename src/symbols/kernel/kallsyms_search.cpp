@@ -74,6 +74,7 @@ std::vector<std::string> cached_paths(const Binary& kernel, const SymbolOptions&
   const std::string id = to_hex(kernel.build_id);
   std::vector<std::string> caches = options.debug_directories;
   if (!options.build_id_cache.empty()) caches.push_back(options.build_id_cache);
+  if (!options.symfs.empty()) caches.push_back(options.symfs + "/.debug");
   std::vector<std::string> paths;
   for (const std::string& cache : caches) {
     paths.push_back(fmt::format("{}/[kernel.kallsyms]/{}/kallsyms", cache, id));
