@@ -6,10 +6,10 @@ import os
 import sys
 from pathlib import Path
 
-from bench.inputs import input_path
-from bench.measure import measure
-from bench.programs import BUILD
-from bench.rows import COPY, INPUTS_WITHOUT_ROUNDS, PEAK_GROWTH_LIMIT, PEAK_LIMIT_MB, ROWS, Row
+from bench.inputs import NO_ROUNDS, input_path
+from bench.measure import can_run, measure
+from bench.programs import BUILD, GIVEN, MissingProgramError
+from bench.rows import COPY, INPUTS_WITHOUT_ROUNDS, PEAK_GROWTH_LIMIT, ROWS, Row
 
 MISSED = " **missed**"
 Cells = dict[str, str]
@@ -21,8 +21,12 @@ def judged(text: str, is_met: bool) -> str:
 
 def speed_cells(row: Row, name: str, options: argparse.Namespace) -> Cells:
     recording = input_path(options.inputs, name)
-    commands = [row.ours, row.peer, *([COPY] if "{output}" in row.ours else [])]
-    ours, peer, *copy = measure(commands, recording, options.runs)
+    peers = [peer for peer in row.peers if can_run(peer)]
+    if not peers:
+        raise MissingProgramError
+    copies = [COPY] if row.size_limit else []
+    ours, *others = measure([row.ours, *peers, *copies], recording, options.runs, options.patience, row.same_stdout)
+    peer, copy = min(others[: len(peers)], key=lambda run: run.seconds), others[len(peers) :]
     if row.same_stdout and ours.stdout != peer.stdout:
         sys.exit(f"{row.name}/{name}: perfmill printed {ours.stdout!r}, but its peer {peer.stdout!r}")
 
@@ -37,24 +41,24 @@ def speed_cells(row: Row, name: str, options: argparse.Namespace) -> Cells:
         "Floor": f"{row.floors[name]:g}",
         "Size / peer's": judged(f"{size:.2f}", size <= row.size_limit) if size and row.size_limit else "",
         "Time / copy's": f"{ours.seconds / copy[0].seconds:.1f}" if copy else "",
-        "Peak": judged(f"{ours.peak_mb:.0f} MB", ours.peak_mb <= PEAK_LIMIT_MB),
+        "Peak": judged(f"{ours.peak_mb:.0f} MB", ours.peak_mb <= row.peak_limit_mb),
         "Peer's peak": f"{peer.peak_mb:.0f} MB",
     }
 
 
 def memory_cells(row: Row, name: str, options: argparse.Namespace) -> Cells:
     recording = input_path(options.inputs, name)
-    [small] = measure([row.ours], recording, options.runs)
+    [small] = measure([row.ours], recording, options.runs, options.patience)
     cells = {
         "Work": f"memory/{row.name}/{name}",
         "Time": f"{small.seconds:.3f} s",
-        "Peak": judged(f"{small.peak_mb:.0f} MB", small.peak_mb <= PEAK_LIMIT_MB),
+        "Peak": judged(f"{small.peak_mb:.0f} MB", small.peak_mb <= row.peak_limit_mb),
     }
     if options.scale == 1:
         return cells
 
     scaled = input_path(options.inputs, name, options.scale)
-    [large] = measure([row.ours], scaled, options.runs)
+    [large] = measure([row.ours], scaled, options.runs, options.patience)
     growth = large.peak_mb / small.peak_mb
     return cells | {
         f"Peak at scale {options.scale}": f"{large.peak_mb:.0f} MB",
@@ -83,7 +87,11 @@ def main() -> int:
     add("--scale", type=positive, default=10, help="size of the memory checks' second input (10, about 10 GB in all)")
     add("--only", nargs="+", default=[""], metavar="START", help="such as convert, stats/flat or 'memory/*/stacks'")
     add("--runs", type=positive, default=5, help="of each command (5); slow ones get fewer")
+    add("--patience", type=positive, default=45, metavar="SECONDS", help="a command's runs stop after so long (45)")
+    add("--new-perf", type=Path, metavar="PATH", help="a current perf, to time beside the one in PATH")
     options = parser.parse_args()
+    if options.new_perf:
+        GIVEN["new_perf"] = options.new_perf
     options.inputs.mkdir(parents=True, exist_ok=True)
     os.environ.pop("DEBUGINFOD_URLS", None)  # perf would wait for the network.
 
@@ -92,10 +100,17 @@ def main() -> int:
 
     lines: list[Cells] = []
     for prefix, cells_of, more_inputs in (("", speed_cells, []), ("memory/", memory_cells, INPUTS_WITHOUT_ROUNDS)):
-        cases = [(row, name) for row in ROWS for name in [*row.floors, *more_inputs]]
-        for index, (row, name) in enumerate(case for case in cases if is_chosen(f"{prefix}{case[0].name}/{case[1]}")):
-            lines.append(cells_of(row, name, options))
-            print_line(lines[-1], is_first=index == 0)
+        printed = len(lines)
+        for row in ROWS:
+            for name in [*row.floors, *(name for name in more_inputs if name.removesuffix(NO_ROUNDS) in row.floors)]:
+                if not is_chosen(f"{prefix}{row.name}/{name}"):
+                    continue
+                try:
+                    lines.append(cells_of(row, name, options))
+                except MissingProgramError:
+                    print(f"skipped {row.name}/{name}, for lack of a peer", file=sys.stderr)
+                    continue
+                print_line(lines[-1], is_first=len(lines) == printed + 1)
     if not lines:
         parser.error("--only matches nothing")
     return 1 if any(MISSED in cell for cells in lines for cell in cells.values()) else 0

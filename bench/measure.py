@@ -11,10 +11,7 @@ import time
 from dataclasses import dataclass
 from pathlib import Path
 
-from bench.programs import program
-
-# A command is not run again once its runs have taken this long. Slow ones vary little.
-PATIENCE_SECONDS = 45
+from bench.programs import MissingProgramError, program
 
 
 @dataclass(frozen=True)
@@ -43,13 +40,22 @@ def expand(command: str, paths: dict[str, Path]) -> list[str]:
     return [re.sub(r"\{(\w+)\}", path_of, word) for word in shlex.split(command)]
 
 
-def run_once(command: str, recording: Path) -> Measurement:
+def can_run(command: str) -> bool:
+    try:
+        expand(command, {"input": Path(), "output": Path()})
+    except MissingProgramError as error:
+        print(f"left out a peer, as there is no {error}", file=sys.stderr)
+        return False
+    return True
+
+
+def run_once(command: str, recording: Path, keep_stdout: bool) -> Measurement:
     with tempfile.TemporaryDirectory(prefix="output-", dir=recording.parent) as scratch:
         output, stdout, peak = (Path(scratch, name) for name in ("output", "stdout", "peak"))
         argv = expand(command, {"input": recording, "output": output})
         # A child's peak starts from that of the parent that forked it, so let the tiny GNU time be that parent.
         timed = ["time", "--format=%M", f"--output={peak}", *argv]
-        with stdout.open("w+b") as sink:
+        with (stdout if keep_stdout else Path(os.devnull)).open("w+b") as sink:
             start = time.perf_counter()
             result = subprocess.run(timed, stdout=sink, stderr=subprocess.PIPE, check=False)
             seconds = time.perf_counter() - start
@@ -59,14 +65,19 @@ def run_once(command: str, recording: Path) -> Measurement:
             return Measurement(seconds, int(peak.read_text()) * 1024 / 1e6, size_of(output), sink.read(4096))
 
 
-def measure(commands: list[str], recording: Path, runs: int) -> list[Measurement]:
-    """For each command its median time and highest peak. They take turns, so that noise hits them alike."""
+def measure(
+    commands: list[str], recording: Path, runs: int, patience: int, keep_stdout: bool = False
+) -> list[Measurement]:
+    """For each command its median time and highest peak. They take turns, so that noise hits them alike.
+
+    A command is not run again once its runs have taken `patience` seconds. Slow ones vary little.
+    """
     warm(recording)
     histories: list[list[Measurement]] = [[] for _ in commands]
     for _ in range(runs):
         for command, history in zip(commands, histories, strict=True):
-            if sum(run.seconds for run in history) < PATIENCE_SECONDS:
-                history.append(run_once(command, recording))
+            if sum(run.seconds for run in history) < patience:
+                history.append(run_once(command, recording, keep_stdout))
     return [
         Measurement(
             statistics.median(run.seconds for run in history),

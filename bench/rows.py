@@ -9,39 +9,60 @@ class Row:
 
     name: str
     ours: str
-    peer: str
+    peers: list[str]  # The fastest counts.
     floors: dict[str, float]  # For each input, how many times faster perfmill has to be.
     size_limit: float | None = None  # Of our {output}, as a multiple of the peer's.
-    same_stdout: bool = False
+    same_stdout: bool = False  # Otherwise, standard output goes to /dev/null.
+    peak_limit_mb: int = 100
 
 
 ROWS = [
     Row(
         "convert",
         ours="{perfmill} convert -i {input} --to-ctf {output}",
-        peer="perf data convert -i {input} --to-ctf {output}",
+        peers=["perf data convert -i {input} --to-ctf {output}"],
         floors={"stacks": 50, "flat": 50, "trace": 50, "zstd": 25},
         size_limit=1.1,
     ),
     Row(
         "stats",
         ours="{perfmill} stats -i {input}",
-        peer="perf report --stats -i {input}",
+        peers=["perf report --stats -i {input}"],
         floors={"stacks": 2, "flat": 2, "trace": 2, "zstd": 1},
     ),
     Row(
         "library",
         ours="{scan} {input}",
-        peer="{rust_peer} {input}",
+        peers=["{rust_peer} {input}"],
         floors={"stacks": 4, "flat": 4, "trace": 4},
         same_stdout=True,
     ),
+    Row(
+        "script",
+        ours="{perfmill} script --no-inline -i {input}",
+        peers=["perf script --no-inline -i {input}", "{new_perf} script --no-inline -i {input}"],
+        floors={"stacks": 20, "zstd": 15, "flat": 10, "trace": 8},
+        peak_limit_mb=150,
+    ),
+    Row(
+        "script-inline",
+        ours="{perfmill} script --inline -i {input}",
+        peers=["{new_perf} script --inline -i {input}"],
+        floors={"dwarf": 20},
+        peak_limit_mb=150,
+    ),
+    Row(
+        "script-hotspot",
+        ours="{perfmill} script --inline -i {input}",
+        peers=["{hotspot_perfparser} --input {input} --output /dev/null"],
+        floors={"dwarf": 1},
+        peak_limit_mb=150,
+    ),
 ]
 
-# What a row with an {output} is also timed beside.
+# What a row with a size limit is also timed beside.
 COPY = """sh -c 'cat "$0" >"$1"' {input} {output}"""
 
-PEAK_LIMIT_MB = 100
 PEAK_GROWTH_LIMIT = 1.25
-# The memory of every row is also checked on these.
+# The memory of a row is also checked on these, if it has the input that they are made from.
 INPUTS_WITHOUT_ROUNDS = ["stacks-no-rounds", "zstd-no-rounds"]
