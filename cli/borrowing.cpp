@@ -41,8 +41,12 @@ void tell_of_borrowing(const Recording& recording) {
   constexpr std::size_t kMostLines = 10;
   const Borrowing& borrowing = recording.borrowing();
   for (const Borrowing::Lender& lender : borrowing.lenders) tell_of_lender(lender, recording.events());
-  if (borrowing.payloads_checked != 0)
+  if (borrowing.payloads_unfit != 0) {
+    warn("the formats fit all but " + std::to_string(borrowing.payloads_unfit) + " of " +
+         counted(borrowing.payloads_checked, "payload") + "; the rest seem to be damaged");
+  } else if (borrowing.payloads_checked != 0) {
     note("the formats fit " + counted(borrowing.payloads_checked, "payload") + ", which is all");
+  }
   const std::span missing(borrowing.missing);
   for (const auto& [event, item, reason] : missing.first(std::min(missing.size(), kMostLines))) {
     warn(std::string(recording.events()[event].name()) +

@@ -1,6 +1,9 @@
 #include "perfmill/repair.hpp"
 
+#include <algorithm>
+
 #include "commands.hpp"
+#include "console.hpp"
 #include "output_option.hpp"
 #include "session.hpp"
 
@@ -25,6 +28,11 @@ class Repair : public Command {
     const std::string& path = output_.path();
     const Recording& recording = session.recording();
     output_.report(repair(recording, path, {.write = output_.options_for(recording), .for_perf = for_perf_}));
+    constexpr std::size_t kAttrSizeOfPerf61 = 128;
+    const auto is_newer = [](const Event& event) { return event.attr().bytes().size() > kAttrSizeOfPerf61; };
+    if (!for_perf_ && std::ranges::any_of(recording.events(), is_newer)) {
+      note("perf 6.1 and older refuse a recording of so new a perf; for them, add --for-perf 6.1");
+    }
     session.expect_damage();
   }
 

@@ -2,6 +2,7 @@
 
 #include <unistd.h>
 
+#include <algorithm>
 #include <charconv>
 #include <cstdlib>
 
@@ -36,6 +37,29 @@ std::string describe(const Damage& damage, const Recording& recording) {
   if (damage.kind != DamageKind::missing_file) text += "at offset " + std::to_string(damage.offset) + ", ";
   text += damage.message;
   return damage.skipped != 0 ? text + "; skipped " + counted(damage.skipped, "byte") : text;
+}
+
+/// In the order of the files, with one entry for all that has the same cause.
+std::vector<Damage> folded(std::span<const Damage> all) {
+  std::vector<Damage> sorted(all.begin(), all.end());
+  std::ranges::stable_sort(sorted, {}, [](const Damage& damage) { return std::pair(damage.file, damage.offset); });
+  std::vector<Damage> firsts;
+  std::vector<std::uint64_t> repeats;
+  for (const Damage& damage : sorted) {
+    const auto first = std::ranges::find_if(
+        firsts, [&](const Damage& known) { return known.file == damage.file && known.message == damage.message; });
+    if (first == firsts.end()) {
+      firsts.push_back(damage);
+      repeats.push_back(0);
+    } else {
+      first->skipped += damage.skipped;
+      ++repeats[first - firsts.begin()];
+    }
+  }
+  for (std::size_t i = 0; i < firsts.size(); ++i) {
+    if (repeats[i] != 0) firsts[i].message += "; so too in " + counted(repeats[i], "later place");
+  }
+  return firsts;
 }
 
 void warn_of_unreadable_formats(const Metadata& metadata) {
@@ -91,14 +115,14 @@ Status Session::finish() const {
   if (recording_) warn_of_unreadable_formats(recording_->metadata());
   if (!recording_ || recording_->is_complete()) return Status::done;
   constexpr std::size_t kMostLines = 10;
-  const std::span<const Damage> damage = recording_->damage();
+  const std::vector<Damage> damage = folded(recording_->damage());
   const std::string kept = "; kept " + counted(recording_->records_read(), "record");
   for (std::size_t i = 0; i < damage.size() && i < kMostLines; ++i) {
     warn(describe(damage[i], *recording_) + (i + 1 == damage.size() ? kept : ""));
   }
   if (damage.size() > kMostLines) {
     std::uint64_t skipped = 0;
-    for (const Damage& rest : damage.subspan(kMostLines)) skipped += rest.skipped;
+    for (const Damage& rest : std::span(damage).subspan(kMostLines)) skipped += rest.skipped;
     warn("there is more damage further on; skipped " + counted(skipped, "byte") + " there" + kept + " in all");
   }
   suggest_borrowing(*recording_);

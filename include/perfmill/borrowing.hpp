@@ -29,7 +29,8 @@ struct Borrowing {
 
   std::vector<Lender> lenders;
   std::vector<Lack> missing;
-  std::uint64_t payloads_checked = 0;  ///< Against the borrowed formats. All of them fit.
+  std::uint64_t payloads_checked = 0;  ///< Against the borrowed formats.
+  std::uint64_t payloads_unfit = 0;    ///< Those that do not fit, so few that they count as damaged.
 };
 
 }  // namespace perfmill

@@ -26,6 +26,7 @@ class BatchWorker {
 
 /// Reads to the end with `threads` threads, the caller's among them; 0 chooses by the number of CPUs. `make_worker` is
 /// called once for each, beforehand. The first exception stops them all and is thrown here.
-void process_batches(Reader& reader, unsigned threads, const std::function<std::unique_ptr<BatchWorker>()>& make_worker);
+void process_batches(Reader& reader, unsigned threads,
+                     const std::function<std::unique_ptr<BatchWorker>()>& make_worker);
 
 }  // namespace perfmill

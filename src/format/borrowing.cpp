@@ -4,6 +4,7 @@
 #include <set>
 
 #include "format/lender.hpp"
+#include "format/placeholder.hpp"
 #include "format/record_stream.hpp"
 #include "perfmill/sample.hpp"
 
@@ -12,7 +13,6 @@ namespace {
 
 using Item = Borrowing::Item;
 
-bool lacks_format(const Event& event) { return event.attr().tracepoint_id() && event.tracepoint() == nullptr; }
 std::string full_name(const TracepointFormat& format) { return format.system() + ":" + format.name(); }
 
 /// Alike for attrs that ask the kernel for the same, whatever their sizes.
@@ -44,6 +44,13 @@ std::string misfit(const Sample& sample, const TracepointFormat& format) {
   return "has " + std::to_string(size) + " bytes, where the format has " + std::to_string(fixed_size);
 }
 
+struct FormatLoan {
+  std::string lender;
+  std::uint64_t checked = 0;
+  std::uint64_t unfit = 0;
+  std::string first_misfit;
+};
+
 class Borrower {
  public:
   explicit Borrower(Input& input) : input_(input), catalog_(*input.catalog), kernel_(recorded_kernel(input)) {}
@@ -64,7 +71,7 @@ class Borrower {
   }
 
   Borrowing finish() {
-    if (!lender_of_.empty()) check_payloads();
+    if (!loans_.empty()) check_payloads();
     for (const Event& event : catalog_.events()) {
       if (lacks_format(event)) {
         const std::string id = std::to_string(event.attr().config());
@@ -93,11 +100,13 @@ class Borrower {
       refuse(lender.path, "the ID of " + std::string(event.name()) + " is that of " + name + " there");
     }
     catalog_.borrow_format(first->second);
-    lender_of_[first->second.get()] = lender.path;
+    loans_[id].lender = lender.path;
     return true;
   }
 
+  /// A wrong format misfits most payloads, and damage only a few.
   void check_payloads() {
+    constexpr std::uint64_t kPayloadsPerMisfit = 20;
     RecordStream stream(input_);
     for (Chunk chunk; stream.next(chunk);) {
       for (const Record& record : chunk.records) {
@@ -105,16 +114,23 @@ class Borrower {
         if (sample && !sample->raw().empty()) check_payload(*sample);
       }
     }
+    for (const auto& [id, loan] : loans_) {
+      if (loan.unfit * kPayloadsPerMisfit > loan.checked) refuse(loan.lender, loan.first_misfit);
+      result_.payloads_checked += loan.checked;
+      result_.payloads_unfit += loan.unfit;
+    }
   }
 
   void check_payload(const Sample& sample) {
-    const auto loan = lender_of_.find(sample.event().tracepoint());
-    if (loan == lender_of_.end()) return;
-    ++result_.payloads_checked;
-    const std::string reason = misfit(sample, *loan->first);
-    if (reason.empty()) return;
-    refuse(loan->second, "its " + full_name(*loan->first) + " does not fit: the payload at offset " +
-                             std::to_string(sample.record().offset()) + " " + reason);
+    const TracepointFormat* const format = sample.event().tracepoint();
+    const auto found = format != nullptr ? loans_.find(format->id()) : loans_.end();
+    if (found == loans_.end()) return;
+    FormatLoan& loan = found->second;
+    ++loan.checked;
+    const std::string reason = misfit(sample, *format);
+    if (reason.empty() || loan.unfit++ != 0) return;
+    loan.first_misfit = "its " + full_name(*format) + " does not fit: the payload at offset " +
+                        std::to_string(sample.record().offset()) + " " + reason;
   }
 
   [[noreturn]] static void refuse(const std::string& lender, const std::string& reason) {
@@ -124,7 +140,7 @@ class Borrower {
   Input& input_;
   Catalog& catalog_;
   KernelIdentity kernel_;
-  std::map<const TracepointFormat*, std::string> lender_of_;
+  std::map<std::uint64_t, FormatLoan> loans_;
   Borrowing result_;
 };
 

@@ -6,6 +6,7 @@
 
 #include "format/features.hpp"
 #include "format/limits.hpp"
+#include "format/placeholder.hpp"
 #include "perfmill/tool_records.hpp"
 
 namespace perfmill::format {
@@ -90,7 +91,7 @@ void Catalog::borrow_name(std::size_t event, std::string_view name) {
 
 void Catalog::borrow_format(std::shared_ptr<const TracepointFormat> format) {
   Tracepoint& tracepoint = edit_tracepoint(format->id());
-  if (!tracepoint.format) tracepoint.format = std::move(format);
+  if (!tracepoint.format || is_placeholder(*tracepoint.format)) tracepoint.format = std::move(format);
 }
 
 bool Catalog::is_declaration(RecordType type) {
@@ -217,6 +218,7 @@ void Catalog::name_event(std::size_t index, detail::EventData& data) const {
   const std::vector<EventDescription>& descriptions = metadata_.event_descriptions;
   data.name = drafts_[index].updated_name.value_or("");
   if (data.name.empty() && index < descriptions.size()) data.name = descriptions[index].name;
+  if (data.tracepoint && data.name == placeholder_name(data.attr.config())) data.name.clear();
   if (data.name.empty() && index < simpleperf_names_.size()) data.name = simpleperf_names_[index];
   if (data.name.empty() && data.attr.tracepoint_id()) data.name = tracepoints_.at(data.attr.config()).name;
   if (data.name.empty()) data.name = drafts_[index].borrowed_name;

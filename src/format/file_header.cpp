@@ -11,6 +11,7 @@ namespace perfmill::format {
 namespace {
 
 constexpr std::size_t kOldFileHeaderSize = 72;
+constexpr std::size_t kDataSizeAt = 48;
 constexpr std::size_t kSmallestAttr = 64;
 constexpr std::size_t kSectionSize = 16;
 
@@ -21,11 +22,16 @@ struct Section {
   static Section read(Cursor& cursor) { return {cursor.u64(), cursor.u64()}; }
 };
 
+bool is_zeros(Bytes bytes) {
+  return std::ranges::all_of(bytes, [](std::byte byte) { return byte == std::byte{0}; });
+}
+
 /// Zeros would parse, as an empty list or text. But these would take 16 bytes at most, or never be empty.
 bool is_wiped(Feature feature, Bytes body) {
   const bool may_be_blank = body.size() <= 16 || feature == Feature::cpu_desc || feature == Feature::cpuid ||
-                            feature == Feature::version || feature > Feature::cln_size;
-  return !may_be_blank && std::ranges::all_of(body, [](std::byte byte) { return byte == std::byte{0}; });
+                            feature == Feature::version || feature == Feature::compressed ||
+                            feature > Feature::cln_size;
+  return !may_be_blank && is_zeros(body);
 }
 
 class HeaderReader {
@@ -43,9 +49,15 @@ class HeaderReader {
     const Section event_types = Section::read(header);
     if (header_size < kOldFileHeaderSize || data.offset < header_size) throw malformed("header");
     if (header_size >= kFileHeaderSize) read_feature_bitmap();
+    const DataSection records = read_all_after(data);
     read_events(attrs, attr_stride);
     read_event_types(event_types);
+    return records;
+  }
 
+ private:
+  /// Finds where the records really end, and reads the features that follow.
+  DataSection read_all_after(Section data) {
     if (data.size == 0 && !has_feature_table_at(data.offset)) {
       damage_.add({DamageKind::unfinished, 0, file_size_, 0,
                    "the recording was never finished: the recorder was killed, ran out of disk, or is still running"});
@@ -55,11 +67,32 @@ class HeaderReader {
       report_cut("inside its records");
       return {std::min(data.offset, file_size_), file_size_};
     }
-    read_features(data.offset + data.size);
-    return {data.offset, data.offset + data.size};
+    const std::uint64_t stated_end = data.offset + data.size;
+    const std::uint64_t end = find_feature_table(stated_end);
+    if (end != stated_end) {
+      damage_.add({DamageKind::feature, 0, kDataSizeAt, 0,
+                   "the header's size of the data was overwritten: the records go on to byte " + std::to_string(end)});
+    }
+    read_features(end);
+    return {data.offset, end};
   }
 
- private:
+  /// The table's first entry points just behind the table, by which it can be found if it is not where it should be.
+  std::uint64_t find_feature_table(std::uint64_t expected) {
+    constexpr std::uint64_t kMostSearched = 16 << 20;
+    if (features_.empty() || has_feature_table_at(expected)) return expected;
+    const std::uint64_t from = file_size_ - std::min(file_size_ - expected, kMostSearched);
+    const std::vector<std::byte> tail = contents({from, file_size_ - from}).value_or(std::vector<std::byte>());
+    for (std::size_t at = 0; at + kSectionSize <= tail.size(); ++at) {
+      const std::uint64_t room = detail::load<std::uint64_t>(&tail[at], catalog_.swapped()) - (from + at);
+      // perf leaves room for the sections that it then fails to write.
+      const bool fits = room % kSectionSize == 0 && room / kSectionSize - features_.size() < 16;
+      if (fits && from + at >= expected + kSectionSize * features_.size() && has_feature_table_at(from + at))
+        return from + at;
+    }
+    return expected;
+  }
+
   bool is_inside(Section section) const {
     return section.offset <= file_size_ && section.size <= file_size_ - section.offset;
   }
@@ -114,14 +147,34 @@ class HeaderReader {
     kAttrSizeLimit.check(stride - kSectionSize);
     kEventLimit.check(table.size / stride);
     const std::vector<std::byte> entries = required(table, "table of events");
+    const std::vector<EventDescription>& copies = catalog_.metadata().event_descriptions;
+    Cursor cursor(entries, catalog_.swapped());
+    for (std::size_t index = 0; cursor.remaining() >= stride; ++index) {
+      const Bytes attr = cursor.bytes(stride - kSectionSize);
+      const Section ids = Section::read(cursor);
+      if (add_event(attr, ids, copies.size() == table.size / stride ? &copies[index] : nullptr)) continue;
+      damage_.add({DamageKind::feature, 0, table.offset, 0,
+                   "the table of events was overwritten, so their copies in the metadata are used"});
+    }
+  }
+
+  /// False if the entry is damaged, and the copy had to serve.
+  bool add_event(Bytes attr, Section id_section, const EventDescription* copy) {
     const std::endian order = detail::is_big_endian(catalog_.swapped()) ? std::endian::big : std::endian::little;
-    for (Cursor cursor(entries, catalog_.swapped()); cursor.remaining() >= stride;) {
-      Attr attr(cursor.bytes(stride - kSectionSize), order);
-      const Section id_section = Section::read(cursor);
+    if (copy != nullptr && (copy->attr.size() < kSmallestAttr || is_zeros(copy->attr))) copy = nullptr;
+    const bool is_wiped_out = is_zeros(attr.first(kSmallestAttr));
+    if (copy == nullptr && is_wiped_out) throw malformed("table of events");
+    if (copy == nullptr || (!is_wiped_out && is_inside(id_section))) {
       kIdLimit.check(id_section.size / 8);
       const auto ids = id_section.size != 0 ? required(id_section, "event ids") : std::vector<std::byte>();
-      catalog_.add_event(std::move(attr), Words(ids.data(), ids.size() / 8, catalog_.swapped()), 0);
+      if (copy == nullptr || !is_zeros(ids) || is_zeros(std::as_bytes(std::span(copy->ids)))) {
+        catalog_.add_event(Attr(attr, order), Words(ids.data(), ids.size() / 8, catalog_.swapped()), 0);
+        return true;
+      }
     }
+    const auto* const ids = reinterpret_cast<const std::byte*>(copy->ids.data());
+    catalog_.add_event(Attr(copy->attr, order), Words(ids, copy->ids.size(), false), 0);
+    return false;
   }
 
   void read_event_types(Section table) {

@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 
+#include <algorithm>
 #include <charconv>
 #include <filesystem>
 #include <map>
@@ -78,6 +79,16 @@ void add_buffer_files(Input& input, const fs::path& directory) {
   }
 }
 
+/// A pipe recording can follow a login banner or perf's own warnings. Gives 0 if this is no such thing.
+std::size_t text_before_pipe(io::Source& source) {
+  const std::vector<std::byte> start = io::peek(source, 16 << 10);
+  const std::string_view text = detail::as_text(start);
+  const std::size_t size = std::min(text.find("PERFILE2"), text.find("2ELIFREP"));
+  if (size > text.size() || text.size() - size < kPipeHeaderSize) return 0;
+  const bool is_text = std::ranges::all_of(Bytes(start).first(size), is_text_byte);
+  return is_text && read_signature(Bytes(start).subspan(size))->is_pipe ? size : 0;
+}
+
 void read_header(Input& input, io::Source source, const std::string& path) {
   std::vector<std::byte> start = io::peek(source, kPipeHeaderSize);
   input.packing = packing_of(start);
@@ -85,7 +96,13 @@ void read_header(Input& input, io::Source source, const std::string& path) {
     source = unpack(input, std::move(source));
     start = io::peek(source, kPipeHeaderSize);
   }
-  const std::optional<Signature> signature = read_signature(start);
+  const std::size_t header_at = read_signature(start) ? 0 : text_before_pipe(source);
+  if (header_at != 0) {
+    input.damage.add({DamageKind::text, 0, 0, header_at,
+                      "text comes before the recording, as when a warning or a login banner goes into the pipe"});
+    start = io::peek(source, header_at + kPipeHeaderSize);
+  }
+  const std::optional<Signature> signature = read_signature(Bytes(start).subspan(header_at));
   if (!signature) refuse(input, source, path);
 
   input.catalog = std::make_shared<Catalog>(signature->swapped);
@@ -97,7 +114,7 @@ void read_header(Input& input, io::Source source, const std::string& path) {
   if (signature->is_pipe) {
     input.container = Container::pipe;
     const std::optional<std::uint64_t> size = source->size();
-    input.parts.push_back({std::move(source), kPipeHeaderSize, size});
+    input.parts.push_back({std::move(source), header_at + kPipeHeaderSize, size});
     return;
   }
   const DataSection data = read_file_header(*source, *input.catalog, input.damage);
@@ -130,7 +147,8 @@ void open_path(Input& input, const std::string& path) {
 void check_buffer_files(Input& input) {
   if (input.container != Container::directory && !input.catalog->metadata().has(Feature::dir_format)) return;
   const std::size_t present = input.parts.size() - 1;
-  std::uint64_t expected = input.catalog->metadata().has(Feature::dir_format) ? 1 : 0;
+  // A killed recording lacks the feature, and so does one whose directory is only for its `kcore_dir`.
+  std::uint64_t expected = present != 0 || input.catalog->metadata().has(Feature::dir_format) ? 1 : 0;
   for (const Event& event : input.catalog->events()) {
     for (const Descriptor& descriptor : event.descriptors()) {
       if (expected != 0 && descriptor.buffer) expected = std::max(expected, *descriptor.buffer + 1);

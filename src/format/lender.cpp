@@ -7,6 +7,7 @@
 #include <fstream>
 
 #include "format/features/sections.hpp"
+#include "format/placeholder.hpp"
 #include "format/record_stream.hpp"
 #include "io/file.hpp"
 
@@ -61,7 +62,8 @@ Lender Lender::recording(const std::string& path, const OpenOptions& options) {
   Lender lender{.path = path, .kernel = recorded_kernel(input)};
   if (const auto& tracing = input.catalog->metadata().tracing_data) {
     for (const auto& format : tracing->formats) {
-      if (!lender.formats.contains(format->id())) lender.formats.emplace(format->id(), format);
+      if (!is_placeholder(*format) && !lender.formats.contains(format->id()))
+        lender.formats.emplace(format->id(), format);
     }
   }
   for (const Event& event : input.catalog->events()) {

@@ -86,7 +86,7 @@ bool PartReader::next(Chunk& chunk) {
       if (chunk.records.empty()) window_.fill(held + framed.needed);
     } else {
       lost_records_ = lost_records_ && chunk.records.empty();
-      get_past_damage(chunk, time_before, framed.size);
+      get_past_damage(chunk, time_before, framed);
       if (!chunk.records.empty()) return true;
     }
   }
@@ -121,23 +121,23 @@ std::size_t PartReader::take_back_implausible(Chunk& chunk, std::uint64_t time_b
     const std::size_t last = chunk.records.size() - 1;
     const std::uint64_t recent = last > 0 ? chunk.records[last - 1].frame().time : time_before;
     if (Catalog::is_declaration(chunk.records[last].type())) break;
-    if (is_plausible(inspect_again(chunk.records[last]), recent)) break;
+    if (is_plausible(inspect_again(chunk.records[last]), *input_.catalog, recent)) break;
     size += take_back(chunk, time_before);
   }
   return size;
 }
 
-void PartReader::get_past_damage(Chunk& chunk, std::uint64_t time_before, std::size_t framed_size) {
+void PartReader::get_past_damage(Chunk& chunk, std::uint64_t time_before, const Framed& framed) {
   input_.catalog->publish();  // Damage can come amid declarations, and the search needs each known id's layout.
-  const std::size_t rest = window_.bytes().size() - framed_size;
+  const std::size_t rest = window_.bytes().size() - framed.size;
   const bool is_cut =
-      window_.at_last_bytes() &&
+      framed.status == Status::partial && window_.at_last_bytes() &&
       (rest < kHeaderSize || starts_like_a_record(window_.bytes().last(rest), input_.catalog->swapped()));
   const std::size_t implausible = is_cut ? 0 : take_back_implausible(chunk, time_before);
   // Stray bytes can also pass for one of perf's own records, which have little to check, and cover true ones.
   const Record* const last = chunk.records.empty() ? nullptr : &chunk.records.back();
   const std::size_t doubtful = last != nullptr && is_unchecked(*last) ? last->bytes().size() : 0;
-  window_.consume(framed_size - implausible - doubtful);
+  window_.consume(framed.size - implausible - doubtful);
   if (doubtful != 0 && records_start_within(doubtful, window_, *input_.catalog, progress_.position().time)) {
     take_back(chunk, time_before);
   } else {

@@ -43,7 +43,7 @@ class PartReader {
   Inspection inspect_again(const Record& record) const;
   std::size_t take_back(Chunk& chunk, std::uint64_t time_before);
   std::size_t take_back_implausible(Chunk& chunk, std::uint64_t time_before);
-  void get_past_damage(Chunk& chunk, std::uint64_t time_before, std::size_t framed_size);
+  void get_past_damage(Chunk& chunk, std::uint64_t time_before, const Framed& framed);
   void report(Damage damage, bool reaches_end);
 
   Progress& progress_;

@@ -38,14 +38,18 @@ class Prospector {
       : window_(window), bytes_(window.bytes()), catalog_(catalog), recent_time_(recent_time) {}
 
   bool records_start_at(std::size_t at) const {
+    bool is_vouched = false;
     for (int count = 0; count < kRecordsInARow; ++count) {
       if (count > 0) at = skip_text(at);
       const Bytes rest = bytes_.subspan(at);
-      if (rest.size() < kHeaderSize || (count > 0 && is_zero_tail(rest))) return count > 0;
+      if (rest.size() < kHeaderSize || (count > 0 && is_zero_tail(rest))) return is_vouched;
       if (!starts_like_a_record(rest, catalog_.swapped())) return false;
       const Inspection next = inspect(rest, catalog_, {.offset = window_.offset() + at});
-      if (next.status == Status::partial) return count > 0;
-      if (next.status == Status::invalid || !is_plausible(next, recent_time_)) return false;
+      if (next.status == Status::partial) return is_vouched;
+      if (next.status == Status::invalid || !is_plausible(next, catalog_, recent_time_)) return false;
+      // Most of perf's own records have little to check, so alone they prove nothing.
+      const RecordType type = next.record.type();
+      is_vouched = is_vouched || is_kernel_type(type) || is_compressed(type) || next.size == kHeaderSize;
       at += next.size;
     }
     return true;
@@ -105,9 +109,12 @@ bool starts_like_a_record(Bytes bytes, bool swapped) {
   return type >= RecordType::simpleperf_kernel_symbol || is_sane_misc(detail::load<std::uint16_t>(&bytes[4], swapped));
 }
 
-bool is_plausible(const Inspection& inspection, std::uint64_t recent_time) {
+bool is_plausible(const Inspection& inspection, const Catalog& catalog, std::uint64_t recent_time) {
   const Record& record = inspection.record;
   if (inspection.fit != Fit::exact || !starts_like_a_record(record.bytes(), record.frame().swapped())) return false;
+  const IdMap& ids = catalog.attribution().ids();
+  if (const std::uint64_t id = record.id().value_or(0); id != 0 && ids.size() != 0 && ids.find(id) == nullptr)
+    return false;
   constexpr std::uint32_t kCpuLimit = 1 << 16;
   return is_plausible_time(record, recent_time) && is_plausible_task(record.pid()) && is_plausible_task(record.tid()) &&
          record.cpu().value_or(0) + 1 <= kCpuLimit;
@@ -120,7 +127,7 @@ bool hides_records(const Record& record, const Catalog& catalog) {
     const Bytes tail = body.last(size);
     if (detail::load<std::uint16_t>(&tail[6], catalog.swapped()) != size) continue;
     const Inspection inner = inspect(tail, catalog, {.offset = record.offset()});
-    if (inner.status == Status::whole && is_plausible(inner, 0)) return true;
+    if (inner.status == Status::whole && is_plausible(inner, catalog, 0)) return true;
   }
   return false;
 }
@@ -137,6 +144,9 @@ bool records_start_within(std::size_t size, io::Window& window, const Catalog& c
 Gap skip_gap(io::Window& window, const Catalog& catalog, std::uint64_t recent_time) {
   look_ahead(window);
   Gap gap = start_gap(window, catalog.swapped());
+  const Bytes start = window.bytes().first(std::min<std::size_t>(window.bytes().size(), 64));
+  const bool is_sparse = 4 * static_cast<std::size_t>(std::ranges::count_if(start, is_zero)) >= start.size();
+  const std::uint64_t first_size = start.size() >= kHeaderSize ? stated_size(start, catalog.swapped()) : 0;
   for (bool found = false; !found && !window.bytes().empty(); look_ahead(window)) {
     const Bytes bytes = window.bytes();
     const std::size_t end = bytes.size() - (window.at_last_bytes() ? 0 : kLookahead);
@@ -150,6 +160,7 @@ Gap skip_gap(io::Window& window, const Catalog& catalog, std::uint64_t recent_ti
     window.consume(at);
   }
   gap.size = window.offset() - gap.offset;
+  gap.resembles_records = is_sparse && gap.size != first_size;
   gap.reaches_end = window.bytes().empty();
   if (gap.kind == DamageKind::truncated && !gap.reaches_end) gap.kind = DamageKind::garbage;
   if (gap.is_only_text && gap.kind != DamageKind::truncated) gap.kind = DamageKind::text;

@@ -14,7 +14,7 @@ bool starts_like_a_record(Bytes bytes, bool swapped);
 
 /// Whether a whole record looks like one that a recorder wrote: a far stricter test than reading needs.
 /// `recent_time` is that of a good record nearby, or 0.
-bool is_plausible(const Inspection& inspection, std::uint64_t recent_time);
+bool is_plausible(const Inspection& inspection, const Catalog& catalog, std::uint64_t recent_time);
 
 /// Whether another record ends where this one does: then a damaged size has made this one swallow it.
 bool hides_records(const Record& record, const Catalog& catalog);
@@ -29,6 +29,8 @@ struct Gap {
   DamageKind kind = DamageKind::garbage;  ///< `truncated` if they are the start of the file's last record.
   std::optional<std::byte> fill;          ///< The value that its first bytes all have.
   bool starts_with_a_type = false;        ///< So the damage began after its first bytes.
+  /// Its first bytes are as full of zeros as records are, and not those of one record whose header alone is damaged.
+  bool resembles_records = false;
   bool is_only_text = true;
   bool ends_a_line = false;
   bool is_only_fill = true;

@@ -58,6 +58,8 @@ bool TearDetector::is_torn(const Record& last, const Gap& gap) const {
   if (gap.fill) return is_torn_by_fill(last, gap, *gap.fill);
   if (is_compressed(last.type())) return !gap.is_only_text || std::ranges::all_of(body.last(8), is_text_byte);
   if (gap.kind == DamageKind::text && !is_text_byte(body.back())) return false;
+  // Such bytes would give it a usual end too. Only at a sector's edge is damage likely to start with a record.
+  if (gap.resembles_records) return gap.offset % kSectorSize != 0;
 
   const std::vector<Bytes> like = endings_like(last);
   if (std::ranges::any_of(like, [&](Bytes ending) { return std::ranges::equal(ending.last(2), body.last(2)); })) {

@@ -76,6 +76,7 @@ bool fits(RecordType type, const Unchecked& record) {
     case RecordType::header_attr:
       return attr_fits(record);
     case RecordType::header_event_type:
+      return record.reaches(16) && !record.reaches(16 + 64 + 1);  // Its type is an `A`, which stray text often has.
     case RecordType::auxtrace_info:
       return record.reaches(16);
     case RecordType::header_tracing_data:

@@ -37,11 +37,12 @@ Unwrapper::~Unwrapper() = default;
 
 void Unwrapper::open(const Record& wrapper) {
   origin_.offset = wrapper.offset();
+  wrapper_size_ = wrapper.bytes().size();
   if (const auto compressed = wrapper.as<Compressed>()) {
     if (follows_loss_ && inflater_) break_stream("a part of it is lost");
     follows_loss_ = false;
     if (breakage_) {
-      breakage_->skipped += wrapper.bytes().size();
+      breakage_->skipped += wrapper_size_;
       return;
     }
     if (!inflater_) inflater_ = std::make_unique<Inflater>(progress_.input().buffers);
@@ -61,6 +62,31 @@ bool Unwrapper::next(Chunk& chunk) {
 }
 
 bool Unwrapper::next_inflated(Chunk& chunk) {
+  if (taken_ == inflated_) inflate_ahead();
+  if (taken_ == inflated_) return false;
+  Chunk& next = ahead_[taken_++];
+  std::swap(chunk.records, next.records);
+  chunk.owner = std::move(next.owner);
+  return true;
+}
+
+/// A damaged block can unpack to some false records before it shows, so a wrapper's records wait for its end.
+void Unwrapper::inflate_ahead() {
+  constexpr std::size_t kMostChunks = 32;
+  const Position before = progress_.position();
+  const bool was_broken = breakage_.has_value();
+  for (taken_ = inflated_ = 0; inflated_ < kMostChunks; ++inflated_) {
+    if (inflated_ == ahead_.size()) ahead_.emplace_back();
+    if (!inflate(ahead_[inflated_])) break;
+  }
+  if (was_broken || !breakage_) return;
+  breakage_->skipped = wrapper_size_;
+  progress_.position() = before;
+  inflated_ = 0;
+}
+
+bool Unwrapper::inflate(Chunk& chunk) {
+  chunk.records.clear();
   while (inflater_ && chunk.records.empty()) {
     io::throw_if_cancelled(progress_.input().options.cancel);
     io::Window& window = inflater_->window();

@@ -28,12 +28,18 @@ class Unwrapper {
   class Inflater;
 
   bool next_inflated(Chunk& chunk);
+  void inflate_ahead();
+  bool inflate(Chunk& chunk);
   bool next_joined(Chunk& chunk);
   void break_stream(const std::string& cause);
 
   Progress& progress_;
   Origin origin_;
   std::unique_ptr<Inflater> inflater_;
+  std::vector<Chunk> ahead_;  ///< Reused. Those from `taken_` up to `inflated_` are yet to be given out.
+  std::size_t taken_ = 0;
+  std::size_t inflated_ = 0;
+  std::size_t wrapper_size_ = 0;
   bool follows_loss_ = false;
   std::optional<Damage> breakage_;
   std::vector<std::byte> pieces_;

@@ -80,6 +80,28 @@ TEST(Borrowing, NamesAKilledRecordingAfterOneOfTheSameCommand) {
   for (const Sample& sample : pass.samples) EXPECT_EQ(sample.field("prev_pid")->as_signed(), *sample.tid());
 }
 
+TEST(Borrowing, TakesOneBadPayloadForDamage) {
+  const TempDir dir;
+  const OpenOptions options{.like = recording_path("x86_64-pipe.data")};
+  std::string bytes = read_file(recording_path("x86_64-killed-tracepoints.data"));
+  const Pass pass(open_bytes(bytes));
+  const Sample& sample = *std::ranges::find_if(pass.samples, [](const Sample& one) { return !one.raw().empty(); });
+  bytes[sample.record().offset() + (sample.raw().data() - sample.record().bytes().data())] ^= 0x55;
+  EXPECT_EQ(Recording::open(dir.write("perf.data", bytes), options).borrowing().payloads_unfit, 1U);
+}
+
+TEST(Borrowing, ReplacesThePlaceholdersOfARepairButNeverTheLender) {
+  const TempDir dir;
+  const std::string lender = dir.write("lender.data", read_file(recording_path("x86_64-pipe.data")));
+  run_perfmill({"repair", recording_path("x86_64-killed-tracepoints.data"), "-o", dir / "bare.data"});
+  run_perfmill({"repair", dir / "bare.data", "--like", lender, "-o", dir / "whole.data"});
+  const Recording whole = Recording::open(dir / "whole.data");
+  EXPECT_EQ(whole.events()[0].name(), "sched:sched_switch");
+  EXPECT_EQ(whole.events()[0].tracepoint()->name(), "sched_switch");
+  EXPECT_THAT(run_perfmill({"repair", dir / "bare.data", "--like", lender, "-f", "-o", lender}).err,
+              HasSubstr("would overwrite"));
+}
+
 TEST(Borrowing, FillsOnlyWhatIsMissingAndOnlyForEqualAttrs) {
   const TempDir dir;
   const auto build = [](const std::string& first_name, const std::string& second_name, std::uint64_t period) {

@@ -108,6 +108,12 @@ TEST(Damaged, OneBadSectionLeavesTheOthers) {
   }
 }
 
+TEST(Damaged, TheBlankSectionsOfPerfStatAreNone) {
+  for (const std::string name : {"x86_64-stat.data", "x86_64-stat-perf61.data"}) {
+    EXPECT_TRUE(open_bundled(name).is_complete()) << name;
+  }
+}
+
 TEST(Damaged, AWipedTableOfSectionsGetsOneMessage) {
   std::string bytes = bundled("x86_64-callgraph-fp.data");
   std::fill(bytes.begin() + static_cast<std::ptrdiff_t>(data_end(bytes)), bytes.end(), '\0');
@@ -129,6 +135,77 @@ TEST(Damaged, ABrokenCompressedStreamGivesItsStartAndSaysThatTheRestIsBeyondReac
     const auto says_so = [](const Damage& damage) { return damage.message.ends_with("beyond reach"); };
     EXPECT_TRUE(std::ranges::any_of(recording.damage(), says_so)) << at;
   }
+}
+
+TEST(Damaged, ABlockThatBreaksTheStreamGivesNoRecord) {
+  const std::string whole = bundled("x86_64-zstd-big.data");
+  const std::vector<std::string> original = Pass(open_bytes(whole)).kernel_bytes();
+  int broken_at_once = 0;
+  for (std::size_t at = 40'000; at < 100'000; at += 499) {
+    std::string bytes = whole;
+    bytes[at] = static_cast<char>(~bytes[at]);
+    const Recording recording = open_bytes(bytes);
+    const std::vector<std::string> found = Pass(recording).kernel_bytes();
+    // Nothing shows damage in a block that still unpacks to records.
+    if (recording.is_complete() || recording.damage().front().offset > at) continue;
+    ++broken_at_once;
+    EXPECT_TRUE(std::equal(found.begin(), found.end() - 8, original.begin())) << at;
+  }
+  EXPECT_GT(broken_at_once, 20);
+}
+
+TEST(Damaged, AKilledDirectoryMissesItsLastFile) {
+  const TempDir dir;
+  std::vector<std::string> files = list_directory(recording_path("x86_64-threads.data"));
+  files.pop_back();
+  for (const std::string& file : files) {
+    const std::string bytes = bundled("x86_64-threads.data/" + file);
+    dir.write(file, file == "data" ? killed(bytes) : bytes);
+  }
+  EXPECT_EQ(Recording::open(dir.path()).damage().back().kind, DamageKind::missing_file);
+}
+
+TEST(Damaged, AWipedTableOfEventsIsTakenFromItsCopyOrRefused) {
+  for (const std::string name : {"x86_64-mixed.data", "s390x-mixed.data"}) {
+    const std::string whole = bundled(name);
+    const std::uint64_t size = word_at(whole, 40) - 104;
+    const std::string bytes = std::string(whole).replace(104, size, size, '\0');
+    const Recording recording = open_bytes(bytes);
+    EXPECT_THAT(only_damage(recording).message, HasSubstr("table of events"));
+    const auto events_of = [](const Pass& pass) {
+      std::vector<std::size_t> events;
+      for (const Sample& sample : pass.samples) events.push_back(sample.event().index());
+      return events;
+    };
+    EXPECT_EQ(events_of(Pass(recording)), events_of(Pass(open_bytes(whole))));
+    const std::string without_copy = killed(whole).replace(104, size, size, '\0');
+    EXPECT_THROW(open_bytes(without_copy), Error);
+  }
+}
+
+TEST(Damaged, ADataSizeThatIsTooSmallCostsNothing) {
+  for (const std::string name : {"x86_64-mixed.data", "x86_64-mixed-perf61.data"}) {
+    const std::string bytes = bundled(name).replace(48, 8, Encoder().u64(5003).data());
+    const Recording recording = open_bytes(bytes);
+    EXPECT_EQ(Pass(recording).kernel_bytes(), Pass(open_bundled(name)).kernel_bytes());
+    EXPECT_EQ(only_damage(recording).offset, 48U);
+    EXPECT_EQ(recording.metadata().arch, "x86_64");
+  }
+}
+
+TEST(Damaged, TextBeforeAPipeCostsNothing) {
+  const std::string banner = "Welcome to the build host!\n";
+  const Recording recording = Recording::open_source(trickle(banner + bundled("s390x-pipe.data")));
+  EXPECT_EQ(Pass(recording).kernel_bytes(), Pass(open_bundled("s390x-pipe.data")).kernel_bytes());
+  EXPECT_EQ(recording.damage().front().skipped, banner.size());
+}
+
+TEST(Damaged, OneCauseGetsOneMessage) {
+  RecordingBuilder builder({.pipe = true});
+  builder.event({});
+  for (std::uint64_t time = 1; time <= 50; ++time) builder.raw_bytes("a line of text\n").sample(0, {.time = time});
+  EXPECT_THAT(lines_of(run_perfmill({"stats", "-"}, builder.build()).err),
+              testing::Contains(HasSubstr("so too in 49 later places; skipped 750 bytes")));
 }
 
 TEST(Damaged, StrictMakesItAnError) {

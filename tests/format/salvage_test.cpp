@@ -119,6 +119,15 @@ TEST_P(Salvage, TextOverBlocks) {
   overwrite_blocks(1, [this] { return static_cast<char>(between('a', 'z')); });
 }
 
+/// Without ids, nothing tells another recording's samples from its own.
+class SalvageWithIds : public Salvage {};
+
+TEST_P(SalvageWithIds, SectorsOfAnotherRecording) {
+  const std::string other = read_file(recording_path("armhf-callgraph-dwarf.data"));
+  std::size_t next = 0;
+  overwrite_blocks(512, [&] { return other[next++ % other.size()]; });
+}
+
 class PipeSalvage : public Salvage {};
 
 TEST_P(PipeSalvage, LinesOfTextPushedIn) {
@@ -138,6 +147,9 @@ INSTANTIATE_TEST_SUITE_P(Recordings, Salvage,
                                          "x86_64-lost.data", "x86_64-no-identifier.data", "x86_64-pipe.data",
                                          "x86_64-group-lost.data", "x86_64-sideband.data", "x86_64-throttle.data",
                                          "s390x-pipe.data", "s390x-tracepoints.data", "i386-pipe.data"));
+INSTANTIATE_TEST_SUITE_P(Recordings, SalvageWithIds,
+                         testing::Values("x86_64-mixed.data", "x86_64-tp-wide.data", "x86_64-lost.data",
+                                         "x86_64-pipe.data", "x86_64-group-lost.data", "i386-pipe.data"));
 INSTANTIATE_TEST_SUITE_P(Recordings, PipeSalvage,
                          testing::Values("x86_64-pipe.data", "s390x-pipe.data", "i386-pipe.data"));
 

@@ -94,7 +94,7 @@ TEST_F(Limits, RecordSize) {
   expect_limit(run_capped({"stats", path}), "bytes in one record, above the limit of 1073741824");
 }
 
-/// A zstd frame whose blocks of 4 bytes each stand for 128 KiB of one byte. Eights make records of an unknown type.
+/// A zstd frame whose blocks of 4 bytes each stand for 128 KiB of one byte.
 std::string zstd_bomb(std::string_view start, std::size_t blocks) {
   const auto block_header = [](std::uint32_t size, std::uint32_t kind) {
     return Encoder().u32(size << 3 | kind << 1).data().substr(0, 3);
@@ -112,16 +112,26 @@ TEST_F(Limits, AZstdBombAroundARecording) {
   }
 }
 
+/// Of an unknown type, and so passed on.
+std::string blank_records(std::size_t count) {
+  const std::string record = Encoder().u32(200).u16(0).u16(2048).zeros(2040).data();
+  std::string all;
+  for (std::size_t i = 0; i < count; ++i) all += record;
+  return all;
+}
+
 TEST_F(Limits, AZstdBombInsideARecording) {
+  const std::string frame = run({"zstd"}, blank_records(8192)).out;
+  Encoder frames;
+  while (frames.data().size() < 60'000) frames.bytes(frame);
   RecordingBuilder builder = one_sample();
-  builder.raw_record(static_cast<std::uint32_t>(Zstd::compressed), Encoder().bytes(zstd_bomb("", 16'000)));
+  builder.raw_record(static_cast<std::uint32_t>(Zstd::compressed), frames);
   expect_limit(run_capped({"stats", "-"}, builder.build()), "the limit of 4096 times its size");
 }
 
 // gzip cannot expand by more than 1,032 times, so it never meets the limit.
 TEST_F(Limits, AGzipBombIsReadInLittleMemory) {
-  constexpr std::size_t kRecordSize = 0x0808;
-  const std::string member = run({"gzip", "-9"}, std::string(4000 * kRecordSize, '\x08')).out;
+  const std::string member = run({"gzip", "-9"}, blank_records(4000)).out;
   std::string bytes = run({"gzip"}, one_sample({.pipe = true}).build()).out;
   for (int i = 0; i < 100; ++i) bytes += member;
   const Outcome outcome = run_capped({"stats", "--json", "-"}, bytes);

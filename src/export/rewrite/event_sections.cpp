@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "format/features/sections.hpp"
+#include "format/placeholder.hpp"
 #include "format/writer/sections.hpp"
 
 namespace perfmill::exporting {
@@ -12,7 +13,7 @@ namespace {
 
 using Formats = std::map<std::uint64_t, std::shared_ptr<const TracepointFormat>>;
 
-bool lacks_format(const Event& event) { return event.attr().tracepoint_id() && event.tracepoint() == nullptr; }
+using format::lacks_format;
 
 Formats by_id(const TracingData& data) {
   Formats formats;
@@ -65,8 +66,7 @@ TracingData gather_tracing_data(const Recording& recording) {
 /// A tracepoint without even a name is called after its placeholder, which tells it from the others.
 std::string name_to_store(const Event& event) {
   if (!lacks_format(event) || event.name() != event.attr().generic_name()) return std::string(event.name());
-  const TracepointFormat placeholder = format::placeholder_format(event.attr().config());
-  return placeholder.system() + ":" + placeholder.name();
+  return format::placeholder_name(event.attr().config());
 }
 
 bool are_described(const Recording& recording, std::span<const EventEntry> entries) {

@@ -3,6 +3,7 @@
 #include <filesystem>
 
 #include "io/atomic_file.hpp"
+#include "perfmill/borrowing.hpp"
 
 namespace perfmill::exporting {
 namespace {
@@ -29,6 +30,12 @@ void refuse_to_overwrite(const Recording& recording, const std::string& output) 
   const fs::path path = output == io::kStandardOutput ? "/proc/self/fd/1" : output;
   for (const std::string& file : recording.files()) {
     if (is_same(file, path)) throw Error(ErrorCode::invalid_argument, "the output would overwrite the input " + file);
+  }
+  for (const Borrowing::Lender& lender : recording.borrowing().lenders) {
+    if (is_same(lender.path, path) || lies_in(path, lender.path)) {
+      throw Error(ErrorCode::invalid_argument,
+                  "the output would overwrite " + lender.path + ", which is borrowed from");
+    }
   }
   if (recording.container() != Container::directory) return;
   if (lies_in(path, fs::path(recording.files().front()).remove_filename() / ".")) {

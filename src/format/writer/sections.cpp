@@ -140,16 +140,4 @@ Body padded_record(Bytes record, std::endian order) {
   return padded;
 }
 
-TracepointFormat placeholder_format(std::uint64_t id) {
-  const std::string number = std::to_string(id);
-  const std::string text = "name: tracepoint_" + number + "\nID: " + number +
-                           "\nformat:\n"
-                           "\tfield:unsigned short common_type;\toffset:0;\tsize:2;\tsigned:0;\n"
-                           "\tfield:unsigned char common_flags;\toffset:2;\tsize:1;\tsigned:0;\n"
-                           "\tfield:unsigned char common_preempt_count;\toffset:3;\tsize:1;\tsigned:0;\n"
-                           "\tfield:int common_pid;\toffset:4;\tsize:4;\tsigned:1;\n"
-                           "\n\nprint fmt: \"[format unknown]\"\n";
-  return TracepointFormat::parse("unknown", text, 8);
-}
-
 }  // namespace perfmill::format

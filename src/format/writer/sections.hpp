@@ -30,7 +30,4 @@ Body encode_record_header(RecordType type, std::size_t body_size, std::endian or
 /// With zeros up to a multiple of 8 bytes, if its header can count them.
 Body padded_record(Bytes record, std::endian order);
 
-/// A format with nothing but the fields that all tracepoints start with.
-TracepointFormat placeholder_format(std::uint64_t id);
-
 }  // namespace perfmill::format
