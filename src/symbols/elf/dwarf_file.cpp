@@ -3,17 +3,25 @@
 #include <gelf.h>
 
 #include <algorithm>
-#include <array>
 
 #include "symbols/elf/unpack.hpp"
 
 namespace perfmill::symbols {
 namespace {
 
-bool tells_of_functions_or_lines(std::string_view section) {
-  constexpr std::array<std::string_view, 6> kOthers{".debug_loc", ".debug_mac",     ".debug_frame",
-                                                    ".debug_pub", ".debug_gnu_pub", ".debug_aranges"};
-  return std::ranges::none_of(kOthers, [&](std::string_view other) { return section.starts_with(other); });
+bool starts_with_any(std::string_view name, std::initializer_list<std::string_view> prefixes) {
+  return std::ranges::any_of(prefixes, [&](std::string_view prefix) { return name.starts_with(prefix); });
+}
+
+/// These tell nothing of functions or lines, but libdw would unpack them.
+bool is_needless(std::string_view name) {
+  return starts_with_any(name, {".debug_loc", ".debug_mac", ".debug_frame", ".debug_pub", ".debug_gnu_pub",
+                                ".debug_names", ".debug_aranges"});
+}
+
+/// These are followed here instead. libdw would open any path unchecked, and reads packages only since 0.191.
+bool leads_elsewhere(std::string_view name) {
+  return starts_with_any(name, {".gnu_debugaltlink", ".debug_cu_index", ".debug_tu_index"});
 }
 
 /// The file is mapped privately, so this changes only what libdw sees.
@@ -29,35 +37,46 @@ void edit_header(const ElfSection& section, Change change) {
 
 DwarfFile::DwarfFile(std::unique_ptr<ElfFile> file) : file_(std::move(file)) {
   for (const ElfSection& section : file_->sections()) {
-    if ((section.flags & SHF_COMPRESSED) == 0 || !section.name.starts_with(".debug_")) continue;
-    if (tells_of_functions_or_lines(section.name)) {
-      unpack(section);
-    } else {
-      // Or else libdw would unpack it too.
+    if (section.name.starts_with(".debug_") && !is_needless(section.name)) unpack(section);
+    if (leads_elsewhere(section.name)) elf_getdata(section.handle, nullptr);  // So that section() still gives it.
+    if (leads_elsewhere(section.name) || is_needless(section.name)) {
       edit_header(section, [](GElf_Shdr& header) { header.sh_type = SHT_NOBITS; });
     }
   }
-  dwarf_ = dwarf_begin_elf(file_->get(), DWARF_C_READ, nullptr);
 }
 
-DwarfFile::~DwarfFile() { dwarf_end(dwarf_); }
+DwarfHandle DwarfFile::begin() const { return {dwarf_begin_elf(file_->get(), DWARF_C_READ, nullptr), &dwarf_end}; }
+
+Bytes DwarfFile::section(std::string_view name) const {
+  const ElfSection* found = file_->section(name);
+  const Elf_Data* data = found != nullptr ? elf_getdata(found->handle, nullptr) : nullptr;
+  if (data == nullptr || data->d_buf == nullptr) return {};
+  return {static_cast<const std::byte*>(data->d_buf), data->d_size};
+}
+
+void DwarfFile::substitute(std::string_view name, Bytes contents) {
+  const ElfSection* found = file_->section(name);
+  if (found == nullptr) return;
+  for (Elf_Data* data : {elf_getdata(found->handle, nullptr), elf_rawdata(found->handle, nullptr)}) {
+    if (data == nullptr) continue;
+    data->d_buf = const_cast<std::byte*>(contents.data());
+    data->d_size = contents.size();
+    data->d_type = ELF_T_BYTE;
+  }
+}
 
 void DwarfFile::unpack(const ElfSection& section) {
   constexpr GElf_Word kZstd = 2;  // libelf knows it only since 0.189, and only in some builds.
   GElf_Chdr compression;
-  if (gelf_getchdr(section.handle, &compression) == nullptr || compression.ch_type != kZstd) return;
+  if (gelf_getchdr(section.handle, &compression) == nullptr) return;
+  if (compression.ch_type != kZstd) {
+    elf_compress(section.handle, 0, 0);
+    return;
+  }
   const std::size_t header_size = file_->is_64_bit() ? sizeof(Elf64_Chdr) : sizeof(Elf32_Chdr);
   const Bytes packed = section.bytes();
   if (packed.size() < header_size) return;
-  std::vector<std::byte>& bytes =
-      unpacked_.emplace_back(unpack_whole(*io::Decoder::zstd(), packed.subspan(header_size)));
-
-  for (Elf_Data* data : {elf_getdata(section.handle, nullptr), elf_rawdata(section.handle, nullptr)}) {
-    if (data == nullptr) return;
-    data->d_buf = bytes.data();
-    data->d_size = bytes.size();
-    data->d_type = ELF_T_BYTE;
-  }
+  substitute(section.name, unpacked_.emplace_back(unpack_whole(*io::Decoder::zstd(), packed.subspan(header_size))));
   edit_header(section, [](GElf_Shdr& header) { header.sh_flags &= ~std::uint64_t{SHF_COMPRESSED}; });
 }
 

@@ -10,8 +10,8 @@
 
 #include "symbols/elf/demangle.hpp"
 #include "symbols/elf/dwarf_file.hpp"
-#include "symbols/elf/dwarf_unit.hpp"
 #include "symbols/elf/file_search.hpp"
+#include "symbols/elf/split_units.hpp"
 
 namespace perfmill::symbols {
 namespace {
@@ -25,10 +25,22 @@ CodeBounds code_bounds(const ElfFile& file) {
   return bounds;
 }
 
-std::string text_of(Dwarf_Die entry, unsigned name) {
-  Dwarf_Attribute attribute;
-  const char* text = dwarf_formstring(dwarf_attr(&entry, name, &attribute));
-  return text != nullptr ? text : "";
+struct SourceLine {
+  const char* file = nullptr;  ///< Perhaps relative to the directory of the compilation.
+  std::uint32_t line = 0;
+};
+
+SourceLine line_at(Dwarf_Die unit, std::uint64_t address) {
+  Dwarf_Line* const row = dwarf_getsrc_die(&unit, address);
+  int line = 0;
+  if (dwarf_lineno(row, &line) != 0) return {};
+  return {dwarf_linesrc(row, nullptr, nullptr), static_cast<std::uint32_t>(line)};
+}
+
+SourceLine call_site(Dwarf_Die unit, const Scope& inlined) {
+  Dwarf_Files* files = nullptr;
+  if (dwarf_getsrcfiles(&unit, &files, nullptr) != 0) return {};
+  return {dwarf_filesrc(files, inlined.call_file, nullptr, nullptr), inlined.call_line};
 }
 
 }  // namespace
@@ -53,10 +65,10 @@ class DwarfSource::Reader {
     std::optional<std::size_t> next = options_.inline_frames ? scopes_of(unit).innermost(address) : std::nullopt;
     if (!next && where.file != nullptr) frames.push_back({{}, path_of(unit, where.file), where.line});
     while (next) {
-      const ScopeIndex::Scope& scope = (*unit.scopes)[*next];
+      const Scope& scope = unit.scopes->at(*next);
       next = scope.caller;
-      frames.push_back({shown(function_name(scope.entry)), path_of(unit, where.file), where.line, next.has_value()});
-      if (next && options_.source_lines) where = call_site(unit.entry, scope.entry);
+      frames.push_back({shown(scope.name), path_of(unit, where.file), where.line, next.has_value()});
+      if (next && options_.source_lines) where = call_site(unit.entry, scope);
     }
   }
 
@@ -67,17 +79,25 @@ class DwarfSource::Reader {
   };
 
   void open() {
-    if (auto shared = find_shared_debug_file(*unopened_, root_, options_)) shared_.emplace(std::move(shared));
-    file_.emplace(std::move(unopened_));
-    if (file_->get() == nullptr) return;
-    if (shared_ && shared_->get() != nullptr) dwarf_setalt(file_->get(), shared_->get());
+    if (auto shared = find_shared_debug_file(*unopened_, root_, options_)) {
+      shared_dwarf_ = shared_file_.emplace(std::move(shared)).begin();
+    }
+    dwarf_ = file_.emplace(std::move(unopened_)).begin();
+    if (!dwarf_) return;
+    if (shared_dwarf_) dwarf_setalt(dwarf_.get(), shared_dwarf_.get());
+    split_units_.emplace(*file_, std::vector{binary_path_, file_->elf().path()}, root_, options_);
+    index_units();
+  }
 
-    // Clang writes no .debug_aranges, so each unit is asked for its own ranges.
+  /// Clang writes no .debug_aranges, so each unit is asked for its own ranges.
+  void index_units() {
     std::vector<RangeMap::Range> ranges;
     Dwarf_CU* unit = nullptr;
-    for (Dwarf_Die entry; dwarf_get_units(file_->get(), unit, &unit, nullptr, nullptr, &entry, nullptr) == 0;) {
+    for (Dwarf_Die entry; dwarf_get_units(dwarf_.get(), unit, &unit, nullptr, nullptr, &entry, nullptr) == 0;) {
       const std::size_t known = ranges.size();
-      add_ranges(entry, units_.size(), code_, ranges);
+      read_ranges(entry, [&](std::uint64_t start, std::uint64_t end) {
+        if (start < end && code_.contains(start)) ranges.push_back({start, end, units_.size()});
+      });
       if (ranges.size() != known) units_.push_back({entry});
     }
     // Of several units that had a copy of one function, the linker kept the first's.
@@ -87,10 +107,9 @@ class DwarfSource::Reader {
   }
 
   const ScopeIndex& scopes_of(Unit& unit) {
-    if (unit.scopes) return *unit.scopes;
-    Dwarf_Die split{};
-    dwarf_cu_info(unit.entry.cu, nullptr, nullptr, nullptr, &split, nullptr, nullptr, nullptr);
-    return unit.scopes.emplace(split.addr != nullptr ? split : unit.entry, code_);
+    if (!unit.scopes) unit.scopes = split_units_->index(unit.entry, code_);
+    if (!unit.scopes) unit.scopes.emplace(unit.entry, code_, read_ranges);
+    return *unit.scopes;
   }
 
   std::string_view shown(std::string_view name) {
@@ -105,7 +124,7 @@ class DwarfSource::Reader {
     if (*file == '/') return file;
     const auto [place, is_new] = paths_.try_emplace({&unit, file});
     if (is_new) {
-      const std::string directory = text_of(unit.entry, DW_AT_comp_dir) + '/';
+      const std::string directory = std::string(text_of(unit.entry, DW_AT_comp_dir)) + '/';
       const bool is_whole = directory == "/" || std::string_view(file).starts_with(directory);
       place->second = is_whole ? file : directory + file;
     }
@@ -119,8 +138,11 @@ class DwarfSource::Reader {
 
   std::mutex mutex_;  ///< libdw fills its caches without locks.
   std::unique_ptr<ElfFile> unopened_;
-  std::optional<DwarfFile> shared_;
+  std::optional<DwarfFile> shared_file_;
   std::optional<DwarfFile> file_;
+  DwarfHandle shared_dwarf_{nullptr, &dwarf_end};
+  DwarfHandle dwarf_{nullptr, &dwarf_end};
+  std::optional<SplitUnits> split_units_;
   std::vector<Unit> units_;
   RangeMap by_address_;
   std::unordered_map<const char*, std::string> demangled_;

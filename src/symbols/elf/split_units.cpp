@@ -1,0 +1,125 @@
+#include "symbols/elf/split_units.hpp"
+
+#include <dwarf.h>
+
+#include <array>
+#include <utility>
+
+#include "symbols/elf/file_search.hpp"
+#include "symbols/elf/split_ranges.hpp"
+
+namespace perfmill::symbols {
+namespace {
+
+/// A skeleton and its split unit share it. It is a hash of their contents, so another build's does not match.
+std::uint64_t id_of(Dwarf_Die unit) {
+  std::uint64_t id = 0;
+  dwarf_cu_info(unit.cu, nullptr, nullptr, nullptr, nullptr, &id, nullptr, nullptr);
+  return id;
+}
+
+/// By its number in the table of contents of a package. Those that are not needed have no name.
+std::string_view section_name(std::uint64_t number) {
+  constexpr std::array<std::string_view, 9> kNames{"", ".debug_info.dwo",        "", ".debug_abbrev.dwo",  "",
+                                                   "", ".debug_str_offsets.dwo", "", ".debug_rnglists.dwo"};
+  return number < kNames.size() ? kNames[number] : "";
+}
+
+}  // namespace
+
+SplitUnits::SplitUnits(const DwarfFile& linked, std::vector<std::string> neighbours, std::string root,
+                       const SymbolOptions& options)
+    : linked_(linked), neighbours_(std::move(neighbours)), root_(std::move(root)), options_(options) {
+  std::erase(neighbours_, "");
+}
+
+std::optional<ScopeIndex> SplitUnits::index(Dwarf_Die unit, CodeBounds code) {
+  std::string_view name = text_of(unit, DW_AT_dwo_name);
+  if (name.empty()) name = text_of(unit, DW_AT_GNU_dwo_name);
+  if (name.empty()) return std::nullopt;
+
+  if (!std::exchange(has_opened_packages_, true)) open_packages();
+  for (Package& package : packages_) {
+    const auto parts = package.parts.find(id_of(unit));
+    if (parts == package.parts.end()) continue;
+    for (const auto& [section, part] : parts->second) package.file.substitute(section, part);
+    if (auto scopes = index_in(package.file, unit, code)) return scopes;
+  }
+  for (const std::string& path : paths_of(name, text_of(unit, DW_AT_comp_dir))) {
+    std::unique_ptr<ElfFile> file = ElfFile::open(path);
+    if (!file) continue;
+    if (auto scopes = index_in(files_.emplace_back(std::move(file)), unit, code)) return scopes;
+    files_.pop_back();
+  }
+  return std::nullopt;
+}
+
+void SplitUnits::read_table_of_contents(Package& package) {
+  constexpr std::uint64_t kHeaderSize = 16;
+  constexpr std::uint64_t kMostColumns = 16;
+  const Bytes table = package.file.section(".debug_cu_index");
+  const auto read = [&](std::uint64_t offset, unsigned size = 4) {
+    return DwarfCursor(table, offset, package.file.elf().is_swapped()).fixed(size);
+  };
+  const std::uint64_t columns = read(4);
+  const std::uint64_t units = read(8);
+  const std::uint64_t slots = read(12);
+  const std::uint64_t row_numbers = kHeaderSize + 8 * slots;
+  const std::uint64_t rows = row_numbers + 4 * slots;  // The sections' numbers, each unit's offsets, and its sizes.
+  if (columns > kMostColumns || rows + (1 + 2 * units) * 4 * columns > table.size()) return;
+
+  for (std::uint64_t slot = 0; slot < slots; ++slot) {
+    const std::uint64_t row = read(row_numbers + 4 * slot);
+    if (row == 0 || row > units) continue;
+    for (std::uint64_t column = 0; column < columns; ++column) {
+      const std::string_view name = section_name(read(rows + 4 * column));
+      if (name.empty()) continue;
+      const Bytes whole = package.file.section(name);
+      const std::uint64_t offset = read(rows + 4 * (row * columns + column));
+      const std::uint64_t size = read(rows + 4 * ((units + row) * columns + column));
+      const Bytes part = offset + size <= whole.size() ? whole.subspan(offset, size) : Bytes();
+      package.parts[read(kHeaderSize + 8 * slot, 8)].emplace_back(name, part);
+    }
+  }
+}
+
+void SplitUnits::open_packages() {
+  for (const std::string& neighbour : neighbours_) {
+    std::vector<std::string> paths = paths_in_debug_directories(neighbour + ".dwp", options_);
+    paths.insert(paths.begin(), neighbour + ".dwp");
+    for (const std::string& path : paths) {
+      if (std::unique_ptr<ElfFile> file = ElfFile::open(path)) {
+        read_table_of_contents(packages_.emplace_back(Package{DwarfFile(std::move(file))}));
+      }
+    }
+  }
+}
+
+std::vector<std::string> SplitUnits::paths_of(std::string_view name, std::string_view compiled_in) const {
+  const std::string relative(name);
+  const std::string whole = name.starts_with('/') ? relative : std::string(compiled_in) + '/' + relative;
+  std::vector<std::string> paths = paths_in_debug_directories(whole.starts_with('/') ? whole : '/' + whole, options_);
+  if (whole.starts_with('/')) paths.insert(paths.begin(), root_ + whole);
+  for (const std::string& neighbour : neighbours_) {
+    const std::string directory = neighbour.substr(0, neighbour.rfind('/') + 1);
+    paths.push_back(directory + relative);
+    paths.push_back(directory + relative.substr(relative.rfind('/') + 1));
+  }
+  return paths;
+}
+
+std::optional<ScopeIndex> SplitUnits::index_in(const DwarfFile& file, Dwarf_Die skeleton, CodeBounds code) const {
+  const DwarfHandle dwarf = file.begin();
+  if (!dwarf) return std::nullopt;
+  Dwarf_CU* unit = nullptr;
+  std::uint8_t type = 0;
+  for (Dwarf_Die entry; dwarf_get_units(dwarf.get(), unit, &unit, nullptr, &type, &entry, nullptr) == 0;) {
+    if (type != DW_UT_split_compile || id_of(entry) != id_of(skeleton)) continue;
+    ScopeIndex scopes(entry, code, SplitRanges(linked_, skeleton, file));
+    scopes.read_all();
+    return scopes;
+  }
+  return std::nullopt;
+}
+
+}  // namespace perfmill::symbols

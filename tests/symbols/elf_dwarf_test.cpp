@@ -1,0 +1,199 @@
+#include <gmock/gmock.h>
+#include <gtest/gtest.h>
+#include <sys/stat.h>
+
+#include <algorithm>
+#include <filesystem>
+#include <map>
+#include <sstream>
+#include <thread>
+
+#include "support/process.hpp"
+#include "symbols/elf_support.hpp"
+
+namespace perfmill::test::elf {
+namespace {
+
+/// By address, a line `FUNCTION FILE:LINE` for each frame.
+using Stacks = std::map<std::uint64_t, std::vector<std::string>>;
+
+const SymbolOptions with_lines{.demangle = false, .source_lines = true};
+
+/// The outermost function is left out: addr2line takes it from the symbol table.
+std::string describe(std::string_view function, bool is_inlined, const std::string& place) {
+  return std::string(is_inlined ? function : "") + ' ' + std::filesystem::path(place).lexically_normal().string();
+}
+
+/// Of every byte of the program's own functions. It is LLVM's, as GNU's mistakes the files of some DWARF 5.
+Stacks stacks_by_addr2line(const std::string& path) {
+  std::ostringstream addresses;
+  for (const Function& function : functions_of(path)) {
+    if (!function.name.starts_with("_Z") && !function.name.starts_with("main")) continue;
+    for (std::uint64_t at = 0; at < function.size; ++at) addresses << std::hex << function.address + at << '\n';
+  }
+  const std::vector<std::string> lines = lines_of(run({"llvm-addr2line", "-afi", "-e", path}, addresses.str()).out);
+  Stacks stacks;
+  for (std::size_t at = 0; at < lines.size();) {
+    std::vector<std::string>& stack = stacks[std::stoull(lines[at++], nullptr, 16)];
+    for (bool is_inlined = true; is_inlined; at += 2) {
+      is_inlined = at + 2 < lines.size() && !lines[at + 2].starts_with("0x");
+      stack.push_back(describe(lines[at], is_inlined, lines[at + 1].substr(0, lines[at + 1].find(" (discr"))));
+    }
+  }
+  EXPECT_TRUE(std::ranges::any_of(stacks, [](const auto& stack) { return stack.second.size() == 3; }));
+  return stacks;
+}
+
+void expect_stacks(const Process& process, const Stacks& expected) {
+  for (const auto& [address, stack] : expected) {
+    std::vector<std::string> found;
+    for (const Frame& frame : process.frames(address)) {
+      found.push_back(
+          describe(frame.function, frame.is_inlined, std::string(frame.file) + ':' + std::to_string(frame.line)));
+    }
+    ASSERT_EQ(found, stack) << "at 0x" << std::hex << address;
+  }
+}
+
+class ElfDwarf : public testing::Test {
+ protected:
+  ElfDwarf() { write_sources(directory); }
+
+  /// Builds `program`, and says what is in it.
+  Stacks build(const std::string& compiler) {
+    shell(directory, compiler + " -O2 -g -c main.cpp other.cpp; " + compiler + " main.o other.o -o program");
+    return stacks_by_addr2line(program);
+  }
+
+  std::size_t deepest(const Stacks& stacks, const SymbolOptions& options) const {
+    const Process process(program, options);
+    std::size_t depth = 0;
+    for (const auto& stack : stacks) depth = std::max(depth, process.frames(stack.first).size());
+    return depth;
+  }
+
+  const TempDir directory;
+  const std::string program = directory / "program";
+};
+
+TEST_F(ElfDwarf, AgreesWithAddr2line) {
+  for (const std::string compiler : {
+           "g++ -gdwarf-4 -no-pie",
+           "g++ -gdwarf-5 -ffunction-sections -Wl,--gc-sections",
+           "g++ -gdwarf64 -fuse-ld=mold",
+           "g++ -flto",
+           "clang++ -gdwarf-4",
+           "clang++ -gdwarf-5 -ffunction-sections -Wl,--gc-sections -fuse-ld=lld",
+           "clang++ --target=powerpc-linux-gnu -fPIC -shared -nostdlib -fuse-ld=lld",
+       }) {
+    SCOPED_TRACE(compiler);
+    const Stacks expected = build(compiler);
+    expect_stacks(Process(program, with_lines), expected);
+  }
+}
+
+TEST_F(ElfDwarf, IsReadFromCompressedSections) {
+  const Stacks expected = build("g++");
+  for (const std::string kind : {"zlib", "zlib-gnu", "zstd"}) {
+    SCOPED_TRACE(kind);
+    shell(directory, "objcopy program packed --compress-debug-sections=" + kind);
+    expect_stacks(Process(directory / "packed", with_lines), expected);
+  }
+}
+
+TEST_F(ElfDwarf, IsReadFromSplitFilesAndPackages) {
+  for (const std::string compiler : {"g++ -gdwarf-4", "g++ -gdwarf-5", "clang++ -gdwarf-4 -ffunction-sections",
+                                     "clang++ -gdwarf-5 -ffunction-sections"}) {
+    SCOPED_TRACE(compiler);
+    const Stacks expected = build(compiler);
+    shell(directory,
+          compiler + " -O2 -g -gsplit-dwarf -c main.cpp other.cpp; " + compiler + " main.o other.o -o program");
+    expect_stacks(Process(program, with_lines), expected);
+
+    shell(directory, "mkdir -p moved; mv *.dwo moved");
+    EXPECT_EQ(deepest(expected, with_lines), 1);
+    SymbolOptions options = with_lines;
+    options.debug_directories = {directory / "moved"};
+    expect_stacks(Process(program, options), expected);
+
+    if (compiler == "g++ -gdwarf-5") continue;  // Neither packager of Debian 12 can read it.
+    shell(directory, "llvm-dwp moved/*.dwo -o program.dwp");
+    expect_stacks(Process(program, with_lines), expected);
+    shell(directory, "rm program.dwp");
+  }
+}
+
+TEST_F(ElfDwarf, IgnoresTheSplitFileOfAnotherBuild) {
+  const Stacks stacks = build("g++ -gsplit-dwarf");
+  shell(directory, "g++ -O2 -g -gsplit-dwarf -Dmiddle=renamed -c main.cpp; rm other.dwo");
+  ASSERT_EQ(::mkfifo((directory / "other.dwo").c_str(), 0600), 0);
+  EXPECT_EQ(deepest(stacks, with_lines), 1);
+}
+
+TEST_F(ElfDwarf, FollowsTheLinkToWhatDwzShared) {
+  const Stacks expected = build("g++ -gdwarf-4");
+  shell(directory, "cp program twin; mkdir shared; dwz -m shared/common.debug -r program twin");
+  expect_stacks(Process(program, with_lines), expected);
+
+  // Without it the names are unknown, and a FIFO in its place is not opened.
+  shell(directory, "rm shared/common.debug; mkfifo shared/common.debug");
+  const Process process(program, with_lines);
+  for (const auto& stack : expected) {
+    for (const Frame& frame : process.frames(stack.first)) {
+      EXPECT_TRUE(!frame.is_inlined || frame.function.empty()) << frame.function;
+    }
+  }
+}
+
+TEST_F(ElfDwarf, GivesOnlyWhatIsAskedFor) {
+  const Stacks stacks = build("g++");
+  const auto& [address, stack] =
+      *std::ranges::find_if(stacks, [](const auto& each) { return each.second.size() == 3; });
+
+  const Process inlines(program);
+  const std::vector<Frame> frames = inlines.frames(address);
+  ASSERT_EQ(frames.size(), 3);
+  EXPECT_EQ(frames[0].function, "int steps::inner<int>(int)");
+  EXPECT_EQ(frames[1].function, "steps::Walker::middle(int) const");
+  EXPECT_EQ(frames[0].file, "");
+
+  const Process lines(program, {.inline_frames = false, .source_lines = true});
+  ASSERT_EQ(lines.frames(address).size(), 1);
+  EXPECT_EQ(lines.frames(address)[0].function, "");
+  EXPECT_THAT(stack[0], testing::EndsWith("steps.hpp:" + std::to_string(lines.frames(address)[0].line)));
+  EXPECT_EQ(deepest(stacks, {.inline_frames = false}), 0);
+}
+
+TEST_F(ElfDwarf, AnswersSeveralThreadsAtOnce) {
+  const Stacks expected = build("g++");
+  const Process process(program, with_lines);
+  std::vector<std::jthread> threads(4);
+  for (std::jthread& thread : threads) thread = std::jthread([&] { expect_stacks(process, expected); });
+}
+
+TEST_F(ElfDwarf, SurvivesDamageAnywhere) {
+  const Stacks stacks = build("g++ -gdwarf-4 -gsplit-dwarf -fuse-ld=lld");
+  shell(directory, "llvm-dwp *.dwo -o program.dwp; rm *.dwo");
+  const Mapping whole{.end = 1 << 20, .is_executable = true};
+  std::size_t frames_found = 0;
+  for (const std::string name : {"program", "program.dwp"}) {
+    const std::string intact = read_file(directory / name);
+    for (std::size_t at = 0; at < intact.size(); at += 13) {
+      std::string damaged = intact;
+      damaged[at] = static_cast<char>(~damaged[at]);
+      directory.write(name, damaged);
+      const symbols::LoadedImage loaded = symbols::load_elf(binary_at(program), {with_lines});
+      ASSERT_EQ(loaded.reason.empty(), loaded.status == BinaryStatus::ok) << name << ' ' << at;
+      std::vector<Frame> frames;
+      for (std::uint64_t offset = 0; loaded.image && offset < 4096; offset += 16) {
+        loaded.image->source(whole, offset, 0, frames);
+      }
+      frames_found += frames.size();
+    }
+    directory.write(name, intact);
+  }
+  EXPECT_GT(frames_found, stacks.size());
+}
+
+}  // namespace
+}  // namespace perfmill::test::elf
