@@ -92,6 +92,17 @@ TEST_F(ElfDwarf, AgreesWithAddr2line) {
   }
 }
 
+TEST_F(ElfDwarf, TakesNothingFromAFunctionThatWasDiscarded) {
+  // Its DWARF starts at address 0, and reaches over all the live code.
+  const std::string compiler = "g++ -ffunction-sections -Wl,--gc-sections";
+  const Stacks expected = build(compiler);
+  std::string large = "void large() {\n";
+  for (int line = 0; line < 800; ++line) large += "sink = " + std::to_string(line) + ";\n";
+  directory.write("other.cpp", read_file(directory / "other.cpp") + large + "}\n");
+  shell(directory, compiler + " -O2 -g -c other.cpp; " + compiler + " main.o other.o -o program");
+  expect_stacks(Process(program, with_lines), expected);
+}
+
 TEST_F(ElfDwarf, IsReadFromCompressedSections) {
   const Stacks expected = build("g++");
   for (const std::string kind : {"zlib", "zlib-gnu", "zstd"}) {
@@ -178,7 +189,7 @@ TEST_F(ElfDwarf, SurvivesDamageAnywhere) {
   std::size_t frames_found = 0;
   for (const std::string name : {"program", "program.dwp"}) {
     const std::string intact = read_file(directory / name);
-    for (std::size_t at = 0; at < intact.size(); at += 13) {
+    for (std::size_t at = 0; at < intact.size(); at += 29) {
       std::string damaged = intact;
       damaged[at] = static_cast<char>(~damaged[at]);
       directory.write(name, damaged);

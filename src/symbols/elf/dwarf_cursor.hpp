@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 
 #include "perfmill/bytes.hpp"
@@ -22,14 +23,23 @@ class DwarfCursor {
     return value;
   }
 
-  std::uint64_t leb128() {
+  std::uint64_t leb128(bool is_signed = false) {
     std::uint64_t value = 0;
-    for (unsigned shift = 0; shift < 64; shift += 7) {
-      const std::uint64_t part = byte();
+    std::uint64_t part = 0x80;
+    unsigned shift = 0;
+    for (; part >= 0x80 && shift < 64; shift += 7) {
+      part = byte();
       value |= (part & 0x7f) << shift;
-      if (part < 0x80) break;
     }
-    return value;
+    return is_signed && shift < 64 && (part & 0x40) != 0 ? value | ~std::uint64_t{0} << shift : value;
+  }
+
+  /// Moves past `size` bytes, or all that are left, and gives a cursor over just those.
+  DwarfCursor take(std::uint64_t size) {
+    DwarfCursor part = *this;
+    if (offset_ < section_.size()) offset_ += std::min<std::uint64_t>(size, section_.size() - offset_);
+    if (offset_ < section_.size()) part.section_ = section_.first(offset_);
+    return part;
   }
 
  private:

@@ -37,10 +37,10 @@ void edit_header(const ElfSection& section, Change change) {
 
 DwarfFile::DwarfFile(std::unique_ptr<ElfFile> file) : file_(std::move(file)) {
   for (const ElfSection& section : file_->sections()) {
-    if (section.name.starts_with(".debug_") && !is_needless(section.name)) unpack(section);
-    if (leads_elsewhere(section.name)) elf_getdata(section.handle, nullptr);  // So that section() still gives it.
-    if (leads_elsewhere(section.name) || is_needless(section.name)) {
-      edit_header(section, [](GElf_Shdr& header) { header.sh_type = SHT_NOBITS; });
+    if (is_needless(section.name) || leads_elsewhere(section.name)) {
+      edit_header(section, [](GElf_Shdr& header) { header.sh_name = 0; });
+    } else if (section.name.starts_with(".debug_")) {
+      unpack(section);
     }
   }
 }
@@ -49,6 +49,8 @@ DwarfHandle DwarfFile::begin() const { return {dwarf_begin_elf(file_->get(), DWA
 
 Bytes DwarfFile::section(std::string_view name) const {
   const ElfSection* found = file_->section(name);
+  // The older way to compress, which begin() undoes.
+  if (found == nullptr) found = file_->section(std::string(name).insert(1, "z"));
   const Elf_Data* data = found != nullptr ? elf_getdata(found->handle, nullptr) : nullptr;
   if (data == nullptr || data->d_buf == nullptr) return {};
   return {static_cast<const std::byte*>(data->d_buf), data->d_size};

@@ -11,6 +11,7 @@
 #include "symbols/elf/demangle.hpp"
 #include "symbols/elf/dwarf_file.hpp"
 #include "symbols/elf/file_search.hpp"
+#include "symbols/elf/line_table.hpp"
 #include "symbols/elf/split_units.hpp"
 
 namespace perfmill::symbols {
@@ -30,17 +31,10 @@ struct SourceLine {
   std::uint32_t line = 0;
 };
 
-SourceLine line_at(Dwarf_Die unit, std::uint64_t address) {
-  Dwarf_Line* const row = dwarf_getsrc_die(&unit, address);
-  int line = 0;
-  if (dwarf_lineno(row, &line) != 0) return {};
-  return {dwarf_linesrc(row, nullptr, nullptr), static_cast<std::uint32_t>(line)};
-}
-
-SourceLine call_site(Dwarf_Die unit, const Scope& inlined) {
+SourceLine source_line(Dwarf_Die unit, std::uint64_t file, std::uint32_t line) {
   Dwarf_Files* files = nullptr;
   if (dwarf_getsrcfiles(&unit, &files, nullptr) != 0) return {};
-  return {dwarf_filesrc(files, inlined.call_file, nullptr, nullptr), inlined.call_line};
+  return {dwarf_filesrc(files, file, nullptr, nullptr), line};
 }
 
 }  // namespace
@@ -61,14 +55,14 @@ class DwarfSource::Reader {
     if (!number) return;
     Unit& unit = units_[*number];
 
-    SourceLine where = options_.source_lines ? line_at(unit.entry, address) : SourceLine();
+    SourceLine where = options_.source_lines ? line_at(unit, address) : SourceLine();
     std::optional<std::size_t> next = options_.inline_frames ? scopes_of(unit).innermost(address) : std::nullopt;
     if (!next && where.file != nullptr) frames.push_back({{}, path_of(unit, where.file), where.line});
     while (next) {
       const Scope& scope = unit.scopes->at(*next);
       next = scope.caller;
       frames.push_back({shown(scope.name), path_of(unit, where.file), where.line, next.has_value()});
-      if (next && options_.source_lines) where = call_site(unit.entry, scope);
+      if (next && options_.source_lines) where = source_line(unit.entry, scope.call_file, scope.call_line);
     }
   }
 
@@ -76,6 +70,7 @@ class DwarfSource::Reader {
   struct Unit {
     Dwarf_Die entry{};
     std::optional<ScopeIndex> scopes;
+    std::optional<LineTable> lines;
   };
 
   void open() {
@@ -110,6 +105,16 @@ class DwarfSource::Reader {
     if (!unit.scopes) unit.scopes = split_units_->index(unit.entry, code_);
     if (!unit.scopes) unit.scopes.emplace(unit.entry, code_, read_ranges);
     return *unit.scopes;
+  }
+
+  SourceLine line_at(Unit& unit, std::uint64_t address) {
+    if (!unit.lines) {
+      const Bytes section = file_->section(".debug_line");
+      const std::uint64_t offset = number_of(unit.entry, DW_AT_stmt_list, section.size());
+      unit.lines.emplace(section, offset, file_->elf().is_swapped(), code_);
+    }
+    const std::optional<LineTable::Row> row = unit.lines->find(address);
+    return row ? source_line(unit.entry, row->file, row->line) : SourceLine();
   }
 
   std::string_view shown(std::string_view name) {
