@@ -188,8 +188,9 @@ Expression Parser::named(std::string_view name) {
     tokens_.expect(")");
     return result;
   }
-  for (auto variable = variables_.rbegin(); variable != variables_.rend(); ++variable) {
-    if (variable->first != name) continue;
+  const auto variable =
+      std::find_if(variables_.rbegin(), variables_.rend(), [&](const auto& v) { return v.first == name; });
+  if (variable != variables_.rend()) {
     copied_weight_ += variable->second.weight;
     if (copied_weight_ > kMaxCopiedWeight) throw CompileError("variables are used too often");
     return variable->second;

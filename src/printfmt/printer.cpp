@@ -1,5 +1,6 @@
 #include "printfmt/printer.hpp"
 
+#include <charconv>
 #include <utility>
 #include <vector>
 
@@ -26,10 +27,31 @@ struct Step {
   Expression argument;
   Expression width;
   Expression precision;
+  bool is_plain = false;  ///< A `%d`, `%u` or `%x` without flags or width, as most are.
 };
 
+bool is_plain(const Conversion& conversion) {
+  return std::string_view("dux").find(conversion.letter) != std::string_view::npos && !conversion.width &&
+         !conversion.precision && !conversion.takes_width && !conversion.takes_precision && !conversion.is_alternate &&
+         conversion.positive_sign == '\0';
+}
+
+void print_plain(const Conversion& conversion, std::uint64_t value, std::string& out) {
+  value = Type{conversion.size, conversion.letter == 'd'}.convert(value);
+  char text[24];
+  const char* end = nullptr;
+  if (conversion.letter == 'x') {
+    end = std::to_chars(text, std::end(text), value, 16).ptr;
+  } else if (conversion.letter == 'd') {
+    end = std::to_chars(text, std::end(text), static_cast<std::int64_t>(value)).ptr;
+  } else {
+    end = std::to_chars(text, std::end(text), value).ptr;
+  }
+  out.append(text, end - text);
+}
+
 Step read_arguments(std::string before, const Conversion& conversion, Parser& parser) {
-  Step step{.before = std::move(before), .conversion = conversion};
+  Step step{.before = std::move(before), .conversion = conversion, .is_plain = is_plain(conversion)};
   if (conversion.takes_width) step.width = parser.next_argument(Shape::integer);
   if (conversion.takes_precision) step.precision = parser.next_argument(Shape::integer);
   step.argument = parser.next_argument();
@@ -111,6 +133,10 @@ bool Printer::Plan::run(Bytes payload, const KernelNamer& namer, std::string& ou
   Evaluator evaluator(payload, machine, tracing);
   for (const Step& step : steps) {
     out += step.before;
+    if (step.is_plain) {
+      print_plain(step.conversion, evaluator.integer(step.argument), out);
+      continue;
+    }
     const bool has_star = step.conversion.takes_width || step.conversion.takes_precision;
     const bool fits = has_star ? convert(with_stars_filled(step, evaluator), step.argument, evaluator, namer, out)
                                : convert(step.conversion, step.argument, evaluator, namer, out);

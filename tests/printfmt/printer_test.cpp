@@ -31,7 +31,7 @@ std::string payload(std::endian order = std::endian::little) {
   Encoder out(order);
   out.u32(77).u32(-22).u16(-3).u8(-4).u8(0).u64(0xc0de);
   for (const unsigned byte : {0x20, 1, 0xd, 0xb8, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0xab, 0, 1}) out.u8(byte);
-  return out.u32(8 << 16 | 44).u32(4 << 16 | 8).u64(0x1000000f7).data() + std::string("abc", 4);
+  return out.u32(8 << 16 | 44).u32(4 << 16 | 8).u64(0x1000000f7).data() + "abc" + '\0';
 }
 
 std::optional<KernelSymbol> name_address(std::uint64_t address) {
@@ -217,7 +217,7 @@ TEST(PrintFormat, PrintsRealRecordings) {
 TEST(PrintFormat, PrintsAProbesArrayOfStrings) {
   const Tracepoint probe(R"("argv={\"%s\",\"%s\"}", __get_str(argv[0]), __get_str(argv[1]))",
                          "field:__data_loc char[][2] argv; offset:0; size:8; signed:1;\n");
-  EXPECT_EQ(probe.print(Encoder().u32(3 << 16 | 8).u32(3 << 16 | 11).data() + std::string("ls\0-l", 6)),
+  EXPECT_EQ(probe.print(Encoder().u32(3 << 16 | 8).u32(3 << 16 | 11).data() + "ls" + '\0' + "-l" + '\0'),
             R"(argv={"ls","-l"})");
 }
 
