@@ -30,7 +30,12 @@ bool is_anonymous(const Mmap& mmap) {
          std::ranges::any_of(std::array{"/dev/zero", "/anon_hugepage", "[stack", "/SYSV", "[anon:"}, starts_so);
 }
 
-/// `/lib/modules/…/snd-pcm.ko.xz` is `[snd_pcm]`.
+Mapping range(std::uint64_t start, std::uint64_t length) {
+  return {.start = start, .end = start + std::min(length, kHighestAddress - start), .is_executable = true};
+}
+
+}  // namespace
+
 std::string module_name(std::string_view path) {
   if (path.starts_with('[')) return std::string(path);
   const std::string_view file = base_name(path);
@@ -40,12 +45,6 @@ std::string module_name(std::string_view path) {
   std::ranges::replace(name, '-', '_');
   return name;
 }
-
-Mapping range(std::uint64_t start, std::uint64_t length) {
-  return {.start = start, .end = start + std::min(length, kHighestAddress - start), .is_executable = true};
-}
-
-}  // namespace
 
 Mapping Binaries::user_mapping(const Mmap& mmap) {
   Mapping mapping = range(mmap.start(), mmap.length());
@@ -59,7 +58,7 @@ Mapping Binaries::user_mapping(const Mmap& mmap) {
           intern({.kind = BinaryKind::anonymous, .path = std::string(mmap.path()), .name = std::string(mmap.path())});
     }
   } else if (mmap.path() == "[vdso]") {
-    mapping.binary = intern(describe(BinaryKind::vdso, mmap, "[vdso]"));
+    mapping.binary = intern(describe(BinaryKind::vdso, mmap, vdso_name(mmap)));
   } else {
     mapping.file_offset = mmap.file_offset();
     mapping.binary = intern(describe(BinaryKind::file, mmap, std::string(mmap.path())));
@@ -80,9 +79,11 @@ Mapping Binaries::kernel_mapping(const Mmap& mmap) {
     mapping.binary = kernel_ = std::make_shared<const Binary>(std::move(kernel));
     return mapping;
   }
+  // perf shows a module by its path if the table of build ids has it so.
   const bool is_module = path.starts_with('/') || path.starts_with('[');
-  Binary binary = is_module ? describe(BinaryKind::module, mmap, module_name(path))
-                            : describe(BinaryKind::kernel_code, mmap, std::string(path));
+  Binary binary = is_module
+                      ? describe(BinaryKind::module, mmap, is_listed(path) ? std::string(path) : module_name(path))
+                      : describe(BinaryKind::kernel_code, mmap, std::string(path));
   binary.kernel = kernel_;
   if (is_module) binary.reference_address = mapping.start;
   mapping.binary = std::make_shared<const Binary>(std::move(binary));
@@ -119,10 +120,21 @@ Binary Binaries::describe(BinaryKind kind, const Mmap& mmap, std::string name) {
   binary.build_id.assign(mmap.build_id().begin(), mmap.build_id().end());
   if (!binary.build_id.empty()) return binary;
   index_build_ids();
-  auto listed = build_ids_.find(binary.path);
-  if (listed == build_ids_.end()) listed = build_ids_.find(binary.name);
+  auto listed = build_ids_.find(binary.name);
+  if (listed == build_ids_.end()) listed = build_ids_.find(binary.path);
   if (listed != build_ids_.end()) binary.build_id = listed->second;
   return binary;
+}
+
+/// A 32-bit process has a vdso of its own, which only a 32-bit perf lists as plain `[vdso]`.
+std::string Binaries::vdso_name(const Mmap& mmap) {
+  const bool is_32_bit = mmap.start() >> 32 == 0;
+  return is_32_bit && (is_listed("[vdso32]") || !is_listed("[vdso]")) ? "[vdso32]" : "[vdso]";
+}
+
+bool Binaries::is_listed(std::string_view path) {
+  index_build_ids();
+  return build_ids_.contains(path);
 }
 
 void Binaries::index_build_ids() {
@@ -145,7 +157,8 @@ std::shared_ptr<const Binary> Binaries::intern(Binary binary) {
   const std::uint64_t device = std::uint64_t{file.major} << 32 | file.minor;
   std::weak_ptr<const Binary>& known = known_[{binary.path, binary.build_id, device, file.inode, file.generation}];
   std::shared_ptr<const Binary> shared = known.lock();
-  if (!shared || shared->kind != binary.kind) known = shared = std::make_shared<const Binary>(std::move(binary));
+  if (!shared || shared->kind != binary.kind || shared->name != binary.name)
+    known = shared = std::make_shared<const Binary>(std::move(binary));
   return shared;
 }
 

@@ -10,6 +10,9 @@
 
 namespace perfmill::process {
 
+/// `/lib/modules/…/snd-pcm.ko.xz` is `[snd_pcm]`.
+std::string module_name(std::string_view path);
+
 /// Tells what an MMAP record maps, and keeps one Binary for each thing.
 class Binaries {
  public:
@@ -26,6 +29,8 @@ class Binaries {
  private:
   std::shared_ptr<const Binary> intern(Binary binary);
   Binary describe(BinaryKind kind, const Mmap& mmap, std::string name);
+  std::string vdso_name(const Mmap& mmap);
+  bool is_listed(std::string_view path);
   void index_build_ids();
 
   using Key = std::tuple<std::string, std::vector<std::byte>, std::uint64_t, std::uint64_t, std::uint64_t>;

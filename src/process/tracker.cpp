@@ -1,6 +1,7 @@
 #include <utility>
 
 #include "perfmill/process.hpp"
+#include "perfmill/sample.hpp"
 #include "process/binaries.hpp"
 #include "process/tasks.hpp"
 
@@ -18,17 +19,43 @@ class ProcessTracker::Machine {
     ++batch_;
     states.states_.clear();
     states.owners_.clear();
+    deferred_.clear();
     for (const Record& record : batch) {
       const bool is_sample = record.frame().has(detail::Frame::kSample);
       Task& task = is_sample ? running_task(record) : apply(record);
       refresh_snapshot(task);
       if (std::exchange(task.snapshot_batch, batch_) != batch_) states.owners_.push_back(task.snapshot);
+      if (!is_sample || record.is_derived()) follow_deferred(record, task, states);
       states.states_.push_back(task.snapshot.get());
     }
   }
 
  private:
   Task& running_task(const Record& record) { return tasks_.get(record.pid().value_or(-1), record.tid().value_or(-1)); }
+
+  /// Deferred frames are those at the return to user space, so they may lie in mappings that follow their sample.
+  void follow_deferred(const Record& record, const Task& task, ThreadStates& states) {
+    if (const auto sample = record.as<Sample>()) {
+      const bool is_deferred = sample->event().attr().flags().has(AttrFlag::defer_callchain);
+      if (is_deferred && record.cpu_mode() == CpuMode::kernel) deferred_[task.tid].push_back(states.states_.size());
+      return;
+    }
+    const auto waiting = deferred_.find(task.tid);
+    if (waiting == deferred_.end()) return;
+    if (DeferredCallchain::accepts(record) || Exit::accepts(record)) {
+      deferred_.erase(waiting);
+    } else if (Mmap::accepts(record)) {
+      const ThreadState* outdated = nullptr;
+      for (const std::size_t index : waiting->second) {
+        if (std::exchange(outdated, states.states_[index]) != states.states_[index]) {
+          ThreadState later = *outdated;
+          later.user = task.process->space;
+          states.owners_.push_back(std::make_shared<const ThreadState>(std::move(later)));
+        }
+        states.states_[index] = states.owners_.back().get();
+      }
+    }
+  }
 
   void refresh_snapshot(Task& task) const {
     const Process& process = *task.process;
@@ -134,6 +161,8 @@ class ProcessTracker::Machine {
   AddressSpace kernel_;
   std::uint64_t versions_ = 0;
   std::uint64_t batch_ = 0;
+  /// By thread: the places in this batch of the samples whose DeferredCallchain record is yet to come.
+  std::unordered_map<std::int32_t, std::vector<std::size_t>> deferred_;
 };
 
 ProcessTracker::ProcessTracker(const Recording& recording) : machine_(std::make_unique<Machine>(recording)) {}

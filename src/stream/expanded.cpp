@@ -38,6 +38,9 @@ class Expanded : public BatchSource {
   struct Queued {
     OwnedRecord owned;
     bool is_waiting = false;
+    /// The place of the last mapping that its thread made while it waited, as in an exec. The deferred frames may lie
+    /// in it, so the two go into one batch, where ProcessTracker can look ahead.
+    std::uint64_t last_mapping = 0;
   };
   struct Waiter {
     std::uint64_t place = 0;  ///< Counted from the first record that was ever queued.
@@ -58,6 +61,7 @@ class Expanded : public BatchSource {
       return;
     }
     if (const auto deferred = record.as<DeferredCallchain>()) release(record.tid().value_or(-1), &*deferred);
+    if (const auto mmap = record.as<Mmap>()) tie_waiters_to_next(mmap->tid());
     if (const auto exit = record.as<Exit>()) {
       release(exit->tid(), nullptr);
       deriver_.forget_thread(exit->tid());
@@ -70,6 +74,13 @@ class Expanded : public BatchSource {
     const bool waits = sample && sample->event().attr().flags().has(AttrFlag::defer_callchain) && cookie_of(*sample);
     if (waits) waiters_[sample->tid().value_or(-1)].push_back({given_ + queue_.size()});
     enqueue(std::move(owned), waits);
+  }
+
+  void tie_waiters_to_next(std::int32_t tid) {
+    const auto waiters = waiters_.find(tid);
+    if (waiters == waiters_.end()) return;
+    const auto first = std::ranges::lower_bound(waiters->second, given_, {}, &Waiter::place);
+    if (first != waiters->second.end()) queue_[first->place - given_].last_mapping = given_ + queue_.size();
   }
 
   void enqueue(OwnedRecord owned, bool waits) {
@@ -98,7 +109,18 @@ class Expanded : public BatchSource {
 
   bool has_ready() {
     while (!queue_.empty() && queue_.front().is_waiting && queued_bytes_ > budget_) step_aside();
-    return !queue_.empty() && !queue_.front().is_waiting;
+    return ready_count() != 0;
+  }
+
+  std::size_t ready_count() const {
+    const bool heeds_ties = queued_bytes_ <= budget_;
+    std::size_t ready = 0;
+    std::uint64_t tied_until = 0;
+    for (std::size_t i = 0; i < queue_.size() && !queue_[i].is_waiting && ready < Outlet::kMostRecords; ++i) {
+      if (heeds_ties) tied_until = std::max(tied_until, queue_[i].last_mapping);
+      if (given_ + i >= tied_until) ready = i + 1;
+    }
+    return ready;
   }
 
   void step_aside() {
@@ -109,7 +131,7 @@ class Expanded : public BatchSource {
   }
 
   void give(Records& records, Owners& owners) {
-    while (records.size() < Outlet::kMostRecords && !queue_.empty() && !queue_.front().is_waiting) {
+    for (std::size_t left = ready_count(); left != 0; --left) {
       const OwnedRecord& owned = queue_.front().owned;
       records.push_back(owned.record);
       // Stored and derived records take turns, so one of the last two owners is nearly always the one.

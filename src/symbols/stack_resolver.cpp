@@ -24,6 +24,9 @@ class StackResolver::Cache {
       addresses_.push_back({*sample.ip(), sample.record().cpu_mode()});
     }
     ++tally_.stack_ends[static_cast<std::size_t>(end)];
+    // The table is too large for the nearest caches. Asked for together, its misses overlap.
+    for (const symbols::StackAddress& where : addresses_)
+      __builtin_prefetch(&slots_[home_of(where.address, tag_of(where, thread))]);
     stack_.resize(addresses_.size());
     for (std::size_t i = 0; i < addresses_.size(); ++i) stack_[i] = &counted(find(addresses_[i], thread));
     return {stack_, end};
@@ -63,7 +66,8 @@ class StackResolver::Cache {
     const std::pair identity(sample.record().sequence(), sample.event().index());
     if (std::exchange(last_sample_, identity) != identity) ++tally_.samples;
     time_ = sample.time().value_or(0);
-    if (entries_.size() < kMostLocations) return;
+    if (keys_ - keys_at_reset_ < kMostLocations) return;
+    keys_at_reset_ = keys_;
     std::ranges::fill(slots_, Slot());
     entries_.clear();
     loaded_.clear();
@@ -77,20 +81,31 @@ class StackResolver::Cache {
     return slot.entry->location;
   }
 
+  static const AddressSpace& space_of(symbols::StackAddress where, const ThreadState& thread) {
+    return where.cpu_mode == CpuMode::kernel ? thread.kernel : thread.user;
+  }
+
+  static std::uint64_t tag_of(symbols::StackAddress where, const ThreadState& thread) {
+    return space_of(where, thread).version() << 3 | static_cast<std::uint64_t>(where.cpu_mode);
+  }
+
   const Slot& find(symbols::StackAddress where, const ThreadState& thread) {
-    const AddressSpace& space = where.cpu_mode == CpuMode::kernel ? thread.kernel : thread.user;
-    const std::uint64_t tag = space.version() << 3 | static_cast<std::uint64_t>(where.cpu_mode);
+    const std::uint64_t tag = tag_of(where, thread);
     const Slot& slot = slot_of(where.address, tag);
     if (slot.entry != nullptr && (!slot.depends_on_time || still_holds(*slot.entry))) [[likely]] {
       return slot;
     }
-    return add(where, space, tag);
+    return add(where, space_of(where, thread), tag);
+  }
+
+  std::size_t home_of(std::uint64_t address, std::uint64_t space) const {
+    constexpr std::uint64_t kGoldenRatio = 0x9e3779b97f4a7c15;
+    return ((address + (space << 40)) * kGoldenRatio) >> hash_shift_;
   }
 
   Slot& slot_of(std::uint64_t address, std::uint64_t space) {
-    constexpr std::uint64_t kGoldenRatio = 0x9e3779b97f4a7c15;
     const std::size_t mask = slots_.size() - 1;
-    std::size_t index = ((address + (space << 40)) * kGoldenRatio) >> std::countl_zero(std::uint64_t{mask});
+    std::size_t index = home_of(address, space);
     while (slots_[index].entry != nullptr && (slots_[index].address != address || slots_[index].space != space)) {
       index = (index + 1) & mask;
     }
@@ -148,6 +163,7 @@ class StackResolver::Cache {
   }
 
   void grow() {
+    --hash_shift_;
     for (const Slot& slot : std::exchange(slots_, std::vector<Slot>(2 * slots_.size()))) {
       if (slot.entry != nullptr) slot_of(slot.address, slot.space) = slot;
     }
@@ -159,9 +175,11 @@ class StackResolver::Cache {
   symbols::StackWalker walker_;
 
   std::vector<Slot> slots_ = std::vector<Slot>(kFewestSlots);
+  int hash_shift_ = std::countl_zero(std::uint64_t{kFewestSlots - 1});
   std::deque<Entry> entries_;
   std::unordered_map<std::shared_ptr<const Binary>, Loaded> loaded_;
   std::uint64_t keys_ = 0;
+  std::uint64_t keys_at_reset_ = 0;
 
   std::optional<std::pair<std::uint64_t, std::size_t>> last_sample_;
   std::uint64_t time_ = 0;

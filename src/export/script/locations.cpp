@@ -36,12 +36,20 @@ void add_names(const Location& location, Fields fields, Text& out) {
   add_binary(location, fields, out);
 }
 
-void LocationTexts::fill(Slot& slot, const Location& location) {
-  constexpr std::size_t kMostText = std::size_t{4} << 20;
-  if (texts_.size() > kMostText) {
-    texts_.clear();
-    std::ranges::fill(slots_, Slot());
+void LocationTexts::add(std::span<const Location* const> locations, Text& out) {
+  // Each step misses the processor's nearest caches. Taken for all frames at once, the misses overlap.
+  constexpr std::size_t kCacheLine = 64;
+  trim();
+  for (const Location* const location : locations) __builtin_prefetch(&slots_[location->key % kSlots]);
+  found_.resize(locations.size());
+  for (std::size_t i = 0; i < locations.size(); ++i) {
+    const std::string_view text = text_of(found_[i] = slot_of(*locations[i]));
+    for (std::size_t at = 0; at < text.size(); at += kCacheLine) __builtin_prefetch(&text[at]);
   }
+  for (const Slot& slot : found_) out.add(text_of(slot));
+}
+
+void LocationTexts::fill(Slot& slot, const Location& location) {
   const std::size_t start = texts_.size();
   if (style_.is_in_stack) {
     write_stack_lines(location);

@@ -36,21 +36,34 @@ class LocationTexts {
   Style style() const { return style_; }
 
   void add(const Location& location, Text& out) {
-    Slot& slot = slots_[location.key % kSlots];
-    if (slot.size == 0 || slot.key != location.key) [[unlikely]] {
-      fill(slot, location);
-    }
-    out.add_part(texts_, slot.start, slot.size);
+    trim();
+    out.add(text_of(slot_of(location)));
   }
+  void add(std::span<const Location* const> locations, Text& out);
 
  private:
-  static constexpr std::size_t kSlots = 1 << 15;
+  static constexpr std::size_t kSlots = 1 << 16;
+  static constexpr std::size_t kMostText = std::size_t{6} << 20;
 
   struct Slot {
     std::uint64_t key = 0;
     std::uint32_t start = 0;
     std::uint32_t size = 0;
   };
+
+  const Slot& slot_of(const Location& location) {
+    Slot& slot = slots_[location.key % kSlots];
+    if (slot.size == 0 || slot.key != location.key) [[unlikely]] {
+      fill(slot, location);
+    }
+    return slot;
+  }
+  std::string_view text_of(const Slot& slot) const { return {texts_.view().data() + slot.start, slot.size}; }
+  void trim() {
+    if (texts_.size() <= kMostText) return;
+    texts_.clear();
+    std::ranges::fill(slots_, Slot());
+  }
 
   void fill(Slot& slot, const Location& location);
   void write_stack_lines(const Location& location);
@@ -61,6 +74,7 @@ class LocationTexts {
   const ScriptOptions& options_;
   std::vector<Slot> slots_ = std::vector<Slot>(kSlots);
   Text texts_;
+  std::vector<Slot> found_;
 };
 
 }  // namespace perfmill::script

@@ -112,9 +112,7 @@ void SamplePrinter::add_ip() {
   if (options_.callchains && sample_->format().has(SampleField::callchain)) {
     out_.add('\n');
     resolver_has_sample_ = true;
-    LocationTexts& lines = texts(true);
-    for (const Location* const location : resolver_.stack(*sample_, *thread_).locations) lines.add(*location, out_);
-    return;
+    return texts(true).add(resolver_.stack(*sample_, *thread_).locations, out_);
   }
   out_.add(' ');
   if (fields_.has_any(kLocationFields)) {

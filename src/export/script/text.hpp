@@ -8,6 +8,8 @@
 #include <string>
 #include <string_view>
 
+#include "perfmill/bytes.hpp"
+
 namespace perfmill::script {
 
 /// Text that is being put together. A `width` is a minimum, and pads on the left unless the name says otherwise.
@@ -21,7 +23,7 @@ class Text {
   void clear() { end_ = storage_.get(); }
 
   void add(char character) { *extend(1) = character; }
-  void add(std::string_view text) { std::copy_n(text.data(), text.size(), extend(text.size())); }
+  void add(std::string_view text) { std::char_traits<char>::copy(extend(text.size()), text.data(), text.size()); }
   /// For text from a recording or a binary.
   void add_foreign(std::string_view text, std::size_t width = 0) {
     if (escapes_) [[unlikely]] {
@@ -35,20 +37,34 @@ class Text {
   /// Pads with spaces what was added since the text had the size `start`.
   void pad_right(std::size_t start, std::size_t width) { padded(0, width - std::min(width, size() - start), ' '); }
 
-  /// A part of another Text, which can be copied in whole blocks.
-  void add_part(const Text& other, std::size_t start, std::size_t size) {
-    const char* const from = other.storage_.get() + start;
-    char* const to = extend(size);
-    for (std::size_t done = 0; done < size; done += kBlock) std::memcpy(to + done, from + done, kBlock);
+  void add_decimal(std::uint64_t value, std::size_t width = 0, char fill = ' ') {
+    if (value >= kEightDigits) return add_long_decimal(value, width, fill);
+    const std::uint64_t digits = spread_digits(value);
+    const auto zeros = static_cast<std::size_t>(std::countr_zero(digits | std::uint64_t{1} << 56)) / 8;
+    const std::uint64_t letters = (digits + 0x3030303030303030) >> (8 * zeros);
+    char* const start = padded(8 - zeros, width, fill) - (8 - zeros);
+    detail::store(reinterpret_cast<std::byte*>(start), letters, std::endian::native == std::endian::big);
   }
-
-  void add_decimal(std::uint64_t value, std::size_t width = 0, char fill = ' ');
-  void add_signed(std::int64_t value, std::size_t width = 0);
+  void add_signed(std::int64_t value, std::size_t width = 0) {
+    if (value < 0) return add_right(std::to_string(value), width);
+    add_decimal(static_cast<std::uint64_t>(value), width);
+  }
   void add_hex(std::uint64_t value, std::size_t width = 0, char fill = ' ');
 
  private:
-  /// So many bytes after the end may be read and written.
-  static constexpr std::size_t kBlock = 64;
+  /// So many bytes after the end may be written.
+  static constexpr std::size_t kSlack = 32;
+
+  static constexpr std::uint64_t kEightDigits = 100'000'000;
+
+  /// A byte for each of eight digits, the first in the lowest. Each step divides all lanes at once, by multiplying.
+  static std::uint64_t spread_digits(std::uint64_t value) {
+    const std::uint64_t fours = value / 10'000 | (value % 10'000) << 32;
+    const std::uint64_t hundreds = (fours * 10'486 >> 20) & 0x0000007f0000007f;
+    const std::uint64_t twos = hundreds | (fours - 100 * hundreds) << 16;
+    const std::uint64_t tens = (twos * 103 >> 10) & 0x000f000f000f000f;
+    return tens | (twos - 10 * tens) << 8;
+  }
 
   /// Returns where the new bytes start.
   char* extend(std::size_t size) {
@@ -71,6 +87,7 @@ class Text {
     return end_;
   }
 
+  void add_long_decimal(std::uint64_t value, std::size_t width, char fill);
   void grow(std::size_t more);
   std::string_view escaped(std::string_view text);
 

@@ -9,8 +9,9 @@ namespace perfmill {
 namespace script {
 namespace {
 
-/// Stacks grow tenfold as text. So only this much is made ahead of its turn; the rest when it can be written at once.
-constexpr std::size_t kMostTextAhead = std::size_t{6} << 20;
+/// Stacks grow thirtyfold as text. So all workers together make only this much ahead of its turn, and the rest when it
+/// can be written at once.
+constexpr std::size_t kMostTextAhead = std::size_t{32} << 20;
 constexpr std::size_t kPieceSize = std::size_t{1} << 20;
 
 constexpr Fields kFieldsWithHistory{Field::data_src, Field::cgroup, Field::srccode};
@@ -41,6 +42,7 @@ struct Job {
   Symbolizer symbolizer;
   ProcessTracker tracker;
   StatisticsCollector statistics;
+  std::size_t workers = 0;
   std::uint64_t guest_samples = 0;
   std::set<const Plan*> unprintable;
   History history;
@@ -54,7 +56,9 @@ class Worker final : public BatchWorker {
         resolver_(job.symbolizer),
         text_(job.options.escape),
         columns_(job.options, job.recording.metadata().clock_data, job.history.time_base),
-        samples_(job.options, job.recording.metadata(), resolver_, columns_, job.history, text_) {}
+        samples_(job.options, job.recording.metadata(), resolver_, columns_, job.history, text_) {
+    ++job.workers;
+  }
 
   void prepare(const Batch& batch) override {
     job_.statistics.add(batch);
@@ -73,7 +77,7 @@ class Worker final : public BatchWorker {
   }
 
   void work(const Batch& batch) override {
-    if (!needs_history_) print_until(kMostTextAhead, batch);
+    if (!needs_history_) print_until(kMostTextAhead / job_.workers, batch);
   }
 
   void commit(const Batch& batch) override {

@@ -123,7 +123,12 @@ std::optional<std::uint64_t> ElfFile::address_at(std::uint64_t file_offset) cons
       if (file_offset >= segment.file_offset && distance < segment.*size) return segment.address + distance;
     }
   }
-  return std::nullopt;
+  // The rest of the last segment's last page is mapped with it.
+  if (segments_.empty() || file_offset < segments_.back().file_offset) return std::nullopt;
+  constexpr std::uint64_t kPageSize = 4096;
+  const ElfSegment& last = segments_.back();
+  if (file_offset / kPageSize != (last.file_offset + last.memory_size - 1) / kPageSize) return std::nullopt;
+  return last.address + (file_offset - last.file_offset);
 }
 
 const ElfSection* ElfFile::section(std::string_view name) const {

@@ -1,5 +1,6 @@
 #include "symbols/kernel/kernel_images.hpp"
 
+#include "process/binaries.hpp"
 #include "symbols/kernel/kernel_files.hpp"
 
 namespace perfmill::symbols {
@@ -82,18 +83,19 @@ LoadedImage KernelImages::load_module(const Binary& module, const Binary& kernel
 LoadedImage KernelImages::load_listed_module(const Binary& module, const Binary& kernel) {
   const FoundKallsyms& found = kallsyms_of(kernel);
   if (!found.symbols) return {nullptr, found.status, found.reason};
-  const auto start = found.symbols->code_start(module.name);
+  const std::string name = process::module_name(module.path);
+  const auto start = found.symbols->code_start(name);
   if (!start) return {nullptr, BinaryStatus::missing, "kallsyms does not list it, and its file was not found"};
   if (found.shift != 0 || *start - module.reference_address >= room_before_code(environment_.metadata)) {
     return {nullptr, BinaryStatus::mismatched, "kallsyms has it at another address, and its file was not found"};
   }
   if (found.is_live && !module.build_id.empty()) {
-    const std::vector<std::byte> loaded = running_.build_id(module.name);
+    const std::vector<std::byte> loaded = running_.build_id(name);
     if (!loaded.empty() && !same_build_id(module.build_id, loaded)) {
       return {nullptr, BinaryStatus::mismatched, "another build of it is loaded now"};
     }
   }
-  return from_kallsyms(found, module.name);
+  return from_kallsyms(found, name);
 }
 
 const FoundKallsyms& KernelImages::kallsyms_of(const Binary& kernel) {
