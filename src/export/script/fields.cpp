@@ -143,7 +143,7 @@ void apply(std::string_view list, Choices& choices) {
     }
     Choice& choice = choices[index];
     choice.fields = (replaces ? Fields() : choice.fields) + added - edit.removed;
-    choice.demanded = choice.demanded + added - edit.removed;
+    choice.demanded = choice.demanded + (only ? Fields() : added) - edit.removed;
     choice.refused = choice.refused + edit.removed - added;
     choice.is_default = false;
   }

@@ -87,7 +87,7 @@ inline constexpr std::size_t kEventClasses = 8;
 /// What the user's `-F` arguments leave of a class's defaults.
 struct Choice {
   Fields fields;
-  Fields demanded;  ///< It is an error if these are not recorded.
+  Fields demanded;  ///< Named for all classes. It is an error if they are not recorded.
   Fields refused;
   bool is_default = true;
 };

@@ -3,7 +3,10 @@
 namespace perfmill::script {
 namespace {
 
-bool is_kernel_code(const Binary& binary) { return binary.kind == BinaryKind::kernel || binary.kernel != nullptr; }
+bool is_kernel_code(const Binary& binary) {
+  return binary.kind == BinaryKind::kernel || binary.kind == BinaryKind::module ||
+         binary.kind == BinaryKind::kernel_code;
+}
 
 }  // namespace
 
@@ -62,15 +65,11 @@ void LocationTexts::fill(Slot& slot, const Location& location) {
 }
 
 void LocationTexts::write_stack_lines(const Location& location) {
-  if (!options_.symbols.inline_frames || location.symbol.empty()) {
-    const Frame& innermost = location.frames.front();
-    return write_frame(location, {location.symbol, innermost.file, innermost.line});
-  }
-  for (Frame frame : location.frames) {
-    // perf also calls the outermost function inlined if the symbol table has another name for it.
-    frame.is_inlined = frame.is_inlined || frame.function != location.symbol;
-    write_frame(location, frame);
-  }
+  std::span<const Frame> frames = location.frames;
+  if (!options_.symbols.inline_frames || location.symbol.empty()) frames = frames.first(1);
+  for (const Frame& inlined : frames.first(frames.size() - 1)) write_frame(location, inlined);
+  // The symbol table names the outermost function, whatever DWARF calls it.
+  write_frame(location, {location.symbol, frames.back().file, frames.back().line});
 }
 
 void LocationTexts::write_frame(const Location& location, const Frame& frame) {

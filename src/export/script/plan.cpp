@@ -76,11 +76,7 @@ Planner::Planner(const Recording& recording, const ScriptOptions& options)
 }
 
 bool Planner::may_show(Fields fields) const {
-  for (std::size_t type = 0; type < kEventClasses; ++type) {
-    const Choice& choice = choices_[type];
-    if (settled_[type].value_or(choice.demanded & choice.fields).has_any(fields)) return true;
-  }
-  return false;
+  return std::ranges::any_of(choices_, [fields](const Choice& choice) { return choice.fields.has_any(fields); });
 }
 
 bool Planner::may_show_stacks() const {

@@ -41,7 +41,7 @@ class Planner {
   /// For the records whose event cannot be told. Null if there is no event at all.
   const Plan* first() { return recording_.events().empty() ? nullptr : &of(recording_.events().front()); }
 
-  /// Whether any event's lines may have one of these fields.
+  /// Whether the choice for any class has one of these fields.
   bool may_show(Fields fields) const;
   bool may_show_stacks() const;
 

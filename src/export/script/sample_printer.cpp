@@ -109,16 +109,24 @@ void SamplePrinter::add_measurements() {
 }
 
 void SamplePrinter::add_ip() {
-  if (options_.callchains && sample_->format().has(SampleField::callchain)) {
-    out_.add('\n');
-    resolver_has_sample_ = true;
-    return texts(true).add(resolver_.stack(*sample_, *thread_).locations, out_);
-  }
+  if (options_.callchains && sample_->format().has(SampleField::callchain)) return add_stack();
   out_.add(' ');
   if (fields_.has_any(kLocationFields)) {
     texts(false).add(leaf(), out_);
   } else {
     out_.add_hex(sample_->ip().value_or(0), kWordWidth);
+  }
+}
+
+void SamplePrinter::add_stack() {
+  resolver_has_sample_ = true;
+  const Stack stack = resolver_.stack(*sample_, *thread_);
+  out_.add('\n');
+  texts(true).add(stack.locations, out_);
+  if (stack.end == StackEnd::deferred_part_missing && !sample_->callchain().empty()) {
+    // perf shows the cookie in the place of the frames that never came.
+    const Words callchain = sample_->callchain();
+    texts(true).add(resolver_.locate(callchain[callchain.size() - 1], CpuMode::unknown, *thread_), out_);
   }
 }
 
@@ -155,7 +163,9 @@ void SamplePrinter::add_branch_end(std::uint64_t address) {
     add_symbol(location.symbol, location, true, out_);
   } else if (!is_plain) {
     out_.add("0x");
-    out_.add_hex(location.mapping.to_file_offset(address));
+    const Mapping& mapping = location.mapping;
+    const bool is_kernel = mapping.binary && mapping.binary->kind == BinaryKind::kernel;
+    out_.add_hex(is_kernel ? address - mapping.start : mapping.to_file_offset(address));
   }
   add_binary(location, fields_, out_);
 }

@@ -26,6 +26,7 @@ class SamplePrinter {
   void add_addr();
   void add_measurements();
   void add_ip();
+  void add_stack();
   void add_details();
   void add_branches();
   void add_branch_end(std::uint64_t address);

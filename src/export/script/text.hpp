@@ -22,6 +22,9 @@ class Text {
   std::size_t size() const { return static_cast<std::size_t>(end_ - storage_.get()); }
   void clear() { end_ = storage_.get(); }
 
+  /// Drops what lies beyond that size.
+  void cut(std::size_t size) { end_ = storage_.get() + std::min(size, this->size()); }
+
   void add(char character) { *extend(1) = character; }
   void add(std::string_view text) { std::char_traits<char>::copy(extend(text.size()), text.data(), text.size()); }
   /// For text from a recording or a binary.

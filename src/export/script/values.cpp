@@ -100,6 +100,8 @@ std::string upper_case(std::string_view name) {
 }
 
 void add_data_source(DataSource source, Text& out) {
+  constexpr std::size_t kMostText = 99;  // perf cuts it there. The word in front has it all.
+  const std::size_t start = out.size();
   out.add_hex(source.word(), 16);
   out.add(" |OP ");
   out.add(lowest_bit_name(source.operation().bits(), {"N/A", "LOAD", "STORE", "PFETCH", "EXEC"}));
@@ -115,13 +117,14 @@ void add_data_source(DataSource source, Text& out) {
   out.add(lowest_bit_name(source.lock().bits(), {"N/A", "Yes"}));
   out.add("|BLK ");
   add_block(source.block(), out);
+  out.cut(start + kMostText);
 }
 
 void add_branch_flags(const Branch& branch, Text& out) {
-  if (branch.mispredicted()) {
-    out.add("/M");
+  if (branch.predicted()) {
+    out.add("/P");
   } else {
-    out.add(branch.predicted() ? "/P" : "/-");
+    out.add(branch.mispredicted() || branch.not_taken() ? "/M" : "/-");
   }
   if (branch.not_taken()) out.add('N');
   out.add(branch.in_transaction() ? "/X" : "/-");
