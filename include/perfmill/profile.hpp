@@ -1,0 +1,148 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "perfmill/data_source.hpp"
+#include "perfmill/statistics.hpp"
+#include "perfmill/symbols.hpp"
+
+namespace perfmill {
+
+/// Each distinction that is asked for makes more entries.
+struct ProfileOptions {
+  Selection selection;
+  SymbolOptions symbols;
+  /// Without them, a stack is just the sample's own address.
+  bool stacks = true;
+  bool by_cpu = false;
+  /// Cuts the time into at most this many slices of one length; 0 for none.
+  std::uint32_t time_slices = 0;
+  /// Adds an event for the time that threads spent off the CPU, if the recording has context switches.
+  bool off_cpu = false;
+  bool branches = false;
+  bool accesses = false;
+  /// 0 chooses by the number of CPUs. The profile is the same for any number.
+  unsigned threads = 0;
+};
+
+/// A recording's samples, as perf counts them, summed by all that they have in common. Its tables refer to each other
+/// by index, are in the order of first use, and own their texts. A name that cannot be told is empty.
+struct Profile {
+  using Index = std::uint32_t;
+  static constexpr Index kNone = ~Index{0};
+
+  struct Event {
+    std::string name;
+    std::uint64_t samples = 0;
+    std::uint64_t period = 0;
+    bool counts_nanoseconds = false;  ///< Its periods are times, as those of `cpu-clock` are.
+    /// Made from context switches. A sample is one wait, with the stack at its start if that was recorded.
+    bool is_off_cpu = false;
+  };
+  /// A thread that was renamed has one for each name.
+  struct Thread {
+    std::int32_t pid = -1;
+    std::int32_t tid = -1;
+    std::string name;
+    std::string process_name;
+  };
+  /// One for all processes that mapped it. Its addresses are those that it had in one of them.
+  struct Binary {
+    BinaryKind kind{};
+    std::string name;  ///< As perfmill::Binary::name.
+    std::vector<std::byte> build_id;
+    std::uint64_t start = 0;
+    std::uint64_t end = 0;
+    std::uint64_t file_offset = 0;  ///< Of `start`.
+  };
+  /// A binary's addresses without a name share one.
+  struct Function {
+    std::string name;
+    Index binary = kNone;
+  };
+  struct Line {
+    Index function = 0;
+    Index file = kNone;
+    std::uint32_t line = 0;
+  };
+  /// A place in the code.
+  struct Site {
+    std::uint64_t address = 0;
+    Index binary = kNone;
+    Index symbol = 0;  ///< The function by the symbol table, which is what `perf report` goes by.
+    bool is_kernel = false;
+    /// Innermost first, and at least one. Each but the last is inlined into the next.
+    std::vector<Line> lines;
+  };
+  struct Stack {
+    std::uint64_t first = 0;  ///< Into `stack_sites`.
+    std::uint32_t size = 0;   ///< 0 only for a wait whose stack was not recorded.
+    /// The sample's own address. That is the stack's first, unless the kernel's part or a precise address differs.
+    Index own_site = kNone;
+    StackEnd end{};
+  };
+  struct Entry {
+    Index event = 0;
+    Index thread = 0;
+    Index stack = 0;
+    Index cpu = kNone;    ///< The CPU's number.
+    Index slice = kNone;  ///< A wait's period is shared among its slices, and its sample counts in the first.
+    std::uint64_t samples = 0;
+    std::uint64_t period = 0;
+  };
+  /// From the samples' branch stacks.
+  struct Branch {
+    Index event = 0;
+    Index from = 0;  ///< A site, as is `to`.
+    Index to = 0;
+    std::uint64_t count = 0;
+    std::uint64_t predicted = 0;  ///< The hardware may tell neither.
+    std::uint64_t mispredicted = 0;
+    std::uint64_t cycles = 0;
+  };
+  /// From the samples that have a data source.
+  struct Access {
+    Index event = 0;
+    Index site = 0;
+    DataSource source{0};
+    std::optional<std::uint64_t> latency;
+    std::uint64_t samples = 0;
+  };
+
+  /// Those of the recording in their order, and then the off-CPU one if any wait was measured.
+  std::vector<Event> events;
+  std::vector<Thread> threads;
+  std::vector<Binary> binaries;
+  std::vector<Function> functions;
+  std::vector<std::string> files;
+  std::vector<Site> sites;
+  std::vector<Stack> stacks;
+  std::vector<Index> stack_sites;
+  std::vector<Entry> entries;
+  std::vector<Branch> branches;
+  std::vector<Access> accesses;
+
+  /// The times of the first and the last sample that has one. Slice N starts at `first + N * slice_ns`.
+  TimeRange time;
+  std::uint64_t slice_ns = 0;
+  /// Waits that are in no entry, as the recording does not show their end.
+  std::uint64_t unmeasured_waits = 0;
+
+  std::uint64_t late_records = 0;  ///< See Reader::late_records().
+  SymbolSummary symbols;
+  Statistics statistics;
+
+  /// Innermost first.
+  std::span<const Index> sites_of(const Stack& stack) const {
+    return std::span(stack_sites).subspan(stack.first, stack.size);
+  }
+};
+
+/// Makes a pass of its own. Memory follows the number of entries and distinct stacks, not that of samples.
+Profile build_profile(const Recording& recording, const ProfileOptions& options = {});
+
+}  // namespace perfmill

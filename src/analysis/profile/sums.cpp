@@ -1,0 +1,140 @@
+#include "analysis/profile/sums.hpp"
+
+#include <algorithm>
+#include <tuple>
+
+namespace perfmill::analysis {
+namespace {
+
+template <class Row>
+Index next_of(const std::vector<Row>& table) {
+  if (table.size() >= kNone) throw Error(ErrorCode::limit, "the profile has more than 2^32 rows");
+  return static_cast<Index>(table.size());
+}
+
+auto key_of(const Profile::Entry& entry) {
+  return std::tie(entry.event, entry.thread, entry.stack, entry.cpu, entry.slice);
+}
+
+}  // namespace
+
+Sums::Sums(Profile& profile, std::uint32_t most_slices) : profile_(profile), most_slices_(most_slices) {
+  if (most_slices_ != 0) profile_.slice_ns = std::uint64_t{1} << slice_bits_;
+}
+
+Index Sums::stack(const StackKey& key) {
+  const Index fresh = next_of(profile_.stacks);
+  const Index found = stacks_.find_or_add(key.hash, fresh, [&](Index row) {
+    const Profile::Stack& known = profile_.stacks[row];
+    return known.own_site == key.own_site && known.end == key.end &&
+           std::ranges::equal(profile_.sites_of(known), key.sites);
+  });
+  if (found != fresh) return found;
+  std::vector<Index>& sites = profile_.stack_sites;
+  profile_.stacks.push_back({sites.size(), static_cast<std::uint32_t>(key.sites.size()), key.own_site, key.end});
+  sites.insert(sites.end(), key.sites.begin(), key.sites.end());
+  first_entries_.push_back(kNone);
+  return fresh;
+}
+
+Index Sums::thread(const ThreadState& state) {
+  const std::string_view name = state.name ? *state.name : std::string_view();
+  const std::uint32_t hash = hash_of(state.pid, state.tid, std::hash<std::string_view>()(name));
+  const Index fresh = next_of(profile_.threads);
+  const Index found = threads_.find_or_add(hash, fresh, [&](Index row) {
+    const Profile::Thread& known = profile_.threads[row];
+    return known.pid == state.pid && known.tid == state.tid && known.name == name;
+  });
+  if (found == fresh) {
+    profile_.threads.push_back({state.pid, state.tid, std::string(name), state.process_name.value_or("")});
+  }
+  return found;
+}
+
+void Sums::cover(std::uint64_t time) {
+  if (!profile_.time.first) profile_.time.first = time;
+  profile_.time.last = std::max(time, profile_.time.last.value_or(0));
+  while (most_slices_ != 0 && (time - std::min(time, *profile_.time.first)) >> slice_bits_ >= most_slices_) {
+    halve_slices();
+  }
+}
+
+/// A record that came too late for its order can lie before the first slice.
+Index Sums::slice_of(std::uint64_t time) const {
+  return static_cast<Index>((time - std::min(time, profile_.time.first.value_or(time))) >> slice_bits_);
+}
+
+void Sums::add(Profile::Entry entry, std::optional<std::uint64_t> time) {
+  if (time) cover(*time);
+  if (time && most_slices_ != 0) entry.slice = slice_of(*time);
+  merge(entry);
+}
+
+void Sums::add_span(Profile::Entry entry, std::uint64_t begin) {
+  const std::uint64_t end = begin + entry.period;
+  cover(end);
+  if (most_slices_ == 0) return merge(entry);
+  for (entry.slice = slice_of(begin); begin < end || entry.samples != 0; ++entry.slice) {
+    const std::uint64_t slice_end = profile_.time.first.value_or(0) + (entry.slice + 1ULL) * profile_.slice_ns;
+    entry.period = std::min(end, slice_end) - begin;
+    merge(entry);
+    begin += entry.period;
+    entry.samples = 0;
+  }
+}
+
+void Sums::merge(const Profile::Entry& entry) {
+  std::vector<Profile::Entry>& entries = profile_.entries;
+  const Index fresh = next_of(entries);
+  Index& first = first_entries_[entry.stack];
+  const auto matches = [&](Index row) { return key_of(entries[row]) == key_of(entry); };
+  if (first == kNone) first = fresh;
+  Index found = first;
+  if (first != fresh && !matches(first)) {
+    const std::uint32_t hash = hash_of(entry.event, entry.thread, entry.stack, entry.cpu, entry.slice);
+    found = further_entries_.find_or_add(hash, fresh, matches);
+  }
+  if (found == fresh) return entries.push_back(entry);
+  entries[found].samples += entry.samples;
+  entries[found].period += entry.period;
+}
+
+/// The recording's length is not known beforehand, so slices start short and are joined in pairs.
+void Sums::halve_slices() {
+  profile_.slice_ns = std::uint64_t{1} << ++slice_bits_;
+  std::ranges::fill(first_entries_, kNone);
+  further_entries_ = {};
+  std::vector<Profile::Entry> finer = std::exchange(profile_.entries, {});
+  profile_.entries.reserve(2 * finer.size());
+  for (Profile::Entry& entry : finer) {
+    if (entry.slice != kNone) entry.slice /= 2;
+    merge(entry);
+  }
+}
+
+void Sums::add(const Profile::Branch& branch) {
+  std::vector<Profile::Branch>& all = profile_.branches;
+  const Index fresh = next_of(all);
+  const Index found = branches_.find_or_add(hash_of(branch.event, branch.from, branch.to), fresh, [&](Index row) {
+    return all[row].event == branch.event && all[row].from == branch.from && all[row].to == branch.to;
+  });
+  if (found == fresh) return all.push_back(branch);
+  all[found].count += branch.count;
+  all[found].predicted += branch.predicted;
+  all[found].mispredicted += branch.mispredicted;
+  all[found].cycles += branch.cycles;
+}
+
+void Sums::add(const Profile::Access& access) {
+  std::vector<Profile::Access>& all = profile_.accesses;
+  const Index fresh = next_of(all);
+  const std::uint32_t hash = hash_of(access.event, access.site, access.source.word(), access.latency.value_or(0));
+  const Index found = accesses_.find_or_add(hash, fresh, [&](Index row) {
+    return all[row].event == access.event && all[row].site == access.site &&
+           all[row].source.word() == access.source.word() && all[row].latency == access.latency;
+  });
+  if (found == fresh) return all.push_back(access);
+  all[found].samples += access.samples;
+}
+
+}  // namespace perfmill::analysis

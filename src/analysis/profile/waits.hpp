@@ -1,0 +1,39 @@
+#pragma once
+
+#include <unordered_map>
+
+#include "analysis/profile/sums.hpp"
+#include "perfmill/selection.hpp"
+
+namespace perfmill::analysis {
+
+/// Measures how long threads are off the CPU, from SWITCH records and the samples of `sched:sched_switch` and
+/// `context-switches`, in time order. Its entries have the event kNone.
+class Waits {
+ public:
+  Waits(Sums& sums, const Selection& selection) : sums_(sums), selection_(selection) {}
+
+  /// `entry` is the sample's, or null if that is not selected.
+  void add_sample(const Sample& sample, const Profile::Entry* entry);
+  void add_other(const Record& record, const ThreadState& thread);
+  std::uint64_t unmeasured() const { return unmeasured_ + waiting_.size(); }
+
+ private:
+  struct Wait {
+    Profile::Entry entry;
+    std::uint64_t begin = 0;
+    bool has_record = false;  ///< The SWITCH record, which follows the samples of the same switch.
+    Index source = kNone;     ///< The event whose sample began it.
+  };
+
+  void begin(std::int32_t tid, Wait wait);
+  void end(std::int32_t tid, std::uint64_t time);
+  bool is_selected(const Record& record, const ThreadState& thread) const;
+
+  Sums& sums_;
+  const Selection& selection_;
+  std::unordered_map<std::int32_t, Wait> waiting_;
+  std::uint64_t unmeasured_ = 0;
+};
+
+}  // namespace perfmill::analysis
