@@ -38,6 +38,8 @@ void Options::refuse(const std::string& names, const std::string& why) {
   }
 }
 
+bool Options::was_given(const std::string& name) const { return app_.count(name) != 0; }
+
 Command* parse_command_line(int argc, const char* const* argv, const Commands& commands, Session& session) {
   CLI::App app("Reads Linux perf.data recordings, and turns them into traces, text and tables.", "perfmill");
   app.set_version_flag("--version", "perfmill " PERFMILL_VERSION);
@@ -48,7 +50,10 @@ Command* parse_command_line(int argc, const char* const* argv, const Commands& c
     const Command::About about = command->about();
     CLI::App* const subcommand = app.add_subcommand(about.name, about.summary);
     subcommand->group("Commands")->footer("Example:\n  " + about.example);
-    subcommand->callback([&] { chosen = command.get(); });
+    subcommand->callback([&, subcommand] {
+      command->check(Options(*subcommand));
+      chosen = command.get();
+    });
     Options options(*subcommand);
     session.declare(options);
     command->declare(options);

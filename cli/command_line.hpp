@@ -35,6 +35,9 @@ class Options {
   /// Options of perf's that have no counterpart, with spaces between them. The help omits them; using one says `why`.
   void refuse(const std::string& names, const std::string& why);
 
+  /// Once the command line is parsed.
+  bool was_given(const std::string& name) const;
+
  private:
   CLI::App& app_;
 };
@@ -55,6 +58,8 @@ class Command {
   virtual About about() const = 0;
   /// Those beside the session's.
   virtual void declare(Options& options) = 0;
+  /// Throws UsageError if those that were given do not go together.
+  virtual void check(const Options& /*options*/) const {}
   virtual void run(Session& session) = 0;
 };
 

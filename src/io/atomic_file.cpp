@@ -27,16 +27,21 @@ std::string proc_path(const File& file) { return "/proc/self/fd/" + std::to_stri
 
 }  // namespace
 
-AtomicFile::AtomicFile(const std::string& target, bool replace, const std::string& temp_directory)
-    : target_(target), replace_(replace) {
-  if (target.empty()) throw Error(ErrorCode::invalid_argument, "the output file's name is empty");
-  struct stat status {};
+File open_stream(const std::string& target) {
   if (target == kStandardOutput) {
-    stream_ = File(::fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0), "standard output");
-    if (!stream_.is_open()) throw_errno("write", stream_.name());
-  } else if (::stat(target.c_str(), &status) == 0 && !S_ISREG(status.st_mode)) {
-    stream_ = File::open(target, O_WRONLY | O_NOCTTY);
-  } else if (::lstat(target.c_str(), &status) == 0) {
+    File stream(::fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0), "standard output");
+    if (!stream.is_open()) throw_errno("write", stream.name());
+    return stream;
+  }
+  struct stat status {};
+  const bool is_stream = ::stat(target.c_str(), &status) == 0 && !S_ISREG(status.st_mode);
+  return is_stream ? File::open(target, O_WRONLY | O_NOCTTY) : File();
+}
+
+AtomicFile::AtomicFile(const std::string& target, bool replace, const std::string& temp_directory)
+    : target_(target), replace_(replace), stream_(open_stream(target)) {
+  if (target.empty()) throw Error(ErrorCode::invalid_argument, "the output file's name is empty");
+  if (struct stat status{}; !stream_.is_open() && ::lstat(target.c_str(), &status) == 0) {
     if (!replace) throw exists(target);
     std::error_code dangling;  // A link stays, and leads to the new file.
     if (const fs::path real = fs::canonical(target, dangling); !dangling) target_ = real;

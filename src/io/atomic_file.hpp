@@ -9,6 +9,9 @@ namespace perfmill::io {
 
 inline constexpr std::string_view kStandardOutput = "-";
 
+/// Opens the target if it is standard output, a pipe or a device.
+File open_stream(const std::string& target);
+
 /// A file that is built out of sight and then takes its name in one step. Standard output, a pipe or a device cannot
 /// be replaced like that, and gets a copy of the finished file.
 class AtomicFile {

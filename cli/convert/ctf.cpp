@@ -1,0 +1,32 @@
+#include "perfmill/ctf.hpp"
+
+#include "../console.hpp"
+#include "conversion.hpp"
+
+namespace perfmill::cli {
+namespace {
+
+class Ctf : public Conversion {
+ public:
+  About about() const override { return {"--to-ctf", "DIR", "Write a CTF 1.8 trace", "--all --tod"}; }
+
+  void run(Session& session, const ConvertFlags& flags, const std::string& target) override {
+    const CtfOptions options{.all_records = flags.all_records,
+                             .time_of_day = flags.time_of_day,
+                             .selection = flags.selection,
+                             .replace = flags.replace,
+                             .threads = session.threads()};
+    const CtfSummary summary = write_ctf(session.recording(), target, options);
+    const std::string others =
+        summary.other_records != 0 ? " and " + counted(summary.other_records, "other record") : "";
+    note("wrote " + counted(summary.samples, "sample") + others + " to " + target);
+    warn_of_unattributed_samples(summary.statistics.unattributed_samples);
+    warn_of_loss(summary.statistics.loss);
+  }
+};
+
+}  // namespace
+
+std::unique_ptr<Conversion> ctf_conversion() { return std::make_unique<Ctf>(); }
+
+}  // namespace perfmill::cli

@@ -1,0 +1,33 @@
+#include "perfmill/output_file.hpp"
+
+#include <optional>
+
+#include "export/rewrite/input_guard.hpp"
+#include "io/atomic_file.hpp"
+
+namespace perfmill {
+
+struct OutputFile::Target {
+  io::File stream;
+  std::optional<io::AtomicFile> file;
+};
+
+OutputFile::OutputFile(const std::string& path, bool replace, const Recording& source)
+    : target_(std::make_unique<Target>()) {
+  exporting::refuse_to_overwrite(source, path);
+  target_->stream = io::open_stream(path);
+  if (!target_->stream.is_open()) target_->file.emplace(path, replace, OpenOptions().temp_directory);
+}
+
+OutputFile::~OutputFile() = default;
+
+Output OutputFile::output() const {
+  const io::File& file = target_->file ? target_->file->draft() : target_->stream;
+  return [&file](std::string_view text) { file.write(std::as_bytes(std::span(text))); };
+}
+
+void OutputFile::finish() {
+  if (target_->file) target_->file->publish(nullptr);
+}
+
+}  // namespace perfmill
