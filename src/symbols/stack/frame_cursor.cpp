@@ -2,6 +2,9 @@
 
 #include <elf.h>
 
+#include <array>
+#include <bit>
+
 #include "symbols/stack/expression.hpp"
 
 namespace perfmill::symbols {
@@ -53,8 +56,8 @@ std::optional<StackEnd> FrameCursor::follow_rules(const FrameRules& rules) {
   if (!return_address) return missing_value();
   if (*return_address == 0) return rules.is_signal_frame ? StackEnd::no_mapping : StackEnd::complete;
 
-  const RegisterFile caller = registers_of_caller(rules, *frame_address);
-  const std::uint64_t stack_pointer = caller.values[architecture_.stack_pointer];
+  restore_registers(rules, *frame_address);
+  const std::uint64_t stack_pointer = registers_.values[architecture_.stack_pointer];
   // A function that has made a call has used the stack. A signal handler can have a stack of its own.
   if (!rules.is_signal_frame && stack_pointer < floor_ + (was_interrupted_ ? 0 : 1)) return StackEnd::bad_frame;
 
@@ -63,28 +66,35 @@ std::optional<StackEnd> FrameCursor::follow_rules(const FrameRules& rules) {
   if (site.kind == Kind::unmapped) return StackEnd::no_mapping;
   program_counter_ = *return_address;
   site_ = &site;
-  registers_ = caller;
   floor_ = stack_pointer;
   was_interrupted_ = rules.is_signal_frame;
   is_on_chain_ = false;
   return std::nullopt;
 }
 
-RegisterFile FrameCursor::registers_of_caller(const FrameRules& rules, std::uint64_t frame_address) {
-  RegisterFile caller = registers_;
-  caller.known &= architecture_.preserved;
-  caller.set(architecture_.stack_pointer, frame_address - architecture_.frame_address_bias);
+void FrameCursor::restore_registers(const FrameRules& rules, std::uint64_t frame_address) {
+  // Every rule is in terms of this frame's registers, so none may change before all are found.
+  std::array<std::uint64_t, kRegisterCount> values;
+  std::uint32_t found = 0;
+  std::uint32_t kept = registers_.known & architecture_.preserved;
   for (const Rule& rule : rules.registers) {
-    if (const auto value = value_of(rule, frame_address)) {
-      caller.set(rule.target, *value);
-      continue;
+    const std::uint32_t bit = std::uint32_t{1} << rule.target;
+    if (const auto value = value_of(rule, frame_address)) [[likely]] {
+      values[rule.target] = *value;
+      found |= bit;
+    } else if (!was_popped(rule, frame_address)) {
+      kept &= ~bit;
     }
-    // x86 epilogues keep the rule of a register that they have popped.
-    const bool was_popped = !architecture_.link_register && was_interrupted_ && rule.is_in_memory &&
-                            locate(rule, frame_address).value_or(floor_) < floor_;
-    if (!was_popped && rule.target != architecture_.stack_pointer) caller.forget(rule.target);
   }
-  return caller;
+  registers_.known = kept;
+  registers_.set(architecture_.stack_pointer, frame_address - architecture_.frame_address_bias);
+  for (; found != 0; found &= found - 1) registers_.set(std::countr_zero(found), values[std::countr_zero(found)]);
+}
+
+/// x86 epilogues keep the rule of a register that they have popped.
+bool FrameCursor::was_popped(const Rule& rule, std::uint64_t frame_address) {
+  return !architecture_.link_register && was_interrupted_ && rule.is_in_memory &&
+         locate(rule, frame_address).value_or(floor_) < floor_;
 }
 
 /// Code without rules may use the register for anything, so it must point at what only a call leaves behind.
@@ -132,7 +142,8 @@ std::optional<std::uint64_t> FrameCursor::locate(const Rule& rule, std::optional
   return (*base + static_cast<std::uint64_t>(rule.offset)) & architecture_.word_mask();
 }
 
-std::optional<std::uint64_t> FrameCursor::value_of(const Rule& rule, std::optional<std::uint64_t> frame_address) {
+inline std::optional<std::uint64_t> FrameCursor::value_of(const Rule& rule,
+                                                          std::optional<std::uint64_t> frame_address) {
   const auto place = locate(rule, frame_address);
   return place && rule.is_in_memory ? stack_.read(*place, architecture_.word_size) : place;
 }

@@ -23,7 +23,7 @@ class FrameCursor {
   std::uint64_t address() const {
     return program_counter_ - (was_interrupted_ || site_->rules.is_signal_frame ? 0 : 1);
   }
-  /// Empty if it has moved; otherwise the reason why it cannot.
+  /// Empty if it has moved; otherwise the reason why it cannot, and the cursor is spent.
   std::optional<StackEnd> step();
 
  private:
@@ -31,7 +31,8 @@ class FrameCursor {
   std::optional<StackEnd> follow_frame_pointer();
   std::optional<std::uint64_t> locate(const Rule& rule, std::optional<std::uint64_t> frame_address);
   std::optional<std::uint64_t> value_of(const Rule& rule, std::optional<std::uint64_t> frame_address);
-  RegisterFile registers_of_caller(const FrameRules& rules, std::uint64_t frame_address);
+  void restore_registers(const FrameRules& rules, std::uint64_t frame_address);
+  bool was_popped(const Rule& rule, std::uint64_t frame_address);
   StackEnd missing_value() const;
 
   SiteCache& sites_;

@@ -22,7 +22,6 @@ struct RegisterFile {
     values[number] = value;
     known |= std::uint32_t{1} << number;
   }
-  void forget(unsigned number) { known &= ~(std::uint32_t{1} << number); }
 };
 
 /// The copy of the top of a stack, which is all the memory that a sample has.
