@@ -48,7 +48,7 @@ struct Location {
   Mapping mapping;          ///< Its `binary` is null if nothing is known to be mapped there.
   std::string_view symbol;  ///< From the symbol table; empty if there is none.
   std::uint64_t symbol_offset = 0;
-  /// Innermost first, and at least one. Without DWARF it is just `symbol`; with it, the last may be an alias of that.
+  /// Innermost first, and at least one. The last is `symbol`, unless only DWARF has a name for it.
   std::vector<Frame> frames;
   /// Locations of one StackResolver that have the same key are equal, so that what is made from them can be cached.
   std::uint64_t key = 0;

@@ -38,7 +38,7 @@ class Image {
 
   virtual std::optional<SymbolHit> symbol(const Mapping& mapping, std::uint64_t address, std::uint64_t time) const = 0;
   /// Appends what debug information says of the address, innermost function first; nothing if there is none.
-  /// A frame whose function is empty takes the symbol's name.
+  /// The outermost takes the symbol's name, if there is one.
   virtual void source(const Mapping& /*mapping*/, std::uint64_t /*address*/, std::uint64_t /*time*/,
                       std::vector<Frame>& /*frames*/) const {}
   /// Whether an address can have had several names, as JIT code's can. If not, `time` is of no account.

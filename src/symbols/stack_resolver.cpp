@@ -145,7 +145,8 @@ class StackResolver::Cache {
     }
     if (location.frames.empty()) location.frames.emplace_back();
     for (Frame& frame : location.frames) {
-      if (frame.function.empty()) frame.function = location.symbol;
+      // DWARF may know the outermost function by an alias, or without its scope.
+      if (!frame.is_inlined && !location.symbol.empty()) frame.function = location.symbol;
     }
   }
 

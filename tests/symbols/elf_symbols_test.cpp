@@ -92,7 +92,8 @@ TEST(ElfSymbols, NameTheStubThatACallGoesThrough) {
     EXPECT_EQ(process.symbol(target_of(directory, "call_first")), "first@plt+0");
     EXPECT_EQ(process.symbol(target_of(directory, "call_second") + 4), "second@plt+4");
     EXPECT_EQ(process.symbol(target_of(directory, "call_third")), "space::third(int)@plt+0");
-    EXPECT_EQ(process.symbol(target_of(directory, "call_taken")), "taken@plt+0");
+    EXPECT_EQ(process.symbol(target_of(directory, "call_taken")),
+              compiler.ends_with("mold") ? "taken$pltgot+0" : "taken@plt+0");
   }
 }
 
@@ -159,7 +160,10 @@ TEST(ElfDemangle, GivesWhatPerfPrints) {
   EXPECT_EQ(demangle("_ZN4core3ptr13drop_in_place17h0123456789abcdefE"), "core::ptr::drop_in_place");
   EXPECT_EQ(demangle("_ZN42_$LT$$RF$T$u20$as$u20$core..fmt..Debug$GT$3fmt17h0123456789abcdefE.llvm.123"),
             "<&T as core::fmt::Debug>::fmt");
+  EXPECT_EQ(demangle("_ZN1r13gr$uf6$$udf$e28_$u7b$$u7b$closure$u7d$$u7d$17h0123456789abcdefE"),
+            "r::größe::{{closure}}");
   EXPECT_EQ(demangle("_RNvNtCs1234_7mycrate3foo3bar"), "mycrate::foo::bar");
+  EXPECT_EQ(demangle("_RINvC1a1fKo123456789abcdef01_E"), "a::f::<0x123456789abcdef01>");
   EXPECT_EQ(demangle("camlStdlib__List__map_123"), "Stdlib.List.map_123");
   for (const char* plain : {"main", "_Z", "_Rubbish", "_ZN3foo", "camlot"}) EXPECT_EQ(demangle(plain), plain);
 }

@@ -2,11 +2,14 @@
 
 #include <charconv>
 #include <csetjmp>
+#include <functional>
 #include <optional>
 
 // Or else libiberty declares a basename() that conflicts with the C library's.
 #define HAVE_DECL_BASENAME 1
 #include <libiberty/demangle.h>
+
+#include "symbols/elf/rust_legacy.hpp"
 
 namespace perfmill::symbols {
 namespace {
@@ -17,6 +20,7 @@ using Demangler = int (*)(const char*, int, demangle_callbackref, void*);
 constexpr std::size_t kLongestName = 64 << 10;
 
 struct Output {
+  std::string mangled;
   std::string text;
   std::jmp_buf give_up{};
 };
@@ -25,27 +29,29 @@ void append(const char* piece, std::size_t size, void* context) {
   Output& output = *static_cast<Output*>(context);
   // NOLINTNEXTLINE(cert-err52-cpp): libiberty is C, and its callback has no other way to stop it.
   if (output.text.size() + size > kLongestName) std::longjmp(output.give_up, 1);
+  // Some versions copy the digits of a 128-bit Rust constant from one place too late, up to the `_` that ends them.
+  const bool is_copied =
+      std::greater()(piece, output.mangled.data()) && std::less()(piece, output.mangled.data() + output.mangled.size());
+  if (is_copied && size > 16 && piece[size - 1] == '_' && output.text.ends_with("0x")) --piece;
   output.text.append(piece, size);
 }
 
-bool run_into(Output& output, Demangler demangler, const char* name, int flags) {
+bool run_into(Output& output, Demangler demangler, int flags) {
   if (setjmp(output.give_up) != 0) return false;  // NOLINT(cert-err52-cpp)
-  return demangler(name, flags, append, &output) != 0;
+  return demangler(output.mangled.c_str(), flags, append, &output) != 0;
 }
 
 std::optional<std::string> run(Demangler demangler, std::string_view name, int flags) {
-  Output output;
-  if (!run_into(output, demangler, std::string(name).c_str(), flags)) return std::nullopt;
+  Output output{std::string(name)};
+  if (!run_into(output, demangler, flags)) return std::nullopt;
   return std::move(output.text);
 }
 
 /// Without the hash and ThinLTO's suffix, but with any other suffix, such as `.cold`.
 std::optional<std::string> demangle_rust(std::string_view name) {
   name = name.substr(0, name.find(".llvm."));
-  // The older scheme has dots within names too, but none after the hash that ends them.
-  const std::size_t hash = name.starts_with("_R") ? 0 : name.rfind("17h");
-  if (hash == std::string_view::npos) return std::nullopt;
-  const std::string_view stem = name.substr(0, name.find('.', hash));
+  if (!name.starts_with("_R")) return demangle_legacy_rust(name);
+  const std::string_view stem = name.substr(0, name.find('.'));
   std::optional<std::string> text = run(rust_demangle_callback, stem, 0);
   if (text) *text += name.substr(stem.size());
   return text;

@@ -172,6 +172,9 @@ void add_plt_symbols(const ElfFile& binary, const SymbolTable& own_symbols, Symb
     });
   }
   for (const auto& [section, stub] : stubs) {
+    // mold has symbols for its stubs. perf shows those of this section, and misplaces its own names in the others.
+    const std::optional<SymbolHit> own = own_symbols.find(section->address + stub.offset);
+    if (section->name == ".plt.got" && own && own->offset == 0) continue;
     const std::string name = name_of_stub(targets[stub.slot], section->file_offset + stub.offset, own_symbols);
     table.add({section->address + stub.offset, stub.size, name});
   }

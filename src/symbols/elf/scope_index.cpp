@@ -111,7 +111,6 @@ const Scope& ScopeIndex::at(std::size_t number) {
   if (entry.addr == nullptr) return scope;
   const char* name = inherited_text(entry, DW_AT_linkage_name);
   if (name == nullptr) name = inherited_text(entry, DW_AT_MIPS_linkage_name);
-  scope.has_linkage_name = name != nullptr;
   if (name == nullptr) name = inherited_text(entry, DW_AT_name);
   if (name != nullptr) scope.name = name;
   scope.call_line = static_cast<std::uint32_t>(number_of(entry, DW_AT_call_line));

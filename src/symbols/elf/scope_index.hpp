@@ -34,7 +34,6 @@ struct CodeBounds {
 struct Scope {
   std::optional<std::size_t> caller;  ///< The scope that it was inlined into.
   std::string_view name;              ///< The linkage name, or else the plain one.
-  bool has_linkage_name = false;
   std::uint32_t call_line = 0;
   std::uint64_t call_file = 0;  ///< In the unit's line table.
 };
