@@ -257,7 +257,6 @@ TEST_F(Kernel, AModulesFileIsLaidOutAsByTheLoader) {
 
 TEST_F(Kernel, AModuleWithoutABuildIdIsSuspectIfItsFileIsNewer) {
   module.build_id.clear();
-  module.name = "[unloaded]";
   module.path = put("/unloaded.ko", read_file(data_path("demo-fs.ko")));
   EXPECT_EQ(name_in(module, 1), "demo_read+0x1");
   EXPECT_EQ(loaded.status, BinaryStatus::suspect);
@@ -267,7 +266,7 @@ TEST_F(Kernel, AModuleOfS390StartsWithinAPage) {
   environment.options.kallsyms = data_path("s390x.kallsyms");
   kernel.reference_address = 0x3ffe0100000;
   kernel.end_address = 0x3ffe19a7000;
-  module.name = "[9pnet_virtio]";
+  module.path = "/lib/modules/7.2.13/kernel/net/9p/9pnet_virtio.ko";
   module.reference_address = 0x3ff600c4450;
   EXPECT_EQ(name_in(module, 0x14), "p9_virtio_close+0x4");
 }
