@@ -1,0 +1,199 @@
+#include "perfmill/script.hpp"
+
+#include <gmock/gmock.h>
+
+#include <cinttypes>
+#include <iterator>
+#include <sstream>
+
+#include "support/files.hpp"
+#include "support/process.hpp"
+#include "support/tasks.hpp"
+
+namespace perfmill::test {
+namespace {
+
+using testing::ElementsAre;
+using testing::HasSubstr;
+
+const std::string kTexts = recording_path("../script_texts/");
+const std::string kSymfs = recording_path("../symbols_data/");
+
+std::string script_of(const Recording& recording, const ScriptOptions& options) {
+  std::string text;
+  write_script(recording, options, [&](std::string_view piece) { text += piece; });
+  return text;
+}
+
+std::string script_of(const RecordingBuilder& builder, const ScriptOptions& options) {
+  const std::string bytes = builder.build();
+  return script_of(Recording::open_memory(bytes_of(bytes)), options);
+}
+
+Outcome run_script(const std::string& recording, std::vector<std::string> arguments) {
+  arguments.insert(arguments.begin(), {"env", "TZ=UTC", program_path("perfmill"), "script", recording_path(recording),
+                                       "--symfs", kSymfs + (recording.starts_with("arm64") ? "arm64" : "x86_64")});
+  return run(arguments);
+}
+
+TEST(Script, PrintsWhatPerfPrints) {
+  std::size_t cases = 0;
+  for (const std::string& name : list_directory(kTexts)) {
+    if (!name.ends_with(".txt")) continue;
+    SCOPED_TRACE(name);
+    const std::string text = read_file(kTexts + name);
+    std::istringstream command(text.substr(0, text.find('\n')));
+    const std::vector<std::string> words(std::istream_iterator<std::string>{command}, {});
+    const Outcome outcome = run_script(words.front() + ".data", {words.begin() + 1, words.end()});
+    EXPECT_EQ(outcome.status, 0) << outcome.err;
+    EXPECT_EQ(outcome.out, text.substr(text.find('\n') + 1));
+    ++cases;
+  }
+  EXPECT_GT(cases, 15U);
+}
+
+// The texts of the next four are perf 7.2's for the same values.
+
+TEST(Script, DecodesDataSourcesAndPadsThemToTheLongestSoFar) {
+  RecordingBuilder builder;
+  builder.event({.sample_type = kUsualFields | PERF_SAMPLE_DATA_SRC});
+  for (const std::uint64_t word : {0x404ULL, 0x110210004000ULL, 0x2000000ULL, 0x4108006002ULL}) {
+    builder.sample(0, {.data_src = word});
+  }
+  EXPECT_THAT(
+      lines_of(script_of(builder, {.fields = {"data_src"}})),
+      ElementsAre(
+          "             404 |OP STORE|LVL L2 |SNP N/A|TLB N/A|LCK No|BLK  N/A",
+          "    110210004000 |OP No|LVL node, same socket L1 |SNP N/A|TLB N/A miss|LCK No|BLK  N/A",
+          "         2000000 |OP No|LVL N/A|SNP N/A|TLB N/A|LCK Yes|BLK  N/A                      ",
+          "      4108006002 |OP LOAD|LVL Remote RAM (1 hop) or Remote RAM (2 hops) |SNP Fwd|TLB Fault hit|LCK "));
+}
+
+TEST(Script, SpellsBranches) {
+  RecordingBuilder builder;
+  builder.event({.sample_type = kUsualFields | PERF_SAMPLE_BRANCH_STACK, .branch_sample_type = PERF_SAMPLE_BRANCH_ANY});
+  builder.sample(0, {.branches = {{0x10, 0x20, 1ULL << 33 | 1 << 24 | 5 << 20 | 26607 << 4 | 4},
+                                  {0x30, 0x40, 3 << 24 | 4 << 20 | 59657 << 4 | 8 | 4 | 2}}});
+  EXPECT_EQ(script_of(builder, {.fields = {"brstack"}}),
+            " 0x10/0x20/MN/X/-/26607/IND_CALL/SPEC_WRONG_PATH  0x30/0x40/P/X/A/59657/CALL/SPEC_CORRECT_PATH \n");
+}
+
+TEST(Script, ShowsABranchTraceAsArrows) {
+  RecordingBuilder builder;
+  builder.event(
+      {.config = PERF_COUNT_HW_BRANCH_INSTRUCTIONS, .period = 1, .sample_type = kUsualFields | PERF_SAMPLE_ADDR});
+  builder.sample(0, {.ip = 0x1000, .addr = 0x2000});
+  EXPECT_THAT(script_of(builder, {}),
+              testing::EndsWith("             1000 [unknown] ([unknown]) =>             2000 [unknown] ([unknown])\n"));
+}
+
+TEST(Script, ShowsBpfOutputAsBytesAndText) {
+  RecordingBuilder builder;
+  builder.event(
+      {.type = PERF_TYPE_SOFTWARE, .config = PERF_COUNT_SW_BPF_OUTPUT, .sample_type = kUsualFields | PERF_SAMPLE_RAW});
+  builder.sample(0, {.raw = "hello world"});
+  EXPECT_THAT(script_of(builder, {}), testing::EndsWith("\n      BPF output: 0000: 68 65 6c 6c 6f 20 77 6f  hello wo\n"
+                                                        "                  0008: 72 6c 64 00              rld.    \n"
+                                                        "      BPF string: \"hello world\"\n\n"));
+}
+
+TEST(Script, WritesNumbersOfEveryLengthAsPrintfDoes) {
+  RecordingBuilder builder;
+  builder.event({});
+  std::string expected;
+  for (std::uint64_t power = 1, digits = 0; digits < 20; power *= 10, ++digits) {
+    for (const std::uint64_t value : {power - 1, power, power + power / 3}) {
+      builder.sample(0, {.ip = value, .tid = -1, .period = value});
+      std::array<char, 64> line{};
+      std::snprintf(line.data(), line.size(), "%7d %10" PRIu64 "  %16" PRIx64 "\n", -1, value, value);
+      expected += line.data();
+    }
+  }
+  EXPECT_EQ(script_of(builder, {.fields = {"tid,period,ip"}}), expected);
+}
+
+TEST(Script, EscapesControlCharactersOnlyIfAsked) {
+  RecordingBuilder builder;
+  builder.event({.name = "a\033b"});
+  add_comm(builder, 5, "x\033[2J", 1);
+  add_sample(builder, 5, 2);
+  EXPECT_EQ(script_of(builder, {.fields = {"comm,event"}}), "           x\033[2J a\033b: \n");
+  EXPECT_EQ(script_of(builder, {.fields = {"comm,event"}, .escape = true}), "        x\\x1b[2J a\\x1bb: \n");
+}
+
+/// In an exec, the user frames come after the mappings that they lie in.
+TEST(Script, NamesDeferredFramesByLaterMappingsWhereverBatchesEnd) {
+  constexpr std::uint32_t kDeferredCallchain = 22;
+  constexpr std::uint64_t kExecs = 3000;
+  RecordingBuilder builder;
+  builder.event({.sample_type = kUsualFields | PERF_SAMPLE_CALLCHAIN, .flags = kAttrSampleIdAll | kAttrDeferCallchain});
+  std::string expected;
+  for (std::uint64_t exec = 1; exec <= kExecs; ++exec) {
+    const std::string path = "/no/such/" + std::to_string(exec % 7);
+    builder.sample(
+        0, {.pid = 5, .tid = 5, .time = 3 * exec, .callchain = {-640ULL, exec}, .misc = PERF_RECORD_MISC_KERNEL});
+    builder.kernel_record(PERF_RECORD_MMAP, builder.encoder().u32(5).u32(5).u64(0x1000).u64(0x1000).u64(0).cstr(path),
+                          {.pid = 5, .tid = 5, .time = 3 * exec + 1}, PERF_RECORD_MISC_USER);
+    builder.kernel_record(kDeferredCallchain, builder.encoder().u64(exec).u64(2).u64(PERF_CONTEXT_USER).u64(0x1234),
+                          {.pid = 5, .tid = 5, .time = 3 * exec + 2});
+    expected += "\n\t            1234 (" + path + ")\n\n";
+  }
+  EXPECT_TRUE(script_of(builder, {.fields = {"ip,dso"}}) == expected);
+}
+
+TEST(Script, CallsTheVdsoOfA32BitProcessAsPerfDoes) {
+  EXPECT_THAT(run_script("i386-pipe.data", {}).out, HasSubstr("\t        b7edf559 [unknown] ([vdso32])\n"));
+}
+
+TEST(Script, IsTheSameForAnyNumberOfThreadsAndFromAPipe) {
+  const std::string path = recording_path("x86_64-zstd-big.data");
+  for (const char* const times : {"--ns", "--deltatime"}) {
+    const Outcome alone = run_perfmill({"script", "-j1", times, path});
+    EXPECT_GT(lines_of(alone.out).size(), 5000U);
+    const Outcome piped = run_perfmill({"script", "-j5", times, "-"}, read_file(path));
+    EXPECT_TRUE(piped.out == alone.out);
+  }
+}
+
+TEST(Script, TellsOfMissingBinariesShortStacksAndLoss) {
+  const std::string mixed = run_script("x86_64-mixed.data", {"--max-stack", "1"}).err;
+  EXPECT_THAT(mixed, HasSubstr("% /usr/lib/x86_64-linux-gnu/libc.so.6 is missing"));
+  EXPECT_THAT(mixed, testing::Not(HasSubstr("spin-nopie")));
+  EXPECT_THAT(mixed, HasSubstr("at the depth limit"));
+  EXPECT_THAT(run_script("x86_64-lost.data", {}).err, HasSubstr("says that it lost"));
+}
+
+TEST(Script, StartsWithPerfsHeaderIfAsked) {
+  EXPECT_THAT(
+      lines_of(run_script("x86_64-sideband.data", {"--header-only"}).out),
+      testing::IsSupersetOf(
+          {"# hostname : guest", "# cmdline : /usr/bin/perf ", "# clockid frequency: 1000 MHz",
+           "# event : name = page-faults/period=3/, , id = { 1654, 1655, 1656, 1657 }, type = 1 (PERF_TYPE_SOFTWARE), "
+           "size = 144, config = 0x2 (PERF_COUNT_SW_PAGE_FAULTS), { sample_period, sample_freq } = 3, sample_type = "
+           "IP|TID|TIME|ADDR|ID|DATA_SRC|PHYS_ADDR|CGROUP|DATA_PAGE_SIZE|CODE_PAGE_SIZE|WEIGHT_STRUCT, read_format = "
+           "ID|LOST, disabled = 1, inherit = 1, enable_on_exec = 1, sample_id_all = 1, use_clockid = 1, clockid = 1",
+           "# reference time: 2026-12-25 05:23:43.295719 = 1798176223.295719 (TOD) = 100.275943311 (monotonic)"}));
+}
+
+TEST(Script, SaysWhyItRefuses) {
+  const auto expect_refusal = [](const std::vector<std::string>& arguments, int status, const std::string& cause) {
+    const Outcome outcome = run_script("x86_64-mixed.data", arguments);
+    EXPECT_EQ(outcome.status, status) << cause;
+    EXPECT_EQ(outcome.out, "");
+    EXPECT_THAT(outcome.err, HasSubstr(cause));
+  };
+  expect_refusal({"-F", "+cpu"}, 1, "does not record it");
+  expect_refusal({"-F", "+tod"}, 1, "perf record -k");
+  expect_refusal({"-F", "comm,+pid"}, 2, "cannot be mixed");
+  expect_refusal({"-F", "colour"}, 2, "'colour' is no field");
+  expect_refusal({"-F", "sw:trace"}, 2, "no field 'trace'");
+  expect_refusal({"-F", "soft:ip"}, 2, "none of hw:");
+  expect_refusal({"-F", "+disasm"}, 2, "needs a disassembler");
+  expect_refusal({"--reltime", "--deltatime"}, 2, "exclude each other");
+  expect_refusal({"--itrace=i100"}, 2, "--itrace is not supported");
+  expect_refusal({"-s", "flamegraph.py"}, 2, "--script is not supported");
+  expect_refusal({"-D"}, 2, "perfmill dump");
+}
+
+}  // namespace
+}  // namespace perfmill::test
