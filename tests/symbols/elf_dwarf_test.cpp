@@ -10,6 +10,7 @@
 
 #include "support/process.hpp"
 #include "symbols/elf_support.hpp"
+#include "symbols/kernel/kernel_files.hpp"
 
 namespace perfmill::test::elf {
 namespace {
@@ -44,14 +45,19 @@ Stacks stacks_by_addr2line(const std::string& path) {
   return stacks;
 }
 
+std::vector<std::string> describe(const std::vector<Frame>& frames) {
+  std::vector<std::string> lines;
+  lines.reserve(frames.size());
+  for (const Frame& frame : frames) {
+    lines.push_back(
+        describe(frame.function, frame.is_inlined, std::string(frame.file) + ':' + std::to_string(frame.line)));
+  }
+  return lines;
+}
+
 void expect_stacks(const Process& process, const Stacks& expected) {
   for (const auto& [address, stack] : expected) {
-    std::vector<std::string> found;
-    for (const Frame& frame : process.frames(address)) {
-      found.push_back(
-          describe(frame.function, frame.is_inlined, std::string(frame.file) + ':' + std::to_string(frame.line)));
-    }
-    ASSERT_EQ(found, stack) << "at 0x" << std::hex << address;
+    ASSERT_EQ(describe(process.frames(address)), stack) << "at 0x" << std::hex << address;
   }
 }
 
@@ -152,6 +158,25 @@ TEST_F(ElfDwarf, FollowsTheLinkToWhatDwzShared) {
   for (const auto& stack : expected) {
     for (const Frame& frame : process.frames(stack.first)) {
       EXPECT_TRUE(!frame.is_inlined || frame.function.empty()) << frame.function;
+    }
+  }
+}
+
+TEST_F(ElfDwarf, IsRelocatedInAModule) {
+  for (const std::string compiler : {"g++ -gdwarf-4 -gz", "g++ -gdwarf-5", "clang++ --target=aarch64_be-linux-gnu"}) {
+    SCOPED_TRACE(compiler);
+    // Linked with its one section of code at a known address, it is something that addr2line can be asked about.
+    constexpr std::uint64_t kText = 0x400000;
+    shell(directory, compiler +
+                         " -O2 -g -Dcold=noinline -c other.cpp -o demo.ko;"
+                         "ld.lld demo.ko -o program -Ttext=0x400000 --unresolved-symbols=ignore-all --noinhibit-exec");
+    const Binary module{.kind = BinaryKind::module, .path = directory / "demo.ko"};
+    const symbols::LoadedImage loaded = symbols::load_module_file(module, {with_lines});
+    ASSERT_NE(loaded.image, nullptr) << loaded.reason;
+    for (const auto& [address, stack] : stacks_by_addr2line(program)) {
+      std::vector<Frame> frames;
+      loaded.image->source({.start = kText}, address, 0, frames);
+      ASSERT_EQ(describe(frames), stack) << "at 0x" << std::hex << address;
     }
   }
 }

@@ -12,16 +12,19 @@
 #include "symbols/elf/dwarf_file.hpp"
 #include "symbols/elf/file_search.hpp"
 #include "symbols/elf/line_table.hpp"
+#include "symbols/elf/relocate.hpp"
 #include "symbols/elf/split_units.hpp"
 
 namespace perfmill::symbols {
 namespace {
 
-CodeBounds code_bounds(const ElfFile& file) {
+CodeBounds code_bounds(const ElfFile& file, const SectionPlaces& places) {
   CodeBounds bounds{std::numeric_limits<std::uint64_t>::max(), 0};
-  for (const ElfSection& section : file.sections()) {
-    if ((section.flags & SHF_EXECINSTR) == 0) continue;
-    bounds = {std::min(bounds.start, section.address), std::max(bounds.end, section.address + section.size)};
+  for (std::size_t index = 0; index < file.sections().size(); ++index) {
+    const ElfSection& section = file.sections()[index];
+    if ((section.flags & SHF_EXECINSTR) == 0 || (!places.empty() && !places.contains(index))) continue;
+    const std::uint64_t start = places.empty() ? section.address : places.at(index);
+    bounds = {std::min(bounds.start, start), std::max(bounds.end, start + section.size)};
   }
   return bounds;
 }
@@ -41,11 +44,13 @@ SourceLine source_line(Dwarf_Die unit, std::uint64_t file, std::uint32_t line) {
 
 class DwarfSource::Reader {
  public:
-  Reader(std::unique_ptr<ElfFile> file, SymbolOptions options, std::string root, std::string binary_path)
+  Reader(std::unique_ptr<ElfFile> file, SymbolOptions options, std::string root, std::string binary_path,
+         SectionPlaces places)
       : options_(std::move(options)),
         root_(std::move(root)),
         binary_path_(std::move(binary_path)),
-        code_(code_bounds(*file)),
+        places_(std::move(places)),
+        code_(code_bounds(*file, places_)),
         unopened_(std::move(file)) {}
 
   void find(std::uint64_t address, std::vector<Frame>& frames) {
@@ -77,7 +82,8 @@ class DwarfSource::Reader {
     if (auto shared = find_shared_debug_file(*unopened_, root_, options_)) {
       shared_dwarf_ = shared_file_.emplace(std::move(shared)).begin();
     }
-    dwarf_ = file_.emplace(std::move(unopened_)).begin();
+    file_.emplace(std::move(unopened_));
+    if (places_.empty() || relocate(*file_, places_)) dwarf_ = file_->begin();
     if (!dwarf_) return;
     if (shared_dwarf_) dwarf_setalt(dwarf_.get(), shared_dwarf_.get());
     split_units_.emplace(*file_, std::vector{binary_path_, file_->elf().path()}, root_, options_);
@@ -139,6 +145,7 @@ class DwarfSource::Reader {
   const SymbolOptions options_;
   const std::string root_;
   const std::string binary_path_;
+  const SectionPlaces places_;
   const CodeBounds code_;
 
   std::mutex mutex_;  ///< libdw fills its caches without locks.
@@ -155,8 +162,9 @@ class DwarfSource::Reader {
 };
 
 DwarfSource::DwarfSource(std::unique_ptr<ElfFile> file, const SymbolOptions& options, std::string root,
-                         std::string binary_path)
-    : reader_(std::make_unique<Reader>(std::move(file), options, std::move(root), std::move(binary_path))) {}
+                         std::string binary_path, SectionPlaces places)
+    : reader_(std::make_unique<Reader>(std::move(file), options, std::move(root), std::move(binary_path),
+                                       std::move(places))) {}
 
 DwarfSource::~DwarfSource() = default;
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <memory>
 #include <string>
 #include <vector>
@@ -10,14 +11,17 @@
 
 namespace perfmill::symbols {
 
-/// Inlined functions and source lines from the DWARF of a linked file, such as a program or vmlinux.
+/// The addresses of the sections of code in a relocatable file, by their index. They must be above all their sizes.
+using SectionPlaces = std::map<std::size_t, std::uint64_t>;
+
+/// Inlined functions and source lines from the DWARF of a program, a library, vmlinux or, with `places`, a module.
 /// Nothing is read before it is needed. Several threads may ask at once.
 class DwarfSource {
  public:
   /// It needs `file` to itself; see ElfFile::reopen(). Files that the DWARF names are looked for under `root`, in the
   /// debug directories, and beside `file` and `binary_path`.
   DwarfSource(std::unique_ptr<ElfFile> file, const SymbolOptions& options, std::string root,
-              std::string binary_path = {});
+              std::string binary_path = {}, SectionPlaces places = {});
   DwarfSource(const DwarfSource&) = delete;
   DwarfSource& operator=(const DwarfSource&) = delete;
   ~DwarfSource();

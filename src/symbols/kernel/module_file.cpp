@@ -5,6 +5,7 @@
 #include <map>
 
 #include "io/decoder.hpp"
+#include "symbols/elf/dwarf_source.hpp"
 #include "symbols/elf/elf_symbols.hpp"
 #include "symbols/elf/file_search.hpp"
 #include "symbols/elf/unpack.hpp"
@@ -16,17 +17,27 @@ namespace {
 
 using namespace std::string_view_literals;
 
+/// Where a module starts for its DWARF, clear of the sections that have no place.
+constexpr std::uint64_t kDwarfBase = 1 << 30;
+
 class ModuleImage final : public Image {
  public:
-  explicit ModuleImage(SymbolTable table) : table_(std::move(table)) {}
+  ModuleImage(SymbolTable table, std::unique_ptr<DwarfSource> dwarf)
+      : table_(std::move(table)), dwarf_(std::move(dwarf)) {}
 
   std::optional<SymbolHit> symbol(const Mapping& mapping, std::uint64_t address,
                                   std::uint64_t /*time*/) const override {
     return table_.find(mapping.to_file_offset(address));
   }
 
+  void source(const Mapping& mapping, std::uint64_t address, std::uint64_t /*time*/,
+              std::vector<Frame>& frames) const override {
+    if (dwarf_) dwarf_->find(kDwarfBase + mapping.to_file_offset(address), frames);
+  }
+
  private:
   SymbolTable table_;  ///< By distance from the module's start.
+  std::unique_ptr<DwarfSource> dwarf_;
 };
 
 std::unique_ptr<io::Decoder> decoder_for(std::string_view contents) {
@@ -86,10 +97,23 @@ SymbolTable read_symbols(const ElfFile& file, bool demangle) {
   return table;
 }
 
+std::string unpacked_path(const Binary& module) { return module.path.substr(0, module.path.rfind(".ko")) + ".ko"; }
+
+std::unique_ptr<DwarfSource> open_dwarf(const ElfFile& found, const Binary& module, const SymbolOptions& options) {
+  if (!options.inline_frames && !options.source_lines) return nullptr;
+  std::unique_ptr<ElfFile> file =
+      found.has_dwarf() ? found.reopen()
+                        : find_debug_file({found.build_id(), unpacked_path(module), &found, options.symfs}, options);
+  if (!file) return nullptr;
+  SectionPlaces places;
+  for (const auto& [section, place] : place_code(*file)) places[section - file->sections().data()] = kDwarfBase + place;
+  return std::make_unique<DwarfSource>(std::move(file), options, options.symfs, "", std::move(places));
+}
+
 std::vector<std::string> paths_of(const Binary& module, const SymbolOptions& options) {
   std::vector<std::string> paths = paths_by_build_id(module.build_id, options.symfs, options);
   if (!module.path.starts_with('/')) return paths;
-  const std::string unpacked = module.path.substr(0, module.path.rfind(".ko")) + ".ko";
+  const std::string unpacked = unpacked_path(module);
   const std::string debug_file = options.symfs + "/usr/lib/debug" + unpacked;
   paths.insert(paths.end(), {options.symfs + module.path, debug_file, debug_file + ".debug"});
   for (std::string& path : paths_in_debug_directories(unpacked, options)) paths.push_back(std::move(path));
@@ -119,7 +143,9 @@ LoadedImage load_module_file(const Binary& module, const Environment& environmen
       failure = {nullptr, BinaryStatus::stripped, path + " has no functions whose place in memory can be told"};
       continue;
     }
-    LoadedImage loaded{std::make_unique<ModuleImage>(std::move(table)), BinaryStatus::ok, {}};
+    LoadedImage loaded{std::make_unique<ModuleImage>(std::move(table), open_dwarf(*file, module, environment.options)),
+                       BinaryStatus::ok,
+                       {}};
     if (module.build_id.empty() && is_newer_than_recording(path, environment)) {
       loaded.status = BinaryStatus::suspect;
       loaded.reason = path + " is newer than the recording";
