@@ -73,6 +73,21 @@ void warn_of_unreadable_formats(const Metadata& metadata) {
        "), so its samples have raw bytes instead of fields" + others);
 }
 
+void warn_of_damage(const Recording& recording) {
+  constexpr std::size_t kMostLines = 10;
+  const std::vector<Damage> damage = folded(recording.damage());
+  const std::string kept = "; kept " + counted(recording.records_read(), "record");
+  for (std::size_t i = 0; i < damage.size() && i < kMostLines; ++i) {
+    warn(describe(damage[i], recording) + (i + 1 == damage.size() ? kept : ""));
+  }
+  if (damage.size() > kMostLines) {
+    std::uint64_t skipped = 0;
+    for (const Damage& rest : std::span(damage).subspan(kMostLines)) skipped += rest.skipped;
+    warn("there is more damage further on; skipped " + counted(skipped, "byte") + " there" + kept + " in all");
+  }
+  suggest_borrowing(recording);
+}
+
 }  // namespace
 
 void Session::declare(Options& options) {
@@ -93,16 +108,16 @@ std::string Session::input() const {
   return input_option_.value_or(input_argument_.value_or("perf.data"));
 }
 
-Recording Session::open() {
+Recording Session::open(const std::string& path) {
   open_options_.cancel = &stop_requested();
   open_options_.temp_directory = temp_directory();
-  if (input() != "-") return Recording::open(input(), open_options_);
+  if (path != "-") return Recording::open(path, open_options_);
   if (::isatty(STDIN_FILENO) != 0) throw UsageError("standard input is a terminal, not a recording");
   return Recording::open_descriptor(STDIN_FILENO, open_options_);
 }
 
 const Recording& Session::recording() {
-  if (!recording_) tell_of_borrowing(recording_.emplace(open()));
+  if (!recording_) tell_of_borrowing(recording_.emplace(open(input())));
   return *recording_;
 }
 
@@ -111,22 +126,23 @@ const Recording& Session::rereadable_recording() {
   return recording();
 }
 
+const Recording& Session::second_recording(const std::string& path) {
+  if (path == "-" && input() == "-") throw UsageError("only one recording can come from standard input");
+  tell_of_borrowing(second_recording_.emplace(open(path)));
+  return *second_recording_;
+}
+
 Status Session::finish() const {
-  if (recording_) warn_of_unreadable_formats(recording_->metadata());
-  if (!recording_ || recording_->is_complete()) return Status::done;
-  constexpr std::size_t kMostLines = 10;
-  const std::vector<Damage> damage = folded(recording_->damage());
-  const std::string kept = "; kept " + counted(recording_->records_read(), "record");
-  for (std::size_t i = 0; i < damage.size() && i < kMostLines; ++i) {
-    warn(describe(damage[i], *recording_) + (i + 1 == damage.size() ? kept : ""));
+  bool is_damaged = false;
+  for (const std::optional<Recording>* const opened : {&recording_, &second_recording_}) {
+    if (!opened->has_value()) continue;
+    const Recording& recording = **opened;
+    warn_of_unreadable_formats(recording.metadata());
+    if (recording.is_complete()) continue;
+    warn_of_damage(recording);
+    is_damaged = true;
   }
-  if (damage.size() > kMostLines) {
-    std::uint64_t skipped = 0;
-    for (const Damage& rest : std::span(damage).subspan(kMostLines)) skipped += rest.skipped;
-    warn("there is more damage further on; skipped " + counted(skipped, "byte") + " there" + kept + " in all");
-  }
-  suggest_borrowing(*recording_);
-  return expects_damage_ ? Status::done : Status::damaged;
+  return is_damaged && !expects_damage_ ? Status::damaged : Status::done;
 }
 
 std::string temp_directory() {

@@ -22,6 +22,10 @@ class Session {
   const Recording& recording();
   /// The same for a command that makes several passes: a pipe is copied first.
   const Recording& rereadable_recording();
+  /// One to compare with, which is opened with the same options, and whose damage is told too. Call it once.
+  const Recording& second_recording(const std::string& path);
+  /// The path of the first, as it was given.
+  std::string input() const;
   unsigned threads() const { return threads_; }
 
   /// Damage is then still told, but does not show in the status.
@@ -30,8 +34,7 @@ class Session {
   Status finish() const;
 
  private:
-  std::string input() const;
-  Recording open();
+  Recording open(const std::string& path);
 
   std::optional<std::string> input_option_;
   std::optional<std::string> input_argument_;
@@ -39,6 +42,7 @@ class Session {
   OpenOptions open_options_;
   bool expects_damage_ = false;
   std::optional<Recording> recording_;
+  std::optional<Recording> second_recording_;
 };
 
 /// Declares `--json`.
