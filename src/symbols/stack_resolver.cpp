@@ -42,7 +42,9 @@ class StackResolver::Cache {
   }
 
  private:
-  static constexpr std::size_t kMostLocations = 1 << 16;
+  /// Resolvers share the first, but each may have the second.
+  static constexpr std::size_t kMostLocations = 120'000;
+  static constexpr std::size_t kLeastShare = 15'000;
   static constexpr std::size_t kFewestSlots = 1 << 10;
 
   struct Loaded {
@@ -66,7 +68,8 @@ class StackResolver::Cache {
     const std::pair identity(sample.record().sequence(), sample.event().index());
     if (std::exchange(last_sample_, identity) != identity) ++tally_.samples;
     time_ = sample.time().value_or(0);
-    if (keys_ - keys_at_reset_ < kMostLocations) return;
+    const std::size_t kept = keys_ - keys_at_reset_;
+    if (kept < kLeastShare || kept * shared_->resolvers.load(std::memory_order_relaxed) < kMostLocations) return;
     keys_at_reset_ = keys_;
     std::ranges::fill(slots_, Slot());
     entries_.clear();

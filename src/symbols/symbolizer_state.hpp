@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <atomic>
 #include <deque>
 #include <mutex>
 #include <unordered_map>
@@ -31,12 +32,14 @@ struct Symbolizer::Shared {
 
   symbols::Tally& add_tally() {
     const std::lock_guard lock(mutex);
+    ++resolvers;
     return tallies.emplace_back();
   }
 
   symbols::ImageCache images;
   std::mutex mutex;
   std::deque<symbols::Tally> tallies;
+  std::atomic<std::size_t> resolvers = 0;
 };
 
 }  // namespace perfmill

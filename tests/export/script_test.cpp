@@ -164,14 +164,15 @@ TEST(Script, TellsOfMissingBinariesShortStacksAndLoss) {
 }
 
 TEST(Script, StartsWithPerfsHeaderIfAsked) {
+  const char* const event =
+      "# event : name = page-faults/period=3/, , id = { 1654, 1655, 1656, 1657 }, type = 1 (PERF_TYPE_SOFTWARE), "
+      "size = 144, config = 0x2 (PERF_COUNT_SW_PAGE_FAULTS), { sample_period, sample_freq } = 3, sample_type = "
+      "IP|TID|TIME|ADDR|ID|DATA_SRC|PHYS_ADDR|CGROUP|DATA_PAGE_SIZE|CODE_PAGE_SIZE|WEIGHT_STRUCT, read_format = "
+      "ID|LOST, disabled = 1, inherit = 1, enable_on_exec = 1, sample_id_all = 1, use_clockid = 1, clockid = 1";
   EXPECT_THAT(
       lines_of(run_script("x86_64-sideband.data", {"--header-only"}).out),
       testing::IsSupersetOf(
-          {"# hostname : guest", "# cmdline : /usr/bin/perf ", "# clockid frequency: 1000 MHz",
-           "# event : name = page-faults/period=3/, , id = { 1654, 1655, 1656, 1657 }, type = 1 (PERF_TYPE_SOFTWARE), "
-           "size = 144, config = 0x2 (PERF_COUNT_SW_PAGE_FAULTS), { sample_period, sample_freq } = 3, sample_type = "
-           "IP|TID|TIME|ADDR|ID|DATA_SRC|PHYS_ADDR|CGROUP|DATA_PAGE_SIZE|CODE_PAGE_SIZE|WEIGHT_STRUCT, read_format = "
-           "ID|LOST, disabled = 1, inherit = 1, enable_on_exec = 1, sample_id_all = 1, use_clockid = 1, clockid = 1",
+          {"# hostname : guest", "# cmdline : /usr/bin/perf ", "# clockid frequency: 1000 MHz", event,
            "# reference time: 2026-12-25 05:23:43.295719 = 1798176223.295719 (TOD) = 100.275943311 (monotonic)"}));
 }
 

@@ -42,7 +42,7 @@ class LocationTexts {
   void add(std::span<const Location* const> locations, Text& out);
 
  private:
-  static constexpr std::size_t kSlots = 1 << 16;
+  static constexpr std::size_t kSlots = 1 << 15;
   static constexpr std::size_t kMostText = std::size_t{6} << 20;
 
   struct Slot {
