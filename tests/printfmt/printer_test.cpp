@@ -197,6 +197,13 @@ std::vector<std::string> texts_of(std::string_view name) {
   return texts;
 }
 
+// The same bytes, printed one by one, are 0x88000; and the timer is only deferrable. perf shows 0x0 and D|P|I.
+TEST(PrintFormat, PrintsTheTrueValuesWherePerfDoesNot) {
+  using testing::Contains;
+  EXPECT_THAT(texts_of("x86_64-probes.data"), Contains(testing::HasSubstr("how={0x88000,0x0,0x0} bytes={0,128,8,0}")));
+  EXPECT_THAT(texts_of("x86_64-tp-wide.data"), Contains(testing::EndsWith("cpu=3 idx=25 flags=D")));
+}
+
 // The expected texts are those of perf script 7.2.
 TEST(PrintFormat, PrintsRealRecordings) {
   using testing::IsSupersetOf;
