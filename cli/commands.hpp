@@ -8,6 +8,7 @@ namespace perfmill::cli {
 
 std::unique_ptr<Command> info_command();
 std::unique_ptr<Command> stats_command();
+std::unique_ptr<Command> doctor_command();
 std::unique_ptr<Command> dump_command();
 std::unique_ptr<Command> script_command();
 std::unique_ptr<Command> convert_command();

@@ -142,7 +142,7 @@ Status Session::finish() const {
     warn_of_damage(recording);
     is_damaged = true;
   }
-  return is_damaged && !expects_damage_ ? Status::damaged : Status::done;
+  return is_damaged && !expects_damage_ ? Status::damaged : outcome_;
 }
 
 std::string temp_directory() {

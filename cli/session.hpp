@@ -11,7 +11,7 @@
 
 namespace perfmill::cli {
 
-enum class Status : std::uint8_t { done, failed, usage, damaged };
+enum class Status : std::uint8_t { done, failed, usage, damaged, check_failed };
 
 /// What all commands share: the input, the number of threads, and what is said about the recording.
 class Session {
@@ -30,6 +30,8 @@ class Session {
 
   /// Damage is then still told, but does not show in the status.
   void expect_damage() { expects_damage_ = true; }
+  /// The status then says so, unless there is damage to tell of.
+  void fail_check() { outcome_ = Status::check_failed; }
   /// Tells of any damage.
   Status finish() const;
 
@@ -41,6 +43,7 @@ class Session {
   unsigned threads_ = 0;
   OpenOptions open_options_;
   bool expects_damage_ = false;
+  Status outcome_ = Status::done;
   std::optional<Recording> recording_;
   std::optional<Recording> second_recording_;
 };

@@ -11,6 +11,15 @@
 
 namespace perfmill {
 
+/// A time in which the kernel did not sample an event. The CPU and thread are those at the stop, where they are known.
+struct ThrottleSpan {
+  std::uint64_t begin = 0;
+  std::uint64_t end = 0;
+  std::optional<std::uint32_t> cpu;
+  std::optional<std::int32_t> tid;
+  std::uint64_t throttled_ns = 0;  ///< All of the span, unless it joins several.
+};
+
 struct EventStatistics {
   std::string name;
   std::uint64_t samples = 0;     ///< Its SAMPLE records; the selected ones, if there is a selection.
@@ -23,6 +32,8 @@ struct EventStatistics {
   std::uint64_t throttles = 0;  ///< How often the kernel stopped sampling it.
   /// Summed over its CPUs and threads. A stop that the recording never sees end adds nothing.
   std::uint64_t throttled_ns = 0;
+  /// The stops that ended, by their begin. Neighbours are joined where there would be more than 4,096.
+  std::vector<ThrottleSpan> throttle_spans;
 
   /// lost / (samples + unselected + lost), so of the whole recording; empty if `lost` is, or if all are 0.
   std::optional<double> drop_rate() const;
@@ -75,6 +86,7 @@ struct Statistics {
   std::vector<RecordCount> records;     ///< By type number; those inside compressed records too.
   std::vector<EventStatistics> events;  ///< As in Recording::events().
   std::uint64_t unattributed_samples = 0;
+  std::uint64_t sample_bytes = 0;  ///< The sizes of the SAMPLE records that are counted.
   Loss loss;
   /// The counts of samples are of a selection. All else is of the whole recording: nothing tells which thread a lost
   /// record was of.

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <map>
 #include <memory>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -91,10 +92,19 @@ struct BinaryProblem {
   std::uint64_t samples = 0;  ///< Those with an address in it.
 };
 
+/// The stacks that ended with StackEnd::stack_dump_exhausted and that a larger dump would have taken further. The
+/// others' dumps were cut short by the kernel.
+struct FullDumps {
+  std::uint64_t stacks = 0;
+  /// A dump of this size would have held them all. Empty if a thread has no whole stack to show where its stack begins.
+  std::optional<std::uint64_t> enough_bytes;
+};
+
 struct SymbolSummary {
   std::uint64_t samples = 0;
   std::vector<BinaryProblem> problems;           ///< The most sampled first.
   std::map<StackEnd, std::uint64_t> stack_ends;  ///< How many stacks ended in each way.
+  FullDumps full_dumps;
 };
 
 /// Finds and reads the binaries of one recording, each when it is first needed. Any number of threads may share it.

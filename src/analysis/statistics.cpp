@@ -4,6 +4,7 @@
 #include <map>
 
 #include "analysis/loss_ledger.hpp"
+#include "analysis/throttle_spans.hpp"
 #include "format/limits.hpp"
 #include "perfmill/metadata.hpp"
 #include "perfmill/tool_records.hpp"
@@ -26,6 +27,7 @@ class StatisticsCollector::Tally {
         if (const Event* const event = record.event()) ++events_[event->index()].unselected;
       } else if (record.frame().has(detail::Frame::kSample)) {
         ++samples;
+        sample_bytes_ += record.bytes().size();
         const Event* const event = record.event();
         ++(event != nullptr ? events_[event->index()].samples : unattributed_samples_);
       } else {
@@ -42,6 +44,10 @@ class StatisticsCollector::Tally {
     statistics.events.resize(recording_.events().size());
     for (const Event& event : recording_.events()) statistics.events[event.index()].name = event.name();
     statistics.unattributed_samples = unattributed_samples_;
+    statistics.sample_bytes = sample_bytes_;
+    for (EventStatistics& event : statistics.events) {
+      std::ranges::stable_sort(event.throttle_spans, {}, &ThrottleSpan::begin);
+    }
     ledger_.settle(recording_.events(), statistics);
     statistics.loss.aux = aux_;
     statistics.loss.doubt = doubt();
@@ -68,9 +74,14 @@ class StatisticsCollector::Tally {
     EventStatistics& statistics = events_[event->index()];
     if (throttle.is_start()) {
       ++statistics.throttles;
-      throttled_since_[throttle.stream_id()] = throttle.time();
-    } else if (const auto start = throttled_since_.extract(throttle.stream_id())) {
-      statistics.throttled_ns += throttle.time() - std::min(throttle.time(), start.mapped());
+      stops_[throttle.stream_id()] = {
+          .begin = throttle.time(), .cpu = throttle.record().origin_cpu(), .tid = throttle.record().tid()};
+    } else if (const auto stop = stops_.extract(throttle.stream_id())) {
+      ThrottleSpan& span = stop.mapped();
+      span.end = std::max(span.begin, throttle.time());
+      span.throttled_ns = span.end - span.begin;
+      statistics.throttled_ns += span.throttled_ns;
+      analysis::add_throttle_span(statistics.throttle_spans, span);
     }
   }
 
@@ -135,10 +146,11 @@ class StatisticsCollector::Tally {
   std::map<RecordType, std::uint64_t> records_;
   std::vector<EventStatistics> events_;
   std::uint64_t unattributed_samples_ = 0;
+  std::uint64_t sample_bytes_ = 0;
   analysis::LossLedger ledger_;
   AuxLoss aux_;
-  std::vector<std::uint64_t> last_times_;                   ///< By CPU.
-  std::map<std::uint64_t, std::uint64_t> throttled_since_;  ///< By stream id.
+  std::vector<std::uint64_t> last_times_;        ///< By CPU.
+  std::map<std::uint64_t, ThrottleSpan> stops_;  ///< Those that have not ended, by stream id.
   std::optional<std::int64_t> workload_;
   bool workload_has_exited_ = false;
 };

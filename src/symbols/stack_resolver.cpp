@@ -15,7 +15,7 @@ class StackResolver::Cache {
       : shared_(std::move(shared)),
         options_(shared_->images.environment().options),
         tally_(shared_->add_tally()),
-        walker_(shared_->images) {}
+        walker_(shared_->images, tally_.dumps) {}
 
   Stack stack(const Sample& sample, const ThreadState& thread) {
     start_sample(sample);

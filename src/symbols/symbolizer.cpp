@@ -54,7 +54,9 @@ Symbolizer::Symbolizer(const Recording& recording, const SymbolOptions& options)
 SymbolSummary Symbolizer::summary() const {
   SymbolSummary summary;
   std::map<const symbols::LoadedImage*, BinaryProblem> by_image;
+  symbols::DumpGauge dumps;
   for (const symbols::Tally& tally : shared_->tallies) {
+    dumps.add(tally.dumps);
     summary.samples += tally.samples;
     for (std::size_t end = 0; end < tally.stack_ends.size(); ++end) {
       if (tally.stack_ends[end] != 0) summary.stack_ends[static_cast<StackEnd>(end)] += tally.stack_ends[end];
@@ -64,6 +66,7 @@ SymbolSummary Symbolizer::summary() const {
       problem = {count.name, image->status, image->reason, problem.samples + count.samples};
     }
   }
+  summary.full_dumps = dumps.result();
   for (auto& [image, problem] : by_image) {
     if (problem.samples != 0) summary.problems.push_back(std::move(problem));
   }

@@ -7,6 +7,7 @@
 #include <unordered_map>
 
 #include "symbols/image_cache.hpp"
+#include "symbols/stack/dump_gauge.hpp"
 
 namespace perfmill {
 
@@ -23,6 +24,7 @@ struct Tally {
   std::uint64_t samples = 0;
   std::unordered_map<const LoadedImage*, ProblemCount> problems;
   std::array<std::uint64_t, 256> stack_ends{};  ///< By StackEnd.
+  DumpGauge dumps;
 };
 
 }  // namespace symbols

@@ -10,7 +10,8 @@ namespace perfmill::symbols {
 
 class StackWalker::State {
  public:
-  explicit State(ImageCache& images) : images_(images), limit_(images.environment().options.max_stack) {}
+  State(ImageCache& images, DumpGauge& dumps)
+      : images_(images), dumps_(dumps), limit_(images.environment().options.max_stack) {}
 
   StackEnd walk(const Sample& sample, const ThreadState& thread, std::vector<StackAddress>& addresses) {
     const Flags<SampleField> format = sample.format();
@@ -22,7 +23,7 @@ class StackWalker::State {
     if (user_start >= addresses.size()) {
       if (!format.has(SampleField::stack_user)) return end;
       // As in perf, the unwound frames have a limit of their own.
-      const StackEnd user_end = unwinder().unwind(sample, thread.user, limit_, addresses);
+      const StackEnd user_end = unwinder().unwind(sample, thread.user, limit_, addresses, dumps_);
       return user_end == StackEnd::complete ? end : user_end;
     }
     if (format.has(SampleField::branch_stack) && has_branch_callchain(sample)) {
@@ -55,12 +56,13 @@ class StackWalker::State {
   Unwinder& unwinder() { return unwinder_ ? *unwinder_ : unwinder_.emplace(images_); }
 
   ImageCache& images_;
+  DumpGauge& dumps_;
   std::size_t limit_;
   std::optional<Unwinder> unwinder_;
   std::vector<std::optional<std::size_t>> branch_capacities_;  ///< By event.
 };
 
-StackWalker::StackWalker(ImageCache& images) : state_(std::make_unique<State>(images)) {}
+StackWalker::StackWalker(ImageCache& images, DumpGauge& dumps) : state_(std::make_unique<State>(images, dumps)) {}
 StackWalker::~StackWalker() = default;
 
 StackEnd StackWalker::walk(const Sample& sample, const ThreadState& thread, std::vector<StackAddress>& addresses) {

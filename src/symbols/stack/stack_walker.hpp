@@ -6,6 +6,7 @@
 
 #include "perfmill/symbols.hpp"
 #include "symbols/image_cache.hpp"
+#include "symbols/stack/dump_gauge.hpp"
 #include "symbols/stack/stack_address.hpp"
 
 namespace perfmill::symbols {
@@ -13,7 +14,7 @@ namespace perfmill::symbols {
 /// Finds the addresses of a sample's stack. Each thread has its own, with its own cache of unwind rules.
 class StackWalker {
  public:
-  explicit StackWalker(ImageCache& images);
+  StackWalker(ImageCache& images, DumpGauge& dumps);
   ~StackWalker();
 
   /// Replaces `addresses`, innermost first, as perf lists them. They are empty if the sample has no callchain field.

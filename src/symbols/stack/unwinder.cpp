@@ -10,7 +10,7 @@ Unwinder::Unwinder(ImageCache& images)
     : kernel_machine_(kernel_machine_of(images.environment().metadata)), sites_(images) {}
 
 StackEnd Unwinder::unwind(const Sample& sample, const AddressSpace& space, std::size_t limit,
-                          std::vector<StackAddress>& addresses) {
+                          std::vector<StackAddress>& addresses, DumpGauge& dumps) {
   const auto sampled = sample.user_registers();
   if (!sampled) return StackEnd::bad_frame;
   if (sampled->abi == RegisterAbi::none) return StackEnd::complete;
@@ -29,12 +29,15 @@ StackEnd Unwinder::unwind(const Sample& sample, const AddressSpace& space, std::
   const auto stack_pointer = registers.get(architecture.stack_pointer);
   if (!program_counter || !stack_pointer) return StackEnd::bad_frame;
 
-  const StackDump stack(sample.user_stack().value_or(UserStack()).bytes, *stack_pointer,
-                        sample.record().byte_order() != std::endian::native);
+  const UserStack dump = sample.user_stack().value_or(UserStack());
+  const StackDump stack(dump.bytes, *stack_pointer, sample.record().byte_order() != std::endian::native);
   FrameCursor cursor(sites_, space, architecture, *program_counter & architecture.word_mask(), registers, stack);
   for (std::size_t count = 0; count < limit; ++count) {
     addresses.push_back({cursor.address(), CpuMode::user});
-    if (const auto end = cursor.step()) return *end;
+    if (const auto end = cursor.step()) {
+      dumps.add(sample.record().tid().value_or(-1), *stack_pointer, dump, *end);
+      return *end;
+    }
   }
   return StackEnd::depth_limit;
 }

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "perfmill/symbols.hpp"
+#include "symbols/stack/dump_gauge.hpp"
 #include "symbols/stack/site_cache.hpp"
 #include "symbols/stack/stack_address.hpp"
 
@@ -17,7 +18,7 @@ class Unwinder {
 
   /// Appends the first `limit` frames of the sample's stack dump.
   StackEnd unwind(const Sample& sample, const AddressSpace& space, std::size_t limit,
-                  std::vector<StackAddress>& addresses);
+                  std::vector<StackAddress>& addresses, DumpGauge& dumps);
   /// On arm64, the return address of the function at `address`, if that is still in the link register alone.
   std::optional<std::uint64_t> link_register_caller(const Registers& registers, const AddressSpace& space,
                                                     std::uint64_t address);

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "perfmill/doctor.hpp"
+#include "perfmill/profile.hpp"
+
+namespace perfmill::analysis {
+
+using Findings = std::vector<Finding>;
+
+// Each appends what it finds.
+void check_file(const Recording& recording, const Profile& profile, Findings& findings);
+void check_loss(const Recording& recording, const Profile& profile, Findings& findings);
+void check_rates(const Recording& recording, const Profile& profile, Findings& findings);
+void check_stacks(const Recording& recording, const Profile& profile, Findings& findings);
+void check_frame_pointers(const Recording& recording, const Profile& profile, Findings& findings);
+void check_binaries(const Recording& recording, const Profile& profile, Findings& findings);
+
+/// Every recording has a few odd samples, such as those taken while a program starts.
+bool matters(std::uint64_t part, std::uint64_t whole, unsigned least_percent = 1);
+
+/// Such as `1 sample` and `2 samples`.
+std::string counted(std::uint64_t count, std::string_view noun);
+/// Such as `3 of 200 samples (1.5%)`. It never rounds to none or to all.
+std::string share(std::uint64_t part, std::uint64_t whole, std::string_view noun);
+
+/// The flag of `perf record` that makes an event take `factor` times as many samples.
+std::string rate_flag(const Attr& attr, double factor);
+
+}  // namespace perfmill::analysis

@@ -1,0 +1,70 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "analysis/doctor/checks.hpp"
+
+namespace perfmill::analysis {
+namespace {
+
+void check_end(const Recording& recording, Findings& findings) {
+  const std::span<const Damage> damage = recording.damage();
+  const auto end = std::ranges::find(damage, DamageKind::unfinished, &Damage::kind);
+  if (end == damage.end()) return;
+  findings.push_back({.kind = FindingKind::unfinished_file,
+                      .count = recording.records_read(),
+                      .unit = "records",
+                      .message = fmt::format("The recording is unfinished: it has {}, and what came after is unknown.",
+                                             counted(recording.records_read(), "record")),
+                      .details = {fmt::format("At offset {}, {}.", end->offset, end->message)},
+                      .remedy = "Stop perf with SIGINT or SIGTERM, wait for it to exit, and leave it room on the disk. "
+                                "`perfmill repair` makes what is there readable for other tools."});
+}
+
+void check_damage(const Recording& recording, Findings& findings) {
+  constexpr std::size_t kMostDetails = 5;
+  Finding finding{.kind = FindingKind::damaged_file, .unit = "places"};
+  std::uint64_t skipped = 0;
+  for (const Damage& damage : recording.damage()) {
+    if (damage.kind == DamageKind::unfinished) continue;
+    skipped += damage.skipped;
+    if (++finding.count > kMostDetails) continue;
+    const std::string& file = recording.files()[damage.file];
+    finding.details.push_back(damage.kind == DamageKind::missing_file
+                                  ? fmt::format("For {}, {}.", file, damage.message)
+                                  : fmt::format("At offset {}{}, {}.", damage.offset,
+                                                recording.files().size() > 1 ? " of " + file : "", damage.message));
+  }
+  if (finding.count == 0) return;
+  finding.message = fmt::format("The recording is damaged in {}: {} could be read, and {} could not.",
+                                counted(finding.count, "place"), counted(recording.records_read(), "record"),
+                                counted(skipped, "byte"));
+  finding.remedy =
+      "Copy it again if the original is whole. `perfmill repair` makes what is there readable for other "
+      "tools.";
+  findings.push_back(std::move(finding));
+}
+
+void check_attribution(const Statistics& statistics, Findings& findings) {
+  const std::uint64_t count = statistics.unattributed_samples;
+  if (count == 0) return;
+  std::uint64_t total = count;
+  for (const EventStatistics& event : statistics.events) total += event.samples;
+  findings.push_back(
+      {.kind = FindingKind::unattributed_samples,
+       .count = count,
+       .total = total,
+       .unit = "samples",
+       .message = "No known event has the id of " + share(count, total, "sample") + ", so no profile has them.",
+       .remedy = "Record with `--sample-identifier`. `perfmill dump` shows their bytes."});
+}
+
+}  // namespace
+
+void check_file(const Recording& recording, const Profile& profile, Findings& findings) {
+  check_end(recording, findings);
+  check_damage(recording, findings);
+  check_attribution(profile.statistics, findings);
+}
+
+}  // namespace perfmill::analysis

@@ -1,0 +1,118 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <map>
+
+#include "analysis/doctor/checks.hpp"
+
+namespace perfmill::analysis {
+namespace {
+
+constexpr std::uint32_t kDefaultDepth = 127;
+
+std::uint64_t ended(const SymbolSummary& symbols, StackEnd end) {
+  const auto found = symbols.stack_ends.find(end);
+  return found != symbols.stack_ends.end() ? found->second : 0;
+}
+
+std::string dump_remedy(std::uint32_t size, std::optional<std::uint64_t> enough) {
+  constexpr std::uint64_t kLargest = 65528;
+  constexpr std::uint64_t kStep = 4096;
+  constexpr std::string_view kFramePointers = "uild with `-fno-omit-frame-pointer`, and record with `--call-graph fp`.";
+  if (size >= kLargest) return fmt::format("No dump is larger. B{}", kFramePointers);
+  if (enough > kLargest) {
+    return fmt::format(
+        "`--call-graph dwarf,{}` is the largest dump, and the deepest stack has about {} bytes. For all of it, b{}",
+        kLargest, *enough, kFramePointers);
+  }
+  const std::uint64_t advised = enough > size ? std::min(kLargest, (*enough / kStep + 1) * kStep) : kLargest;
+  return fmt::format("Record with `--call-graph dwarf,{}`.", advised);
+}
+
+void check_dumps(const Recording& recording, const FullDumps& full, std::uint64_t total, Findings& findings) {
+  if (!matters(full.stacks, total)) return;
+  std::uint32_t size = 0;
+  for (const Event& event : recording.events()) size = std::max(size, event.attr().user_stack_size());
+  findings.push_back({.kind = FindingKind::small_stack_dump,
+                      .count = full.stacks,
+                      .total = total,
+                      .unit = "stacks",
+                      .message = fmt::format("The stack dump of {} bytes is too small for {}.", size,
+                                             share(full.stacks, total, "stack")),
+                      .remedy = dump_remedy(size, full.enough_bytes)});
+}
+
+/// How deep the stacks really were is unknown, so the advice is generous.
+std::string depth_remedy(const Attr& attr, std::uint32_t depth) {
+  const std::uint32_t deeper = std::max(1024U, 4 * depth);
+  if (attr.branch_filter().has(BranchFilter::call_stack)) {
+    return "The branch record holds no more: record with `--call-graph fp` or `--call-graph dwarf`.";
+  }
+  if (attr.sample_format().has(SampleField::stack_user) || depth != attr.max_stack().value_or(kDefaultDepth)) {
+    return fmt::format("The recording has more: read it with `--max-stack {}`.", deeper);
+  }
+  if (depth < kDefaultDepth) return fmt::format("Record with `--call-graph fp,{}`.", kDefaultDepth);
+  return fmt::format(
+      "Set `sysctl kernel.perf_event_max_stack={0}`, record with `--call-graph fp,{0}`, and read with "
+      "`--max-stack {0}`.",
+      deeper);
+}
+
+void check_depth(const Recording& recording, const Profile& profile, std::uint64_t total, Findings& findings) {
+  const std::uint64_t count = ended(profile.symbols, StackEnd::depth_limit);
+  if (!matters(count, total)) return;
+  std::map<std::pair<Profile::Index, std::uint32_t>, std::uint64_t> by_event_and_depth;
+  for (const Profile::Entry& entry : profile.entries) {
+    const Profile::Stack& stack = profile.stacks[entry.stack];
+    if (stack.end != StackEnd::depth_limit || profile.events[entry.event].is_off_cpu) continue;
+    by_event_and_depth[{entry.event, stack.size}] += entry.samples;
+  }
+  if (by_event_and_depth.empty()) return;
+  const auto [event, depth] =
+      std::ranges::max_element(by_event_and_depth, {}, [](const auto& item) { return item.second; })->first;
+  findings.push_back(
+      {.kind = FindingKind::depth_limit,
+       .count = count,
+       .total = total,
+       .unit = "stacks",
+       .message = fmt::format("The limit of {} cut {}.", counted(depth, "frame"), share(count, total, "stack")),
+       .remedy = depth_remedy(recording.events()[event].attr(), depth)});
+}
+
+/// A stack that ends in a missing binary is part of that binary's finding.
+void check_unwinding(const SymbolSummary& symbols, std::uint64_t total, Findings& findings) {
+  const auto check = [&](std::uint64_t count, std::string_view where, std::string remedy) {
+    if (!matters(count, total)) return;
+    findings.push_back({.kind = FindingKind::unwinding_failed,
+                        .count = count,
+                        .total = total,
+                        .unit = "stacks",
+                        .message = fmt::format("{} end {}.", share(count, total, "stack"), where),
+                        .remedy = std::move(remedy)});
+  };
+  const std::string frame_pointers = "Build with `-fno-omit-frame-pointer`, and record with `--call-graph fp`.";
+  check(ended(symbols, StackEnd::stack_dump_exhausted) - symbols.full_dumps.stacks,
+        "where the kernel could not copy more of the stack, as in a page fault on it",
+        "A larger dump would not help. " + frame_pointers);
+  check(ended(symbols, StackEnd::no_mapping), "outside any mapping",
+        "If records were lost, use a larger `-m`. Otherwise the unwind rules are wrong. " + frame_pointers);
+  check(ended(symbols, StackEnd::no_unwind_information), "in code without unwind information",
+        "Build with `-fasynchronous-unwind-tables`, or on 32-bit Arm with `-g`.");
+  check(ended(symbols, StackEnd::bad_frame), "at a frame that cannot be unwound", frame_pointers);
+  check(ended(symbols, StackEnd::unsupported_architecture), "on an architecture that cannot be unwound",
+        frame_pointers);
+  check(ended(symbols, StackEnd::deferred_part_missing), "without their deferred user part",
+        "If records were lost, use a larger `-m`. Otherwise record with `--call-graph fp`, without `defer`.");
+}
+
+}  // namespace
+
+void check_stacks(const Recording& recording, const Profile& profile, Findings& findings) {
+  std::uint64_t total = 0;
+  for (const auto& [end, count] : profile.symbols.stack_ends) total += end != StackEnd::not_recorded ? count : 0;
+  check_dumps(recording, profile.symbols.full_dumps, total, findings);
+  check_depth(recording, profile, total, findings);
+  check_unwinding(profile.symbols, total, findings);
+}
+
+}  // namespace perfmill::analysis
