@@ -3,9 +3,11 @@
 import argparse
 import fnmatch
 import os
+import statistics
 import sys
 from pathlib import Path
 
+from bench import live
 from bench.inputs import NO_ROUNDS, input_path
 from bench.measure import can_run, measure
 from bench.programs import BUILD, GIVEN, MissingProgramError
@@ -68,6 +70,21 @@ def memory_cells(row: Row, name: str, options: argparse.Namespace) -> Cells:
     }
 
 
+def live_lines(names: list[str], options: argparse.Namespace) -> list[Cells]:
+    histories = live.capture_in_turns(names, options.inputs, options.runs)
+    most_lost = max(run.share_lost for run in histories[live.COPY])
+    return [
+        {
+            "Work": f"live/{name}",
+            "Samples kept": f"{statistics.median(run.kept for run in history):,.0f}",
+            "Lost": judged(f"{live.share_lost(history):.2%}", live.share_lost(history) <= most_lost),
+            "Lost at worst": f"{max(run.share_lost for run in history):.2%}",
+            "Peak": f"{max(run.peak_mb for run in history):.0f} MB",
+        }
+        for name, history in histories.items()
+    ]
+
+
 def print_line(cells: Cells, is_first: bool) -> None:
     if is_first:
         print("\n| " + " | ".join(cells) + " |\n|---" + "|---:" * (len(cells) - 1) + "|")
@@ -85,7 +102,7 @@ def main() -> int:
     add = parser.add_argument
     add("--inputs", type=Path, default=BUILD / "bench/inputs", metavar="DIR", help="missing ones are recorded into it")
     add("--scale", type=positive, default=10, help="size of the memory checks' second input (10, about 10 GB in all)")
-    add("--only", nargs="+", default=[""], metavar="START", help="such as convert, stats/flat or 'memory/*/stacks'")
+    add("--only", nargs="+", default=[""], metavar="START", help="such as live, stats/flat or 'memory/*/stacks'")
     add("--runs", type=positive, default=5, help="of each command (5); slow ones get fewer")
     add("--patience", type=positive, default=45, metavar="SECONDS", help="a command's runs stop after so long (45)")
     add("--new-perf", type=Path, metavar="PATH", help="a current perf, to time beside the one in PATH")
@@ -111,6 +128,10 @@ def main() -> int:
                     print(f"skipped {row.name}/{name}, for lack of a peer", file=sys.stderr)
                     continue
                 print_line(lines[-1], is_first=len(lines) == printed + 1)
+    if consumers := [name for name in live.CONSUMERS if name != live.COPY and is_chosen(f"live/{name}")]:
+        for index, cells in enumerate(live_lines(consumers, options)):
+            lines.append(cells)
+            print_line(cells, is_first=index == 0)
     if not lines:
         parser.error("--only matches nothing")
     return 1 if any(MISSED in cell for cells in lines for cell in cells.values()) else 0

@@ -1,5 +1,6 @@
 #include "session.hpp"
 
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -29,6 +30,13 @@ auto path_into(std::string& target) {
     if (path.empty() || !target.empty()) throw UsageError("it takes one path");
     target = path;
   };
+}
+
+/// Some shells make their pipes of sockets.
+bool is_pipe(const std::string& input) {
+  struct stat status {};
+  const int result = input == "-" ? ::fstat(STDIN_FILENO, &status) : ::stat(input.c_str(), &status);
+  return result == 0 && (S_ISFIFO(status.st_mode) || S_ISSOCK(status.st_mode));
 }
 
 std::string describe(const Damage& damage, const Recording& recording) {
@@ -111,6 +119,7 @@ std::string Session::input() const {
 Recording Session::open(const std::string& path) {
   open_options_.cancel = &stop_requested();
   open_options_.temp_directory = temp_directory();
+  if (is_pipe(path)) outlast_the_producer();
   if (path != "-") return Recording::open(path, open_options_);
   if (::isatty(STDIN_FILENO) != 0) throw UsageError("standard input is a terminal, not a recording");
   return Recording::open_descriptor(STDIN_FILENO, open_options_);

@@ -1,36 +1,85 @@
 #include "signals.hpp"
 
+#include <poll.h>
+#include <unistd.h>
+
+#include <cerrno>
 #include <csignal>
 #include <initializer_list>
+#include <string_view>
+#include <tuple>
 
 namespace perfmill::cli {
 namespace {
 
+/// Less than the ten seconds after which container runtimes kill, so that there is time to clean up.
+constexpr unsigned kGraceSeconds = 8;
+
 // NOLINTBEGIN(cppcoreguidelines-avoid-non-const-global-variables): a handler can reach nothing else.
 std::atomic<bool> stop = false;
 std::atomic<int> caught = 0;
+std::atomic<bool> reads_pipe = false;
+std::atomic<int> interrupts = 0;
+std::atomic<int> deferred = 0;  ///< The signal whose time of grace is running.
 // NOLINTEND(cppcoreguidelines-avoid-non-const-global-variables)
+
+void say(std::string_view line) {
+  const int interrupted_errno = errno;
+  // The same signal may have ended whoever read our messages, and a SIGPIPE would cost the capture.
+  pollfd request{.fd = STDERR_FILENO, .events = POLLOUT};
+  if (::poll(&request, 1, 0) == 1 && request.revents == POLLOUT) {
+    std::ignore = ::write(STDERR_FILENO, line.data(), line.size());
+  }
+  errno = interrupted_errno;
+}
+
+void handle(int signal, void (*handler)(int)) {
+  struct sigaction action {};
+  action.sa_handler = handler;
+  ::sigaction(signal, &action, nullptr);
+}
 
 void request_stop(int signal) {
   caught = signal;
   stop = true;
 }
 
+void on_interrupt(int signal) {
+  if (reads_pipe && interrupts++ == 0) {
+    say("perfmill: reading the input to its end; press Ctrl-C again to give up\n");
+    return;
+  }
+  handle(signal, SIG_DFL);  // The next one ends the process at once.
+  request_stop(signal);
+}
+
+/// Nobody may be there to send a second one, or it may come twice at once, as from timeout(1). So time decides.
+void on_termination(int signal) {
+  if (!reads_pipe) return request_stop(signal);
+  if (int none = 0; !deferred.compare_exchange_strong(none, signal)) return;
+  handle(SIGALRM, [](int /*alarm*/) { request_stop(deferred); });
+  ::alarm(kGraceSeconds);
+  static_assert(kGraceSeconds == 8);
+  say("perfmill: reading the input to its end, for 8 seconds at most\n");
+}
+
+void handle_unless_ignored(int signal, void (*handler)(int)) {
+  struct sigaction before {};
+  ::sigaction(signal, nullptr, &before);
+  if (before.sa_handler != SIG_IGN) handle(signal, handler);  // It is ignored under nohup.
+}
+
 }  // namespace
 
 void catch_signals() {
-  for (const int signal : {SIGINT, SIGTERM, SIGHUP, SIGPIPE}) {
-    struct sigaction action {};
-    ::sigaction(signal, nullptr, &action);
-    if (action.sa_handler == SIG_IGN && signal != SIGPIPE) continue;  // As under nohup.
-    action.sa_handler = request_stop;
-    // A second Ctrl-C ends the process at once.
-    action.sa_flags = signal == SIGINT ? static_cast<int>(SA_RESETHAND) : 0;
-    ::sigaction(signal, &action, nullptr);
-  }
+  handle_unless_ignored(SIGINT, on_interrupt);
+  for (const int signal : {SIGTERM, SIGHUP}) handle_unless_ignored(signal, on_termination);
+  handle(SIGPIPE, request_stop);
   // A file size limit should be a write error like a full disk.
   std::signal(SIGXFSZ, SIG_IGN);
 }
+
+void outlast_the_producer() { reads_pipe = true; }
 
 const std::atomic<bool>& stop_requested() { return stop; }
 

@@ -10,6 +10,7 @@
 #include "format/file_header.hpp"
 #include "format/limits.hpp"
 #include "format/sniff.hpp"
+#include "io/pipe.hpp"
 #include "io/unpacked_source.hpp"
 
 namespace perfmill::format {
@@ -90,6 +91,7 @@ std::size_t text_before_pipe(io::Source& source) {
 }
 
 void read_header(Input& input, io::Source source, const std::string& path) {
+  auto* const pipe = dynamic_cast<io::Pipe*>(source.get());
   std::vector<std::byte> start = io::peek(source, kPipeHeaderSize);
   input.packing = packing_of(start);
   if (input.packing != Packing::none) {
@@ -114,6 +116,7 @@ void read_header(Input& input, io::Source source, const std::string& path) {
   if (signature->is_pipe) {
     input.container = Container::pipe;
     const std::optional<std::uint64_t> size = source->size();
+    if (!size && input.packing == Packing::none && header_at == 0) input.live = pipe;
     input.parts.push_back({std::move(source), header_at + kPipeHeaderSize, size});
     return;
   }

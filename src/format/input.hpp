@@ -27,6 +27,7 @@ struct Input {
   Packing packing = Packing::none;
   std::vector<std::string> paths;
   std::vector<Part> parts;
+  io::Pipe* live = nullptr;          ///< The source, if records are framed straight from a pipe.
   std::shared_ptr<Catalog> catalog;  ///< Batches share it, as their records point into it.
   DamageLog damage;
   io::BufferPool buffers;

@@ -1,13 +1,11 @@
 #include "io/sources.hpp"
 
-#include <fcntl.h>
-#include <poll.h>
 #include <unistd.h>
 
 #include <algorithm>
-#include <cerrno>
 
 #include "io/cancel.hpp"
+#include "io/pipe.hpp"
 
 namespace perfmill::io {
 namespace {
@@ -33,31 +31,6 @@ class RegularFile : public ByteSource {
   File file_;
   std::uint64_t begin_;
   std::uint64_t size_;
-};
-
-class Pipe : public ByteSource {
- public:
-  Pipe(File file, const std::atomic<bool>* cancel) : file_(std::move(file)), cancel_(cancel) {
-    // A larger pipe lets the recorder run on while we are busy. It may be refused, and is then merely slower.
-    ::fcntl(file_.descriptor(), F_SETPIPE_SZ, 1 << 20);
-  }
-
-  std::size_t read(std::uint64_t /*offset*/, std::span<std::byte> into) override {
-    for (;;) {
-      throw_if_cancelled(cancel_);
-      pollfd request{.fd = file_.descriptor(), .events = POLLIN};
-      if (::poll(&request, 1, kCancelCheckMilliseconds) <= 0) continue;
-      const ssize_t got = ::read(file_.descriptor(), into.data(), into.size());
-      if (got >= 0) return static_cast<std::size_t>(got);
-      if (errno != EINTR && errno != EAGAIN) throw_errno("read", file_.name());
-    }
-  }
-
- private:
-  static constexpr int kCancelCheckMilliseconds = 100;
-
-  File file_;
-  const std::atomic<bool>* cancel_;
 };
 
 class Memory : public ByteSource {

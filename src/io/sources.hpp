@@ -11,6 +11,8 @@
 
 namespace perfmill::io {
 
+class Pipe;
+
 using Source = std::unique_ptr<ByteSource>;
 
 /// From the descriptor's position. A regular file keeps the size that it has now, even if it grows.

@@ -21,6 +21,9 @@ class Horizon {
     return !record.frame().has(detail::Frame::kSample) && record.type() == RecordType::finished_round && end_round();
   }
   std::uint64_t time() const { return time_; }
+  /// The latest real time of all records so far.
+  std::uint64_t newest() const { return newest_; }
+  void advance_to(std::uint64_t time) { time_ = std::max(time_, time); }
 
  private:
   static constexpr std::uint64_t kSlackBytes = 8 << 20;
@@ -40,7 +43,7 @@ class Horizon {
   bool end_round() {
     bool moved = false;
     for (; !marks_.empty() && is_past(marks_.front(), 1); marks_.pop_front()) {
-      time_ = marks_.front().newest;
+      advance_to(marks_.front().newest);
       moved = true;
     }
     if (newest_ != 0 && (marks_.empty() || is_past(marks_.back(), kStepsInSlack))) marks_.push_back({bytes_, newest_});

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <deque>
 #include <string>
 #include <unordered_map>
 #include <vector>
@@ -15,6 +16,8 @@ class NameHistory {
 
   /// Takes the records in causal order.
   void add(const Record& record);
+  /// For those who never look back: keeps memory from growing with the threads that ended long ago.
+  void forget_the_dead(const Record& record);
   bool had_name(std::int32_t tid, Moment moment) const;
 
  private:
@@ -23,11 +26,18 @@ class NameHistory {
     bool has_name = false;
   };
 
+  struct Thread {
+    std::vector<Change> changes;
+    std::uint64_t exit_number = 0;  ///< 0 while it lives.
+  };
+
   bool is_wanted(std::string_view name) const;
   void set(std::int32_t tid, Change change);
 
   std::vector<std::string> names_;
-  std::unordered_map<std::int32_t, std::vector<Change>> changes_;
+  std::unordered_map<std::int32_t, Thread> threads_;
+  std::deque<std::int32_t> exits_;  ///< The latest ones.
+  std::uint64_t exit_count_ = 0;
 };
 
 }  // namespace perfmill::stream

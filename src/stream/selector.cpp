@@ -57,6 +57,8 @@ Selector::Selector(const Selection& selection, std::span<const Event> events)
     : selection_(selection),
       is_everything_(selection.is_everything()),
       follows_names_(!selection.comms.empty()),
+      may_have_off_cpu_totals_(std::ranges::any_of(
+          events, [](const Event& event) { return event.attr().software() == SoftwareEvent::bpf_output; })),
       names_(selection.comms) {
   check_fields(selection, events);
   std::ranges::sort(selection_.pids);
@@ -82,6 +84,7 @@ void Selector::learn_names(const Recording& recording) {
 bool Selector::judge(const Record& record) {
   if (record.type() != RecordType::sample) {
     follow(record);
+    if (follows_names_ && !may_have_off_cpu_totals_) names_.forget_the_dead(record);
     return true;
   }
   if (!has_time_and_cpu(record) || !has_thread(record.pid(), record.tid(), Moment::of(record))) return false;

@@ -50,6 +50,7 @@ class Selector {
   Selection selection_;
   bool is_everything_;
   bool follows_names_;
+  bool may_have_off_cpu_totals_;  ///< They come last, also for threads that ended long before.
   NameHistory names_;
   std::vector<EventName> event_names_;
   std::vector<Verdict> verdicts_;  ///< By event.

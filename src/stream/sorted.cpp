@@ -3,6 +3,7 @@
 #include "stream/batch_source.hpp"
 #include "stream/horizon.hpp"
 #include "stream/merger.hpp"
+#include "stream/patience.hpp"
 
 namespace perfmill::stream {
 namespace {
@@ -39,6 +40,7 @@ class WindowedSort {
  public:
   WindowedSort(detail::RecordingState& state, const ReadOptions& options)
       : pass_(start_pass(state)),
+        live_(state.input.live),
         merger_(state.input, options),
         is_causal_(options.order == Order::causal),
         trusts_rounds_(state.input.container != Container::directory &&
@@ -61,6 +63,7 @@ class WindowedSort {
   void read_until_horizon_moves() {
     for (bool moved = false; !moved;) {
       if (unread_.empty()) {
+        if (tires_of_waiting()) break;
         if (!pass_->next(chunk_)) {
           hand_over();
           limit_ = Key::last();
@@ -80,6 +83,19 @@ class WindowedSort {
       if (moved || lot_bytes_ >= kLotBytes) hand_over();
     }
     limit_ = Key{horizon_.time(), Key::last().sequence};
+  }
+
+  /// If so, the horizon has moved.
+  bool tires_of_waiting() {
+    if (live_ == nullptr || !trusts_rounds_ || chunk_.records.empty()) return false;
+    const Record& last = chunk_.records.back();
+    const bool is_between_rounds =
+        last.type() == RecordType::finished_round && last.offset() + last.bytes().size() == live_->position();
+    const auto time = is_between_rounds ? patience_.wait(*live_, horizon_.newest()) : std::nullopt;
+    if (!time) return false;
+    horizon_.advance_to(*time);
+    hand_over();
+    return true;
   }
 
   void hand_over() {
@@ -104,10 +120,12 @@ class WindowedSort {
   static constexpr std::size_t kLotBytes = 256 << 10;
 
   std::unique_ptr<format::RecordStream> pass_;
+  io::Pipe* live_;
   Merger merger_;
   bool is_causal_;
   bool trusts_rounds_;
   Horizon horizon_;
+  Patience patience_;
   std::optional<Key> limit_;
 
   format::Chunk chunk_;

@@ -1,6 +1,17 @@
 #include "stream/spill.hpp"
 
+#include <utility>
+
 namespace perfmill::stream {
+namespace {
+
+/// Few sizes of slots, so that free ones are soon used again.
+std::uint64_t slot_size(std::uint64_t block_size) {
+  constexpr std::uint64_t kUnit = 4096;
+  return (block_size + kUnit - 1) / kUnit * kUnit;
+}
+
+}  // namespace
 
 // A block is the records' frames, then their bytes. Only this process reads it, so pointers to layouts stay good.
 
@@ -9,12 +20,19 @@ format::Extent Spill::put(std::span<const Record> records) {
   const Bytes frames = std::as_bytes(records);
   block_.assign(frames.begin(), frames.end());
   for (const Record& record : records) block_.insert(block_.end(), record.bytes().begin(), record.bytes().end());
-  file_.write_at(end_, block_);
-  const format::Extent extent{
-      .offset = end_, .size = block_.size() - frames.size(), .piece_count = static_cast<std::uint32_t>(records.size())};
-  end_ += block_.size();
-  ++extents_held_;
-  return extent;
+  const std::uint64_t offset = take_slot(slot_size(block_.size()));
+  file_.write_at(offset, block_);
+  return {.offset = offset,
+          .size = block_.size() - frames.size(),
+          .piece_count = static_cast<std::uint32_t>(records.size())};
+}
+
+std::uint64_t Spill::take_slot(std::uint64_t size) {
+  std::vector<std::uint64_t>& free = free_slots_[size];
+  if (free.empty()) return std::exchange(end_, end_ + size);
+  const std::uint64_t offset = free.back();
+  free.pop_back();
+  return offset;
 }
 
 void Spill::take(const format::Extent& extent, format::Chunk& chunk) {
@@ -31,7 +49,7 @@ void Spill::take(const format::Extent& extent, format::Chunk& chunk) {
     record.frame().data = data;
     data += record.frame().size;
   }
-  if (--extents_held_ == 0) end_ = 0;  // So that an endless stream does not fill the disk.
+  free_slots_[slot_size(frames.size() + extent.size)].push_back(extent.offset);
 }
 
 }  // namespace perfmill::stream

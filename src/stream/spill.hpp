@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <string>
 #include <vector>
 
@@ -8,7 +9,8 @@
 
 namespace perfmill::stream {
 
-/// A temporary file for framed records that must wait outside memory.
+/// A temporary file for framed records that must wait outside memory. Its room is used again, so that an endless stream
+/// does not fill the disk.
 class Spill {
  public:
   Spill(std::string directory, io::BufferPool& buffers) : directory_(std::move(directory)), buffers_(buffers) {}
@@ -18,11 +20,13 @@ class Spill {
   void take(const format::Extent& extent, format::Chunk& chunk);
 
  private:
+  std::uint64_t take_slot(std::uint64_t size);
+
   std::string directory_;
   io::BufferPool& buffers_;
   io::File file_;
   std::uint64_t end_ = 0;
-  std::size_t extents_held_ = 0;
+  std::map<std::uint64_t, std::vector<std::uint64_t>> free_slots_;  ///< Their offsets, by size.
   std::vector<std::byte> block_;
 };
 
