@@ -12,14 +12,12 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parent.parent
 
 
-def fingerprint(source: Path, command: list[str]) -> str:
+def fingerprint(source: Path, command: list[str], settings: bytes) -> str:
     """Covers all that the verdict depends on, but not where the project is checked out."""
     flags = command[: command.index("-o")]
     # Unlike plain -E, this keeps macros and NOLINT comments.
     text = subprocess.run([*flags, "-E", "-frewrite-includes", source], capture_output=True, check=False).stdout
-    version = subprocess.check_output(["clang-tidy", "--version"]).partition(b"Host CPU")[0]
-    config = subprocess.check_output(["clang-tidy", "--dump-config", source, "--"])
-    everything = b"\0".join([version, config, shlex.join(flags).encode(), text])
+    everything = b"\0".join([settings, shlex.join(flags).encode(), text])
     return hashlib.sha256(everything.replace(bytes(ROOT), b"")).hexdigest()
 
 
@@ -27,12 +25,14 @@ def main(build: Path, stamps: Path, sources: list[Path]) -> int:
     database = json.loads((build / "compile_commands.json").read_text())
     commands = {Path(entry["file"]).resolve(): shlex.split(entry["command"]) for entry in database}
     stamps.mkdir(parents=True, exist_ok=True)
+    version = subprocess.check_output(["clang-tidy", "--version"]).partition(b"Host CPU")[0]
+    settings = version + (ROOT / ".clang-tidy").read_bytes()
 
     def passes(source: Path) -> bool:
         if source not in commands:
             print(f"{source}: no CMake target builds this file")
             return False
-        stamp = stamps / fingerprint(source, commands[source])
+        stamp = stamps / fingerprint(source, commands[source], settings)
         if stamp.exists():
             return True
         result = subprocess.run(["clang-tidy", "--quiet", "-p", build, source], capture_output=True, check=False)
