@@ -40,7 +40,7 @@ class Capture:
 
 def counts_in_stats(text: str | bytes) -> tuple[int, int]:
     stats = json.loads(text)
-    return sum(event["samples"] for event in stats["events"]), stats["loss"]["total"]
+    return sum(event["samples"] for event in stats["events"]), stats["lost"]["total"]
 
 
 def number_after(words: str, text: str) -> int:
