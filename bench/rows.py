@@ -25,6 +25,16 @@ ROWS = [
         size_limit=1.1,
     ),
     Row(
+        "json",
+        ours="{perfmill} convert -i {input} --to-json /dev/null",
+        peers=[
+            "perf data convert -f -i {input} --to-json /dev/null",
+            "{new_perf} data convert -f -i {input} --to-json /dev/null",
+        ],
+        floors={"stacks": 15},
+        peak_limit_mb=150,
+    ),
+    Row(
         "stats",
         ours="{perfmill} stats -i {input}",
         peers=["perf report --stats -i {input}"],

@@ -129,6 +129,11 @@ SymbolOptions SymbolFlags::get() const {
   return options;
 }
 
+bool SymbolFlags::names_files() const {
+  return !options_.symfs.empty() || !options_.debug_directories.empty() || !options_.kallsyms.empty() ||
+         !options_.vmlinux.empty();
+}
+
 void warn_of_symbols(const SymbolSummary& summary) {
   warn_of_binaries(summary);
   warn_of_short_stacks(summary);

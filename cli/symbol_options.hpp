@@ -12,6 +12,8 @@ class SymbolFlags {
   void declare(Options& options);
   /// With what the environment says of perf's build-id cache and of debuginfod.
   SymbolOptions get() const;
+  /// Whether the user has said where to take names from.
+  bool names_files() const;
 
  private:
   SymbolOptions options_;

@@ -40,5 +40,6 @@ class Conversion {
 };
 
 std::unique_ptr<Conversion> ctf_conversion();
+std::unique_ptr<Conversion> json_conversion();
 
 }  // namespace perfmill::cli

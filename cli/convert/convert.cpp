@@ -18,7 +18,10 @@ std::vector<std::string> words_of(const std::string& text) {
 
 class Convert : public Command {
  public:
-  Convert() { conversions_.push_back(ctf_conversion()); }
+  Convert() {
+    conversions_.push_back(ctf_conversion());
+    conversions_.push_back(json_conversion());
+  }
 
   About about() const override {
     return {"convert", "Convert the recording to another format", "perfmill convert -i perf.data --to-ctf trace"};

@@ -8,21 +8,31 @@ namespace {
 
 class Ctf : public Conversion {
  public:
-  About about() const override { return {"--to-ctf", "DIR", "Write a CTF 1.8 trace", "--all --tod"}; }
+  About about() const override { return {"--to-ctf", "DIR", "Write a CTF 1.8 trace", "--all --tod --symbols"}; }
+
+  void declare(Options& options) override {
+    options.flag("--symbols", has_names_, "Put the names of threads, functions and binaries into the CTF trace");
+  }
 
   void run(Session& session, const ConvertFlags& flags, const std::string& target) override {
+    if (!has_names_ && flags.symbols.names_files()) throw UsageError("a CTF trace has no names without --symbols");
     const CtfOptions options{.all_records = flags.all_records,
                              .time_of_day = flags.time_of_day,
                              .selection = flags.selection,
                              .replace = flags.replace,
-                             .threads = session.threads()};
+                             .threads = session.threads(),
+                             .symbols = has_names_ ? std::optional(flags.symbols.get()) : std::nullopt};
     const CtfSummary summary = write_ctf(session.recording(), target, options);
     const std::string others =
         summary.other_records != 0 ? " and " + counted(summary.other_records, "other record") : "";
     note("wrote " + counted(summary.samples, "sample") + others + " to " + target);
+    warn_of_symbols(summary.symbols);
     warn_of_unattributed_samples(summary.statistics.unattributed_samples);
     warn_of_loss(summary.statistics.loss);
   }
+
+ private:
+  bool has_names_ = false;
 };
 
 }  // namespace

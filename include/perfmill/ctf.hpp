@@ -1,11 +1,13 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 
 #include "perfmill/recording.hpp"
 #include "perfmill/selection.hpp"
 #include "perfmill/statistics.hpp"
+#include "perfmill/symbols.hpp"
 
 namespace perfmill {
 
@@ -20,6 +22,8 @@ struct CtfOptions {
   bool replace = false;
   /// 0 chooses by the number of CPUs. The trace is the same for any number.
   unsigned threads = 0;
+  /// If set, samples also get their names, and each binary in them an event. `source_lines` adds nothing to the trace.
+  std::optional<SymbolOptions> symbols;
 };
 
 struct CtfSummary {
@@ -30,6 +34,7 @@ struct CtfSummary {
   std::uint64_t bytes = 0;  ///< Of all the files.
   /// Of the whole recording, with samples counted as ReadOptions::expand_samples gives them.
   Statistics statistics;
+  SymbolSummary symbols;  ///< Empty without CtfOptions::symbols.
 };
 
 /// Writes a CTF 1.8 trace, in one pass. The directory gets the whole trace, or stays as it was if this throws: Error

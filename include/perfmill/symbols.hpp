@@ -100,6 +100,13 @@ struct FullDumps {
   std::optional<std::uint64_t> enough_bytes;
 };
 
+/// What the search for one binary came to.
+struct BinaryFinding {
+  BinaryStatus status{};
+  std::string reason;               ///< Empty if the status is `ok`.
+  std::vector<std::byte> build_id;  ///< Of the program or library that is used, if it has one.
+};
+
 struct SymbolSummary {
   std::uint64_t samples = 0;
   std::vector<BinaryProblem> problems;           ///< The most sampled first.
@@ -115,6 +122,8 @@ class Symbolizer {
 
   /// Of the samples that its resolvers have seen so far. None of them may be at work.
   SymbolSummary summary() const;
+  /// Searches for the binary, unless a resolver already has.
+  BinaryFinding find(const Binary& binary) const;
 
  private:
   friend class StackResolver;

@@ -4,11 +4,9 @@
 #include "printfmt/numbers.hpp"
 
 namespace perfmill::printfmt {
-namespace {
-
-using Kind = TracepointField::Kind;
 
 void print_value(const TracepointValue& value, std::size_t limit, std::string& out) {
+  using Kind = TracepointField::Kind;
   const TracepointField& field = value.field();
   if (field.kind == Kind::array) {
     print_hex(value.bytes(), ", ", out += "ARRAY[");
@@ -25,8 +23,6 @@ void print_value(const TracepointValue& value, std::size_t limit, std::string& o
     append_number(out, value.as_unsigned());
   }
 }
-
-}  // namespace
 
 void print_pairs(const TracepointFormat& format, Bytes payload, bool swapped, std::string& out) {
   const std::size_t limit = out.size() + kMaxText;

@@ -1,5 +1,6 @@
 #include "printfmt/printer.hpp"
 
+#include <algorithm>
 #include <charconv>
 #include <utility>
 #include <vector>
@@ -75,6 +76,14 @@ Conversion with_stars_filled(const Step& step, Evaluator& evaluator) {
   if (conversion.takes_width) conversion.set_width(evaluator.integer(step.width));
   if (conversion.takes_precision) conversion.set_precision(evaluator.integer(step.precision));
   return conversion;
+}
+
+bool shows_number(const Step& step, const TracepointField& field) {
+  const Conversion& conversion = step.conversion;
+  if (conversion.kind == Kind::string || conversion.takes_width || conversion.takes_precision) return false;
+  const Expression* argument = &step.argument;
+  while (argument->op == Op::cast) argument = &argument->operands.front();
+  return argument->op == Op::load && argument->field == &field;
 }
 
 }  // namespace
@@ -167,6 +176,21 @@ void Printer::print(Bytes payload, const KernelNamer& name_kernel_address, std::
   if (plan_->failure.empty() && plan_->run(payload, name_kernel_address, out)) return;
   out.resize(start);
   print_pairs(plan_->format, payload, plan_->machine.swapped, out);
+}
+
+bool Printer::print_field(const TracepointField& field, Bytes payload, std::string& out) const {
+  const std::optional<TracepointValue> value = TracepointValue::read(field, payload, plan_->machine.swapped);
+  if (!value) return false;
+  const auto step = std::ranges::find_if(plan_->steps, [&](const Step& one) { return shows_number(one, field); });
+  if (step == plan_->steps.end()) {
+    print_value(*value, out.size() + kMaxText, out);
+    return true;
+  }
+  if (step->before.ends_with("0x")) out += "0x";
+  const auto without_names = [](std::uint64_t /*address*/) { return std::optional<KernelSymbol>(); };
+  print_number(step->conversion, Evaluator(payload, plan_->machine, plan_->tracing).integer(step->argument),
+               without_names, out);
+  return true;
 }
 
 }  // namespace perfmill::printfmt

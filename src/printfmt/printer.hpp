@@ -35,6 +35,9 @@ class Printer {
 
   /// Appends the text of a sample's payload, which may be of any size. One that does not fit the format gives pairs.
   void print(Bytes payload, const KernelNamer& name_kernel_address, std::string& out) const;
+  /// Appends one field of the format: a number by the first conversion that shows just it, and else as in a pair.
+  /// False if it lies outside the payload.
+  bool print_field(const TracepointField& field, Bytes payload, std::string& out) const;
 
  private:
   struct Plan;

@@ -43,6 +43,8 @@ class Image {
                       std::vector<Frame>& /*frames*/) const {}
   /// Whether an address can have had several names, as JIT code's can. If not, `time` is of no account.
   virtual bool depends_on_time() const { return false; }
+  /// Of the file that the names are from, if that is a program or library.
+  virtual Bytes build_id() const { return {}; }
   /// For the unwinder, which needs handles of its own: the binary itself, and then its debug file if it has one.
   virtual std::vector<std::unique_ptr<ElfFile>> open_elf_files() const { return {}; }
 };

@@ -51,6 +51,12 @@ std::string_view name_of(BinaryStatus status) {
 Symbolizer::Symbolizer(const Recording& recording, const SymbolOptions& options)
     : shared_(std::make_shared<Shared>(environment_of(recording, options))) {}
 
+BinaryFinding Symbolizer::find(const Binary& binary) const {
+  const symbols::LoadedImage& loaded = shared_->images.get(binary);
+  const Bytes id = loaded.image ? loaded.image->build_id() : Bytes();
+  return {loaded.status, loaded.reason, {id.begin(), id.end()}};
+}
+
 SymbolSummary Symbolizer::summary() const {
   SymbolSummary summary;
   std::map<const symbols::LoadedImage*, BinaryProblem> by_image;

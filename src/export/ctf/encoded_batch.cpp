@@ -2,6 +2,8 @@
 
 #include <numeric>
 
+#include "export/ctf/names.hpp"
+
 namespace perfmill::ctf {
 namespace {
 
@@ -16,11 +18,27 @@ std::size_t group_of(const Item& item) { return item.kind == Kind::late_event ? 
 
 void EncodedBatch::encode(const Routes& routes) {
   sort_by_stream(routes);
+  pending_ = sorted_;
+  encode_piece(routes);
+}
+
+void EncodedBatch::write(const Routes& routes, StreamSet& streams) {
+  write_piece(routes, streams);
+  while (!pending_.empty()) {
+    encode_piece(routes);
+    write_piece(routes, streams);
+  }
+}
+
+void EncodedBatch::encode_piece(const Routes& routes) {
+  const std::size_t most_bytes = namer_ != nullptr ? namer_->most_bytes_ahead() : SIZE_MAX;
   events_.truncate(0);
   bounds_.assign(1, 0);
   runs_.clear();
   const Item* previous = nullptr;
-  for (const auto [item, encoded_at] : sorted_) {
+  auto next = pending_.begin();
+  for (const auto end = pending_.end(); next != end && events_.size() <= most_bytes; ++next) {
+    const auto [item, encoded_at] = *next;
     const bool continues = previous != nullptr && previous->lane == item->lane && previous->kind == Kind::event &&
                            item->kind == Kind::event;
     if (!continues) runs_.push_back({item, bounds_.size() - 1, 0});
@@ -29,15 +47,17 @@ void EncodedBatch::encode(const Routes& routes) {
 
     if (item->plan != nullptr) {
       item->plan->encode(Sample(*item->sample), item->stamp, events_);
+      if (namer_ != nullptr) namer_->append(*item->sample, events_);
     } else {
       events_.append(routes.encoded.slice(encoded_at, encoded_at + item->amount));
     }
     bounds_.push_back(events_.size());
     ++runs_.back().events;
   }
+  pending_ = {next, pending_.end()};
 }
 
-void EncodedBatch::write(const Routes& routes, StreamSet& streams) const {
+void EncodedBatch::write_piece(const Routes& routes, StreamSet& streams) const {
   for (const Run& run : runs_) {
     const Item& item = *run.first;
     const auto bounds = std::span(bounds_).subspan(run.first_bound, run.events + 1);

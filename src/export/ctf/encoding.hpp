@@ -103,6 +103,16 @@ class EventBuffer {
     out.bytes(bytes);
     keep(out);
   }
+  void append_number(std::integral auto value) {
+    Encoder out = room(sizeof value);
+    out.put(value);
+    keep(out);
+  }
+  void append_text(std::string_view value) {
+    Encoder out = room(Encoder::kTextGrowth * value.size() + 1);
+    out.text(value);
+    keep(out);
+  }
 
  private:
   void grow(std::size_t needed) {

@@ -41,7 +41,8 @@ enum Variant : unsigned {
   kRawPayload = 1U << 0,    ///< Its payload does not fit its format, and is kept as bytes.
   kRecordedTime = 1U << 1,  ///< Its time cannot be its timestamp.
   kRecordedCpu = 1U << 2,   ///< Its CPU number is none that Linux can have.
-  kVariantCount = 1U << 3,
+  kNamed = 1U << 3,         ///< A Namer ends its event.
+  kVariantCount = 1U << 4,
 };
 
 }  // namespace perfmill::ctf

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "export/ctf/names.hpp"
 #include "export/ctf/sample_plan.hpp"
 #include "export/ctf/tsdl.hpp"
 
@@ -70,6 +71,7 @@ class PlanCompiler {
     add_perfs_fields();
     if (has(SampleField::raw)) add_payload();
     add_further_fields();
+    if ((variant_ & kNamed) != 0) declare_names(layout_.sample_format, fields_);
     plan_.class_id = classes.id_of({layout_.event->index(), fields_.text()});
     return std::move(plan_);
   }
@@ -293,7 +295,7 @@ SamplePlan compile_plan(const detail::Layout& layout, unsigned variant, EventCla
   return PlanCompiler(layout, variant).compile(classes);
 }
 
-void declare_class(const Event& event, EventClasses& classes) {
+void declare_class(const Event& event, unsigned variant, EventClasses& classes) {
   const Attr& attr = event.attr();
   const detail::Layout without_offsets{.has_branch_index = attr.branch_filter().has(BranchFilter::hw_index),
                                        .has_branch_counters = attr.branch_filter().has(BranchFilter::counters),
@@ -301,7 +303,7 @@ void declare_class(const Event& event, EventClasses& classes) {
                                        .read_format = attr.read_format(),
                                        .event = event,
                                        .tracepoint = event.tracepoint()};
-  compile_plan(without_offsets, 0, classes);
+  compile_plan(without_offsets, variant, classes);
 }
 
 }  // namespace perfmill::ctf

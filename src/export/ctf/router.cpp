@@ -19,10 +19,11 @@ std::uint64_t loss_told_by(const Record& record) {
 
 Router::Router(const Recording& recording, const CtfOptions& options, const TraceClock& clock, bool swapped)
     : all_records_(options.all_records),
+      common_variant_(options.symbols ? kNamed : 0U),
       selector_(options.selection, recording.events()),
       latest_stamp_(clock.latest_stamp()),
       record_encoder_(classes_, swapped) {
-  for (const Event& event : recording.events()) declare_class(event, classes_);
+  for (const Event& event : recording.events()) declare_class(event, common_variant_, classes_);
 }
 
 void Router::route(const Batch& batch, Routes& routes) {
@@ -70,7 +71,7 @@ inline const SamplePlan& Router::plan_for(const detail::Layout& layout, unsigned
   if (layout.serial >= plans_.size()) plans_.resize(layout.serial + 1);
   std::unique_ptr<const SamplePlan>& plan = plans_[layout.serial][variant];
   if (!plan) [[unlikely]] {
-    plan = std::make_unique<SamplePlan>(compile_plan(layout, variant, classes_));
+    plan = std::make_unique<SamplePlan>(compile_plan(layout, variant | common_variant_, classes_));
   }
   return *plan;
 }

@@ -44,7 +44,7 @@ class Router {
   void route(const Batch& batch, Routes& routes);
 
   const stream::Selector& selector() const { return selector_; }
-  const EventClasses& classes() const { return classes_; }
+  EventClasses& classes() { return classes_; }
   std::uint64_t samples() const { return samples_; }
   std::uint64_t other_records() const { return other_records_; }
   /// The earliest and latest real times so far, or 0.
@@ -73,6 +73,7 @@ class Router {
   void route_loss(const Record& record, std::uint64_t count, const Place& place, Routes& routes);
 
   bool all_records_;
+  unsigned common_variant_;
   stream::Selector selector_;
   std::uint64_t latest_stamp_;
   EventClasses classes_;

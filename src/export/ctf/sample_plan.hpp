@@ -49,6 +49,6 @@ struct SamplePlan {
 SamplePlan compile_plan(const detail::Layout& layout, unsigned variant, EventClasses& classes);
 
 /// Declares the class that the event's samples will have, so that it has one even without any.
-void declare_class(const Event& event, EventClasses& classes);
+void declare_class(const Event& event, unsigned variant, EventClasses& classes);
 
 }  // namespace perfmill::ctf

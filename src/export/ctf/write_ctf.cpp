@@ -2,6 +2,7 @@
 
 #include "export/ctf/encoded_batch.hpp"
 #include "export/ctf/metadata.hpp"
+#include "export/ctf/names.hpp"
 #include "export/ctf/trace_directory.hpp"
 #include "io/atomic_directory.hpp"
 #include "perfmill/ctf.hpp"
@@ -11,7 +12,7 @@ namespace perfmill {
 namespace ctf {
 namespace {
 
-/// What the workers share. The prepare step has the first two, and the commit step the rest.
+/// What the workers share. The prepare step has the first two, and the commit step the next two.
 struct Conversion {
   Conversion(const Recording& recording, const std::string& directory, const CtfOptions& options,
              const TraceClock& clock)
@@ -19,23 +20,30 @@ struct Conversion {
         statistics(recording),
         router(recording, options, clock, swapped),
         files(directory),
-        streams(files, swapped) {}
+        streams(files, swapped) {
+    if (options.symbols) naming.emplace(recording, *options.symbols);
+  }
 
   const bool swapped;
   StatisticsCollector statistics;
   Router router;
   OutputFiles files;
   StreamSet streams;
+  std::optional<Naming> naming;
 };
 
 class Worker : public BatchWorker {
  public:
   explicit Worker(Conversion& conversion)
-      : conversion_(conversion), routes_(conversion.swapped), encoded_(conversion.swapped) {}
+      : conversion_(conversion),
+        routes_(conversion.swapped),
+        namer_(conversion.naming ? std::make_unique<Namer>(*conversion.naming, conversion.swapped) : nullptr),
+        encoded_(conversion.swapped, namer_.get()) {}
 
   void prepare(const Batch& batch) override {
     conversion_.statistics.add(batch);
     conversion_.router.route(batch, routes_);
+    if (namer_) namer_->follow(batch);
   }
   void work(const Batch& /*batch*/) override { encoded_.encode(routes_); }
   void commit(const Batch& /*batch*/) override { encoded_.write(routes_, conversion_.streams); }
@@ -43,6 +51,7 @@ class Worker : public BatchWorker {
  private:
   Conversion& conversion_;
   Routes routes_;
+  std::unique_ptr<Namer> namer_;
   EncodedBatch encoded_;
 };
 
@@ -80,6 +89,11 @@ CtfSummary write_ctf(const Recording& recording, const std::string& directory, c
 
   Statistics statistics = conversion.statistics.result();
   add_final_gaps(statistics.loss, options.selection.time, conversion);
+  const std::optional<Naming>& naming = conversion.naming;
+  if (naming) {
+    naming->binaries.write(naming->symbolizer, conversion.router.first_time(), conversion.router.classes(),
+                           conversion.streams, conversion.swapped);
+  }
   conversion.streams.close();
   const std::string metadata =
       metadata_text(recording, clock, conversion.router.classes(), conversion.streams.has_cpuless_streams());
@@ -92,7 +106,8 @@ CtfSummary write_ctf(const Recording& recording, const std::string& directory, c
           .discarded = conversion.streams.discarded(),
           .streams = conversion.streams.size(),
           .bytes = conversion.files.total_size(),
-          .statistics = std::move(statistics)};
+          .statistics = std::move(statistics),
+          .symbols = naming ? naming->symbolizer.summary() : SymbolSummary()};
 }
 
 }  // namespace perfmill

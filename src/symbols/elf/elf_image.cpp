@@ -54,6 +54,11 @@ class ElfImage : public Image {
     if (const auto linked = link_time_address(mapping, address)) dwarf_->find(*linked, frames);
   }
 
+  Bytes build_id() const override {
+    const ElfFile* const file = files_.binary ? files_.binary.get() : files_.debug.get();
+    return file != nullptr ? file->build_id() : Bytes();
+  }
+
   std::vector<std::unique_ptr<ElfFile>> open_elf_files() const override {
     std::vector<std::unique_ptr<ElfFile>> files;
     for (const ElfFile* file : {files_.binary.get(), files_.debug.get()}) {
