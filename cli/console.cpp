@@ -12,6 +12,14 @@
 #include "signals.hpp"
 
 namespace perfmill::cli {
+namespace {
+
+std::string& warning_prefix() {
+  static std::string prefix;
+  return prefix;
+}
+
+}  // namespace
 
 void print(std::string_view text) {
   while (!text.empty()) {
@@ -30,7 +38,10 @@ void print(std::string_view text) {
 
 void note(std::string_view message) { std::fputs(("perfmill: " + printable(message) + "\n").c_str(), stderr); }
 
-void warn(std::string_view message) { note("warning: " + std::string(message)); }
+void warn(std::string_view message) { note("warning: " + warning_prefix() + std::string(message)); }
+
+WarningsAbout::WarningsAbout(const std::string& name) { warning_prefix() = name + ": "; }
+WarningsAbout::~WarningsAbout() { warning_prefix().clear(); }
 
 std::string counted(std::uint64_t count, std::string_view noun) {
   return std::to_string(count) + " " + std::string(noun) + (count == 1 ? "" : "s");

@@ -13,6 +13,15 @@ void print(std::string_view text);
 void note(std::string_view message);
 void warn(std::string_view message);
 
+/// While it lives, warnings start with a name: for a command that reads two recordings.
+class WarningsAbout {
+ public:
+  explicit WarningsAbout(const std::string& name);
+  WarningsAbout(const WarningsAbout&) = delete;
+  WarningsAbout& operator=(const WarningsAbout&) = delete;
+  ~WarningsAbout();
+};
+
 /// Such as `1 sample` and `2 samples`.
 std::string counted(std::uint64_t count, std::string_view noun);
 

@@ -113,7 +113,8 @@ void SymbolFlags::declare(Options& options) {
   options.value(
       "-k,--vmlinux", "FILE", [this](Text text) { options_.vmlinux = path_of(text); }, "The kernel's ELF file");
   options.flag("--demangle,!--no-demangle", options_.demangle, "Demangle C++ and Rust names (default)");
-  options.flag("--inline,!--no-inline", options_.inline_frames, "Show inlined functions in stacks (default)");
+  options.flag("--inline,!--no-inline", options_.inline_frames,
+               std::string("Show inlined functions in stacks") + (options_.inline_frames ? " (default)" : ""));
   options.value(
       "--max-stack", "N", [this](Text text) { options_.max_stack = parse_depth(text); },
       "The most addresses of a stack (default: 127)");

@@ -1,0 +1,92 @@
+#include "commands.hpp"
+#include "console.hpp"
+#include "report_options.hpp"
+#include "session.hpp"
+
+namespace perfmill::cli {
+namespace {
+
+class ReportCommand : public Command {
+ public:
+  About about() const override {
+    return {"report", "Show where the samples fell", "perfmill report --sort comm,symbol perf.data"};
+  }
+
+  void declare(Options& options) override {
+    options.flag("--children", orders_by_total_, "Order by total share rather than by self");
+    options.text("--function", "NAME", function_, "Show the callers and callees of this function");
+    options.flag("-b,--branches", shows_branches_, "Show the hottest and the most mispredicted branches");
+    options.flag("--memory", shows_memory_, "Show loads and stores by level of the memory hierarchy");
+    flags_.declare(options);
+    options.flag("--stdio", is_without_effect_, "Taken for perf's sake: it is always so");
+    options.refuse("-g,--call-graph", "--function shows callers and callees, and `perfmill flamegraph` whole stacks");
+  }
+
+  void check(const Options& options) const override {
+    flags_.check();
+    const auto exclude = [&options](const std::string& one, std::initializer_list<std::string> others) {
+      for (const std::string& other : others) {
+        if (options.was_given(one) && options.was_given(other))
+          throw UsageError(one + " and " + other + " exclude each other");
+      }
+    };
+    exclude("--children", {"--no-children", "--function", "--branches", "--memory"});
+    exclude("--function", {"--no-children", "--branches", "--memory"});
+    exclude("--branches", {"--memory", "--off-cpu"});
+    exclude("--memory", {"--off-cpu"});
+  }
+
+  void run(Session& session) override {
+    const ReportOptions report = flags_.report(usual_keys());
+    ProfileOptions options = flags_.profile(report, session.threads());
+    options.branches = shows_branches_;
+    options.accesses = shows_memory_;
+    if (shows_branches_ || shows_memory_) options.stacks = false;
+    const Profile profile = build_profile(session.recording(), options);
+    try {
+      write(profile, report);
+    } catch (const Error& error) {
+      // A missing binary may be why a function is not found.
+      if (error.code() == ErrorCode::invalid_argument && function_) warn_of_symbols(profile.symbols);
+      throw;
+    }
+    warn_of_doubts(profile, options);
+  }
+
+ private:
+  std::vector<ReportKey> usual_keys() const {
+    if (shows_branches_) return {ReportKey::dso, ReportKey::address, ReportKey::symbol, ReportKey::srcline};
+    if (shows_memory_) return {};
+    return {ReportKey::symbol};
+  }
+
+  void write(const Profile& profile, const ReportOptions& report) const {
+    const ReportStyle style = flags_.style();
+    if (function_) {
+      write_report(report_calls(profile, *function_, report), style, print);
+    } else if (shows_branches_) {
+      if (profile.branches.empty()) throw Error(ErrorCode::invalid_argument, "no sample has branches; record with -b");
+      write_report(report_branches(profile, report), style, print);
+    } else if (shows_memory_) {
+      if (profile.accesses.empty()) {
+        throw Error(ErrorCode::invalid_argument, "no sample has a data source; record with `perf mem record`");
+      }
+      write_report(report_memory(profile, report), style, print);
+    } else {
+      write_report(report_costs(profile, report, orders_by_total_ ? CostOrder::total : CostOrder::self), style, print);
+    }
+  }
+
+  ReportFlags flags_;
+  std::optional<std::string> function_;
+  bool orders_by_total_ = false;
+  bool shows_branches_ = false;
+  bool shows_memory_ = false;
+  bool is_without_effect_ = false;
+};
+
+}  // namespace
+
+std::unique_ptr<Command> report_command() { return std::make_unique<ReportCommand>(); }
+
+}  // namespace perfmill::cli

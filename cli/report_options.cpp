@@ -1,0 +1,101 @@
+#include "report_options.hpp"
+
+#include <algorithm>
+#include <charconv>
+
+#include "console.hpp"
+#include "selection_options.hpp"
+#include "session.hpp"
+
+namespace perfmill::cli {
+namespace {
+
+ReportKey parse_key(const std::string& name) {
+  if (name == "sym") return ReportKey::symbol;
+  std::string names;
+  for (unsigned number = 0; number <= static_cast<unsigned>(ReportKey::address); ++number) {
+    const auto key = static_cast<ReportKey>(number);
+    if (name == name_of(key)) return key;
+    names.append(names.empty() ? "" : ", ").append(name_of(key));
+  }
+  throw UsageError("'" + name + "' is none of " + names);
+}
+
+std::size_t parse_limit(const std::string& text) {
+  std::size_t limit = 0;
+  const auto [end, failure] = std::from_chars(text.data(), text.data() + text.size(), limit);
+  if (failure != std::errc() || *end != '\0') throw UsageError("'" + text + "' is not a number of rows");
+  return limit;
+}
+
+}  // namespace
+
+void ReportFlags::declare(Options& options) {
+  const auto take_keys = [this](const std::string& list) {
+    std::vector<std::string> names;
+    add_names(list, names);
+    for (const std::string& name : names) keys_.push_back(parse_key(name));
+  };
+  options.value("-s,--sort", "KEY,...", take_keys,
+                "A row for each comm, pid, tid, cpu, dso, symbol, srcline or address");
+  options.value(
+      "--limit", "N", [this](const std::string& text) { limit_ = parse_limit(text); },
+      "The most rows of a table, or 0 for all (default: 30, and all in JSON and CSV)");
+  options.flag("--json", is_json_, "Write JSON");
+  options.flag("--csv", is_csv_, "Write CSV");
+  options.flag("--no-children", ignores_stacks_, "Do not read stacks: there are then no totals");
+  options.flag("--off-cpu", off_cpu_, "Add the time that threads waited, from context switches");
+  declare_selection(options, selection_);
+  symbols_.declare(options);
+}
+
+void ReportFlags::check() const {
+  if (is_json_ && is_csv_) throw UsageError("--json and --csv exclude each other");
+}
+
+ReportOptions ReportFlags::report(const std::vector<ReportKey>& usual) const {
+  return {keys_.empty() ? usual : keys_, symbols_.get().inline_frames};
+}
+
+ProfileOptions ReportFlags::profile(const ReportOptions& report, unsigned threads) const {
+  const auto has = [&report](ReportKey key) { return std::ranges::find(report.keys, key) != report.keys.end(); };
+  const bool is_of_code =
+      has(ReportKey::dso) || has(ReportKey::symbol) || has(ReportKey::srcline) || has(ReportKey::address);
+  ProfileOptions options{.selection = selection_,
+                         .symbols = symbols_.get(),
+                         .stacks = is_of_code && !ignores_stacks_,
+                         .by_cpu = has(ReportKey::cpu),
+                         .off_cpu = off_cpu_,
+                         .threads = threads};
+  options.symbols.source_lines = has(ReportKey::srcline);
+  return options;
+}
+
+ReportStyle ReportFlags::style() const {
+  constexpr std::size_t kScreenful = 30;
+  if (is_json_ || is_csv_) return {is_json_ ? ReportFormat::json : ReportFormat::csv, limit_.value_or(0)};
+  return {ReportFormat::readable, limit_.value_or(kScreenful)};
+}
+
+void warn_of_doubts(const Profile& profile, const ProfileOptions& options) {
+  const Statistics& statistics = profile.statistics;
+  warn_of_symbols(profile.symbols);
+  if (options.off_cpu && (profile.events.empty() || !profile.events.back().is_off_cpu)) {
+    warn("no wait was measured; record with --switch-events, and with -e context-switches -c 1 -g for their stacks");
+  } else if (profile.unmeasured_waits != 0) {
+    warn("left out " + counted(profile.unmeasured_waits, "wait") + " whose end the recording does not show");
+  }
+  if (std::ranges::find(statistics.records, RecordType::auxtrace, &RecordCount::type) != statistics.records.end()) {
+    warn("the recording has a hardware trace, which is not decoded");
+  }
+  for (const EventStatistics& event : statistics.events) {
+    if (event.throttles == 0) continue;
+    warn("the kernel throttled " + event.name + " " + counted(event.throttles, "time") +
+         ", and took no samples meanwhile");
+  }
+  warn_of_unattributed_samples(statistics.unattributed_samples);
+  warn_of_late_records(profile.late_records);
+  warn_of_loss(statistics.loss);
+}
+
+}  // namespace perfmill::cli

@@ -1,0 +1,37 @@
+#pragma once
+
+#include <optional>
+
+#include "perfmill/report.hpp"
+#include "symbol_options.hpp"
+
+namespace perfmill::cli {
+
+/// The options that `report` and `diff` share.
+class ReportFlags {
+ public:
+  void declare(Options& options);
+  /// Throws UsageError.
+  void check() const;
+
+  /// `usual` are the keys unless `--sort` is given.
+  ReportOptions report(const std::vector<ReportKey>& usual) const;
+  /// Asks for no more than the report needs.
+  ProfileOptions profile(const ReportOptions& report, unsigned threads) const;
+  ReportStyle style() const;
+
+ private:
+  std::vector<ReportKey> keys_;
+  std::optional<std::size_t> limit_;
+  bool is_json_ = false;
+  bool is_csv_ = false;
+  bool ignores_stacks_ = false;
+  bool off_cpu_ = false;
+  Selection selection_;
+  SymbolFlags symbols_{/*inlines_unless_told=*/false};
+};
+
+/// Tells of all that makes the profile's names or numbers doubtful.
+void warn_of_doubts(const Profile& profile, const ProfileOptions& options);
+
+}  // namespace perfmill::cli

@@ -1,0 +1,168 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "perfmill/output.hpp"
+#include "perfmill/profile.hpp"
+
+namespace perfmill {
+
+/// What tells rows apart. `srcline` needs a profile with SymbolOptions::source_lines, and `cpu` one with `by_cpu`.
+enum class ReportKey : std::uint8_t { comm, pid, tid, cpu, dso, symbol, srcline, address };
+
+std::string_view name_of(ReportKey);
+
+struct ReportOptions {
+  /// `symbol` and `address` bring `dso` with them.
+  std::vector<ReportKey> keys{ReportKey::symbol};
+  /// Inlined functions count by themselves, rather than as part of the symbol that holds them.
+  bool inlined = false;
+};
+
+/// What a row is about. A member is empty if it cannot be told, or if no key asks for it.
+struct ReportLabel {
+  std::string symbol;
+  std::string dso;
+  std::string file;
+  std::uint32_t line = 0;
+  std::optional<std::uint64_t> address;  ///< In a program or library, the offset in its file.
+  std::string comm;
+  std::optional<std::int32_t> pid;
+  std::optional<std::int32_t> tid;
+  std::optional<std::uint32_t> cpu;
+
+  auto operator<=>(const ReportLabel&) const = default;
+};
+
+/// Some of an event's samples. Shares go by the period.
+struct Cost {
+  std::uint64_t samples = 0;
+  std::uint64_t period = 0;
+
+  bool operator==(const Cost&) const = default;
+};
+
+/// A section for each event that has rows.
+template <class Row>
+struct Report {
+  struct Section {
+    Profile::Event event;
+    std::vector<Row> rows;
+  };
+  std::vector<ReportKey> keys;
+  std::vector<Section> sections;
+};
+
+struct CostRow {
+  ReportLabel label;
+  Cost self;
+  /// With all that it called; a sample counts once. Empty if the event has no stacks, or no key is about code.
+  std::optional<Cost> total;
+};
+
+enum class CostOrder : std::uint8_t { self, total };
+
+/// Where the samples fell, the most costly first.
+Report<CostRow> report_costs(const Profile& profile, const ReportOptions& options = {}, CostOrder order = {});
+
+struct CallRow {
+  enum class Relation : std::uint8_t { total, self, caller, callee };
+  Relation relation{};
+  ReportLabel label;
+  Cost cost;  ///< Of the samples whose stack has that call, however often.
+};
+
+/// The functions of that name, and those next to them in a stack; by relation, and then the most costly first.
+/// Throws Error (invalid_argument) if there is none, or if the keys lack `symbol` or are not all about code.
+Report<CallRow> report_calls(const Profile& profile, std::string_view function, const ReportOptions& options = {});
+
+struct BranchRow {
+  ReportLabel from;
+  ReportLabel to;
+  std::uint64_t count = 0;
+  std::uint64_t predicted = 0;  ///< The hardware may tell neither.
+  std::uint64_t mispredicted = 0;
+  std::uint64_t cycles = 0;  ///< Since the branch before, summed; 0 where the hardware does not tell.
+};
+
+/// Of a profile with `branches`, the most taken first. Throws Error (invalid_argument) for a key that is not about
+/// code.
+Report<BranchRow> report_branches(const Profile& profile, const ReportOptions& options = {{ReportKey::address}});
+
+struct MemoryRow {
+  /// Of the samples that have one, in the hardware's unit. A percentile is a value that occurred: the nearest rank.
+  struct Latency {
+    std::uint64_t samples = 0;
+    std::uint64_t sum = 0;
+    std::uint64_t p50 = 0;
+    std::uint64_t p90 = 0;
+    std::uint64_t p99 = 0;
+    std::uint64_t max = 0;
+  };
+  ReportLabel label;
+  std::string operation;  ///< Such as `load`; empty if the hardware does not tell.
+  std::string level;      ///< Such as `l1 hit` or `remote ram hit`; likewise.
+  std::uint64_t samples = 0;
+  std::optional<Latency> latency;
+};
+
+/// Of a profile with `accesses`, the most sampled first. Throws as report_branches() does.
+Report<MemoryRow> report_memory(const Profile& profile, const ReportOptions& options = {{}});
+
+struct CostChange {
+  Cost before;
+  Cost after;
+  /// The change of the period that sampling alone can explain: three standard deviations.
+  double noise = 0;
+
+  double change() const;
+  bool exceeds_noise() const;
+};
+
+struct Diff {
+  struct Row {
+    ReportLabel label;  ///< Its `dso` is a file name, and its `symbol` has no suffix such as `.isra.0`.
+    CostChange self;
+    std::optional<CostChange> total;  ///< If both have stacks.
+  };
+  struct Section {
+    Profile::Event event;  ///< The later profile's.
+    CostChange whole;
+    /// Those whose own cost changed beyond noise, then those whose total did, then the rest; the largest change first.
+    std::vector<Row> rows;
+  };
+
+  std::vector<ReportKey> keys;
+  std::vector<Section> sections;
+  /// Events with samples that have no counterpart.
+  std::vector<std::string> only_before;
+  std::vector<std::string> only_after;
+  /// Binaries that were taken for one program despite their names: the earlier name, and the later that rows have.
+  std::vector<std::pair<std::string, std::string>> renamed;
+  /// Binaries that are one row, as only one profile could name their functions.
+  std::vector<std::string> unnamed;
+};
+
+/// Throws Error (invalid_argument) if the two have no event with samples in common.
+Diff diff_profiles(const Profile& before, const Profile& after, const ReportOptions& options = {});
+
+enum class ReportFormat : std::uint8_t { readable, json, csv };
+
+struct ReportStyle {
+  ReportFormat format{};
+  /// The most rows of a table, or 0 for all. The readable form and JSON say how many were left out.
+  std::size_t limit = 0;
+};
+
+void write_report(const Report<CostRow>& report, const ReportStyle& style, const Output& output);
+void write_report(const Report<CallRow>& report, const ReportStyle& style, const Output& output);
+void write_report(const Report<BranchRow>& report, const ReportStyle& style, const Output& output);
+void write_report(const Report<MemoryRow>& report, const ReportStyle& style, const Output& output);
+void write_report(const Diff& diff, const ReportStyle& style, const Output& output);
+
+}  // namespace perfmill

@@ -1,0 +1,84 @@
+#include <algorithm>
+#include <map>
+#include <set>
+#include <tuple>
+
+#include "analysis/report/costs.hpp"
+
+namespace perfmill {
+namespace {
+
+using analysis::SiteLabels;
+using Index = Profile::Index;
+using Relation = CallRow::Relation;
+
+[[noreturn]] void fail_to_find(std::string_view function, const SiteLabels& labels) {
+  constexpr std::size_t kMostNames = 5;
+  std::set<std::string_view> similar;
+  for (Index label = 0; label < labels.size(); ++label) {
+    const std::string& name = labels[label].symbol;
+    if (!name.empty() && name.find(function) != std::string::npos) similar.insert(name);
+  }
+  std::string message = "no sample is in a function named '" + std::string(function) + "'";
+  for (std::size_t count = 0; const std::string_view name : similar) {
+    if (count == kMostNames) {
+      message += " and " + std::to_string(similar.size() - count) + " more";
+      break;
+    }
+    message.append(count++ == 0 ? "; these names contain it: '" : ", '").append(name).append("'");
+  }
+  throw Error(ErrorCode::invalid_argument, message);
+}
+
+/// By label.
+std::vector<bool> find_function(std::string_view function, const SiteLabels& labels) {
+  std::vector<bool> is_chosen(labels.size());
+  for (Index label = 0; label < labels.size(); ++label) is_chosen[label] = labels[label].symbol == function;
+  if (function.empty() || std::ranges::count(is_chosen, true) == 0) fail_to_find(function, labels);
+  return is_chosen;
+}
+
+}  // namespace
+
+Report<CallRow> report_calls(const Profile& profile, std::string_view function, const ReportOptions& options) {
+  const SiteLabels labels(profile, options);
+  labels.require_only_code("callers and callees");
+  if (!labels.has(ReportKey::symbol))
+    throw Error(ErrorCode::invalid_argument, "callers and callees need the key symbol");
+  const std::vector<bool> is_chosen = find_function(function, labels);
+
+  std::map<std::tuple<Index, Relation, Index>, analysis::OncePerEntry> sums;
+  for (const Profile::Entry& entry : profile.entries) {
+    const auto add = [&](Relation relation, Index label) { sums[{entry.event, relation, label}].add(entry); };
+    const auto follow = [&](std::span<const Index> sites) {
+      Index callee = Profile::kNone;
+      labels.for_each(sites, [&](Index caller) {
+        if (is_chosen[caller]) add(Relation::total, caller);
+        if (callee != Profile::kNone && is_chosen[caller]) add(Relation::callee, callee);
+        if (callee != Profile::kNone && is_chosen[callee]) add(Relation::caller, caller);
+        callee = caller;
+      });
+    };
+    const Profile::Stack& stack = profile.stacks[entry.stack];
+    if (stack.own_site == Profile::kNone) continue;
+    if (const Index own = labels.innermost(stack.own_site); is_chosen[own]) add(Relation::self, own);
+    // Where the stack starts elsewhere, nothing shows that it called the sample's own address.
+    follow({&stack.own_site, 1});
+    follow(profile.sites_of(stack));
+  }
+
+  std::vector<std::vector<CallRow>> all(profile.events.size());
+  for (const auto& [key, sum] : sums) {
+    const auto [event, relation, label] = key;
+    all[event].push_back({relation, labels[label], sum.cost()});
+  }
+  for (std::vector<CallRow>& rows : all) {
+    std::ranges::sort(rows, [](const CallRow& left, const CallRow& right) {
+      return std::tie(left.relation, right.cost.period, left.label) <
+             std::tie(right.relation, left.cost.period, right.label);
+    });
+  }
+  return analysis::make_report(profile, labels, std::move(all));
+}
+
+}  // namespace perfmill

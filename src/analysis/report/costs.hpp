@@ -1,0 +1,38 @@
+#pragma once
+
+#include <vector>
+
+#include "analysis/report/site_labels.hpp"
+
+namespace perfmill::analysis {
+
+/// A cost to which an entry adds once, however often its stack names it.
+class OncePerEntry {
+ public:
+  void add(const Profile::Entry& entry) {
+    if (std::exchange(last_, &entry) == &entry) return;
+    cost_.samples += entry.samples;
+    cost_.period += entry.period;
+  }
+  bool is_used() const { return last_ != nullptr; }
+  const Cost& cost() const { return cost_; }
+
+ private:
+  Cost cost_;
+  const Profile::Entry* last_ = nullptr;
+};
+
+/// The rows of each event of the profile, in no order.
+std::vector<std::vector<CostRow>> sum_costs(const Profile& profile, const SiteLabels& labels);
+
+/// Leaves out the events without rows.
+template <class Row>
+Report<Row> make_report(const Profile& profile, const SiteLabels& labels, std::vector<std::vector<Row>> rows) {
+  Report<Row> report{labels.keys()};
+  for (std::size_t event = 0; event < rows.size(); ++event) {
+    if (!rows[event].empty()) report.sections.push_back({profile.events[event], std::move(rows[event])});
+  }
+  return report;
+}
+
+}  // namespace perfmill::analysis

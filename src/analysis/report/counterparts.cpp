@@ -1,0 +1,154 @@
+#include "analysis/report/counterparts.hpp"
+
+#include <algorithm>
+#include <array>
+
+namespace perfmill::analysis {
+namespace {
+
+bool is_about_sampling(std::string_view term) {
+  constexpr std::array<std::string_view, 5> kTerms{"period=", "freq=", "call-graph=", "stack-size=", "max-stack="};
+  return std::ranges::any_of(kTerms, [term](std::string_view start) { return term.starts_with(start); });
+}
+
+/// `cycles/period=9/upp` and `cycles:u` both give `cycles:u`.
+std::string counted_by(std::string_view name) {
+  std::string counted;
+  std::string_view modifiers;
+  if (const std::size_t open = name.find('/'), close = name.rfind('/'); open != close) {
+    counted = name.substr(0, open);
+    for (std::size_t begin = open + 1; begin < close;) {
+      const std::size_t end = std::min(name.find(',', begin), close);
+      const std::string_view term = name.substr(begin, end - begin);
+      if (!is_about_sampling(term)) counted.append("/").append(term);
+      begin = end + 1;
+    }
+    modifiers = name.substr(close + 1);
+  } else {
+    const std::size_t colon = name.rfind(':');
+    const bool has_modifiers =
+        colon != std::string_view::npos && name.find_first_not_of("ukhpPGHISDWe", colon + 1) == std::string_view::npos;
+    counted = has_modifiers ? name.substr(0, colon) : name;
+    if (has_modifiers) modifiers = name.substr(colon + 1);
+  }
+  counted += ':';
+  // perf adds H by itself where it likes, and the others left out choose a way of sampling.
+  for (const char scope : std::string_view("ukhGI")) {
+    if (modifiers.find(scope) != std::string_view::npos) counted += scope;
+  }
+  return counted;
+}
+
+struct Program {
+  std::vector<std::byte> build_id;
+  std::set<std::string> functions;
+};
+
+std::map<std::string, Program> programs_of(const Profile& profile) {
+  std::map<std::string, Program> programs;
+  for (const Profile::Function& function : profile.functions) {
+    if (function.binary == Profile::kNone) continue;
+    const Profile::Binary& binary = profile.binaries[function.binary];
+    if (binary.kind != BinaryKind::file) continue;
+    Program& program = programs[lasting_binary(binary.name)];
+    program.build_id = binary.build_id;
+    // Any two programs have these in common.
+    if (function.name.empty() || function.name == "main" || function.name == "_start") continue;
+    if (!function.name.ends_with("@plt")) program.functions.insert(lasting_symbol(function.name));
+  }
+  return programs;
+}
+
+/// From 0 to 1: the share of the sampled functions that both have.
+double likeness(const Program& left, const Program& right) {
+  if (!left.build_id.empty() && left.build_id == right.build_id) return 1;
+  const auto common =
+      std::ranges::count_if(left.functions, [&](const auto& name) { return right.functions.contains(name); });
+  const std::size_t all = left.functions.size() + right.functions.size();
+  return all != 0 ? 2 * static_cast<double>(common) / static_cast<double>(all) : 0;
+}
+
+/// By lasting name, whether the binary's file was found, and has symbols.
+std::map<std::string, bool> usable_binaries(const Profile& profile) {
+  std::map<std::string, bool> usable;
+  for (const Profile::Binary& binary : profile.binaries) usable[lasting_binary(binary.name)] = true;
+  for (const BinaryProblem& problem : profile.symbols.problems) {
+    if (problem.status != BinaryStatus::suspect) usable[lasting_binary(problem.name)] = false;
+  }
+  return usable;
+}
+
+}  // namespace
+
+std::vector<std::pair<std::size_t, std::size_t>> pair_events(const Profile& before, const Profile& after) {
+  std::map<std::size_t, std::size_t> pairs;
+  std::vector<bool> is_taken(after.events.size());
+  const auto pair_by = [&](auto name_of) {
+    std::multimap<std::string, std::size_t> free;
+    for (std::size_t later = 0; later < after.events.size(); ++later) {
+      if (!is_taken[later]) free.emplace(name_of(after.events[later].name), later);
+    }
+    for (std::size_t earlier = 0; earlier < before.events.size(); ++earlier) {
+      const auto [first, end] = free.equal_range(name_of(before.events[earlier].name));
+      if (first == end || !pairs.emplace(earlier, first->second).second) continue;
+      is_taken[first->second] = true;
+      free.erase(first);
+    }
+  };
+  pair_by([](const std::string& name) { return name; });
+  pair_by(counted_by);
+  return {pairs.begin(), pairs.end()};
+}
+
+std::string lasting_symbol(std::string_view symbol) {
+  constexpr std::array<std::string_view, 6> kNumbered{".isra.",     ".constprop.", ".part.",
+                                                      ".lto_priv.", ".llvm.",      ".__uniq."};
+  std::size_t end = std::min(symbol.find(" [clone ."), symbol.size());
+  for (const std::string_view suffix : kNumbered) {
+    const std::size_t at = symbol.find(suffix);
+    if (at < end && symbol.find_first_of("0123456789", at) == at + suffix.size()) end = at;
+  }
+  symbol = symbol.substr(0, end);
+  constexpr std::string_view kCold = ".cold";
+  if (symbol.ends_with(kCold)) symbol.remove_suffix(kCold.size());
+  return std::string(symbol);
+}
+
+std::string lasting_binary(std::string_view name) {
+  const std::string_view file = name.substr(name.rfind('/') + 1);
+  const bool is_jit =
+      (file.starts_with("perf-") && file.ends_with(".map")) || (file.starts_with("jitted-") && file.ends_with(".so"));
+  return std::string(is_jit ? "[jit]" : file);
+}
+
+std::map<std::string, std::string> find_renamed_binaries(const Profile& before, const Profile& after) {
+  const std::map<std::string, Program> earlier = programs_of(before);
+  std::map<std::string, Program> later = programs_of(after);
+  std::map<std::string, std::string> renamed;
+  for (const auto& [name, program] : earlier) {
+    if (later.contains(name)) continue;
+    auto best = later.end();
+    double best_likeness = 0.5;
+    for (auto candidate = later.begin(); candidate != later.end(); ++candidate) {
+      const double found = earlier.contains(candidate->first) ? 0 : likeness(program, candidate->second);
+      if (found <= best_likeness) continue;
+      best = candidate;
+      best_likeness = found;
+    }
+    if (best != later.end()) renamed.emplace(name, later.extract(best).key());
+  }
+  return renamed;
+}
+
+std::set<std::string> find_half_named_binaries(const Profile& before, const Profile& after,
+                                               const std::map<std::string, std::string>& renamed) {
+  const std::map<std::string, bool> later = usable_binaries(after);
+  std::set<std::string> names;
+  for (const auto& [name, is_usable] : usable_binaries(before)) {
+    const auto counterpart = later.find(renamed.contains(name) ? renamed.at(name) : name);
+    if (counterpart != later.end() && counterpart->second != is_usable) names.insert(counterpart->first);
+  }
+  return names;
+}
+
+}  // namespace perfmill::analysis

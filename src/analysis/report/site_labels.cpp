@@ -1,0 +1,73 @@
+#include "analysis/report/site_labels.hpp"
+
+#include <algorithm>
+#include <map>
+
+#include "format/name_table.hpp"
+
+namespace perfmill {
+
+std::string_view name_of(ReportKey value) {
+  return format::name_in_sequence(value, {"comm", "pid", "tid", "cpu", "dso", "symbol", "srcline", "address"});
+}
+
+namespace analysis {
+
+bool is_about_code(ReportKey key) { return key >= ReportKey::dso; }
+
+SiteLabels::SiteLabels(const Profile& profile, const ReportOptions& options, const Rename& rename) {
+  for (const ReportKey key : options.keys) {
+    if (!has(key)) keys_.push_back(key);
+  }
+  if (!has(ReportKey::dso)) {
+    const auto needs_binary = [](ReportKey key) { return key == ReportKey::symbol || key == ReportKey::address; };
+    if (const auto first = std::ranges::find_if(keys_, needs_binary); first != keys_.end()) {
+      keys_.insert(first, ReportKey::dso);
+    }
+  }
+
+  std::map<ReportLabel, Index> known{{ReportLabel(), kUnknown}};
+  const auto add = [&](const Profile::Site& site, const Profile::Line& line) {
+    ReportLabel label = label_of(profile, site, line);
+    if (rename) rename(label);
+    const auto [found, is_new] = known.try_emplace(label, static_cast<Index>(labels_.size()));
+    if (is_new) labels_.push_back(std::move(label));
+    of_sites_.push_back(found->second);
+  };
+  for (const Profile::Site& site : profile.sites) {
+    if (options.inlined) {
+      for (const Profile::Line& line : site.lines) add(site, line);
+    } else {
+      add(site, {site.symbol, site.lines.front().file, site.lines.front().line});
+    }
+    starts_.push_back(of_sites_.size());
+  }
+}
+
+bool SiteLabels::has(ReportKey key) const { return std::ranges::find(keys_, key) != keys_.end(); }
+
+void SiteLabels::require_only_code(std::string_view what) const {
+  const auto other = std::ranges::find_if_not(keys_, is_about_code);
+  if (other == keys_.end()) return;
+  throw Error(ErrorCode::invalid_argument, std::string(what) + " cannot be sorted by " + std::string(name_of(*other)) +
+                                               ", only by dso, symbol, srcline and address");
+}
+
+ReportLabel SiteLabels::label_of(const Profile& profile, const Profile::Site& site, const Profile::Line& line) const {
+  const Profile::Binary* const binary = site.binary != Profile::kNone ? &profile.binaries[site.binary] : nullptr;
+  ReportLabel label;
+  if (has(ReportKey::symbol)) label.symbol = profile.functions[line.function].name;
+  if (has(ReportKey::dso) && binary != nullptr) label.dso = binary->name;
+  if (has(ReportKey::srcline) && line.file != Profile::kNone) {
+    label.file = profile.files[line.file];
+    label.line = line.line;
+  }
+  if (has(ReportKey::address)) {
+    const bool is_in_file = binary != nullptr && (binary->kind == BinaryKind::file || binary->kind == BinaryKind::vdso);
+    label.address = is_in_file ? site.address - binary->start + binary->file_offset : site.address;
+  }
+  return label;
+}
+
+}  // namespace analysis
+}  // namespace perfmill

@@ -1,0 +1,57 @@
+#pragma once
+
+#include <functional>
+#include <span>
+#include <vector>
+
+#include "perfmill/report.hpp"
+
+namespace perfmill::analysis {
+
+bool is_about_code(ReportKey key);
+
+/// Numbers the distinct labels that a report's keys give to a profile's sites.
+class SiteLabels {
+ public:
+  using Index = Profile::Index;
+  /// Labels that it makes equal are one.
+  using Rename = std::function<void(ReportLabel&)>;
+
+  SiteLabels(const Profile& profile, const ReportOptions& options, const Rename& rename = {});
+
+  /// Those of the options, each once, and those that they bring with them.
+  const std::vector<ReportKey>& keys() const { return keys_; }
+  bool has(ReportKey key) const;
+  /// Throws Error if a key is not about code, as `what` is not summed by thread or CPU.
+  void require_only_code(std::string_view what) const;
+
+  std::size_t size() const { return labels_.size(); }
+  const ReportLabel& operator[](Index label) const { return labels_[label]; }
+
+  /// For a wait whose stack was not recorded, `site` is kNone.
+  Index innermost(Index site) const { return site != Profile::kNone ? of_sites_[starts_[site]] : kUnknown; }
+
+  /// Calls `visit(label)` for each frame of the sites, innermost first.
+  template <class Visit>
+  void for_each(std::span<const Index> sites, Visit visit) const {
+    if (of_sites_.size() + 1 == starts_.size()) {
+      for (const Index site : sites) visit(of_sites_[site]);
+      return;
+    }
+    for (const Index site : sites) {
+      for (std::size_t at = starts_[site]; at < starts_[site + 1]; ++at) visit(of_sites_[at]);
+    }
+  }
+
+ private:
+  static constexpr Index kUnknown = 0;
+
+  ReportLabel label_of(const Profile& profile, const Profile::Site& site, const Profile::Line& line) const;
+
+  std::vector<ReportKey> keys_;
+  std::vector<ReportLabel> labels_{ReportLabel()};
+  std::vector<Index> of_sites_;
+  std::vector<std::size_t> starts_{0};  ///< Of each site in `of_sites_`, and the end.
+};
+
+}  // namespace perfmill::analysis

@@ -1,0 +1,99 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "export/report/readable.hpp"
+
+namespace perfmill {
+namespace exporting::report {
+namespace {
+
+class BranchView {
+ public:
+  BranchView(Keys keys, const Report<BranchRow>::Section& section)
+      : keys_(keys), event_(section.event), rows_(section.rows) {
+    for (const BranchRow& row : rows_) {
+      count_ += row.count;
+      predicted_ += row.predicted;
+      mispredicted_ += row.mispredicted;
+    }
+  }
+
+  void describe_section(FieldSink& sink) const {
+    describe_event(sink, event_);
+    sink.number("branches", count_);
+  }
+
+  void describe_row(FieldSink& sink, const BranchRow& row) const {
+    describe_label(sink, keys_, row.from, "from_");
+    describe_label(sink, keys_, row.to, "to_");
+    sink.real("share", share(row.count, count_));
+    sink.number("count", row.count);
+    sink.number("predicted", row.predicted);
+    sink.number("mispredicted", row.mispredicted);
+    row.cycles != 0 ? sink.number("cycles", row.cycles) : sink.unknown("cycles");
+  }
+
+  void append_text(std::size_t limit, std::string& out) const {
+    out +=
+        fmt::format("{}: {} taken branches in {}\n", printable(event_.name), count_, counted(event_.samples, "sample"));
+    append_table(rows_, &BranchRow::count, count_, limit, out);
+    if (mispredicted_ == 0) {
+      out +=
+          predicted_ != 0 ? "\nNone was mispredicted.\n" : "\nThe recording does not tell which were mispredicted.\n";
+      return;
+    }
+    std::vector<BranchRow> missed;
+    std::ranges::copy_if(rows_, std::back_inserter(missed), [](const BranchRow& row) { return row.mispredicted != 0; });
+    std::ranges::stable_sort(missed, std::greater(), &BranchRow::mispredicted);
+    out += fmt::format("\n{}: {} mispredicted, which is {}\n", printable(event_.name), mispredicted_,
+                       percent(mispredicted_, predicted_ + mispredicted_));
+    append_table(missed, &BranchRow::mispredicted, mispredicted_, limit, out);
+  }
+
+ private:
+  /// One cell, as a column for each key of both ends would be too wide.
+  std::string place_of(const ReportLabel& label) const {
+    std::string text;
+    for (const ReportKey key : keys_) {
+      const bool is_nameless =
+          (key == ReportKey::symbol && label.symbol.empty()) || (key == ReportKey::srcline && label.file.empty());
+      if (!is_nameless || !label.address) text.append(text.empty() ? "" : " ").append(cell_of(key, label));
+    }
+    return text;
+  }
+
+  void append_table(std::span<const BranchRow> rows, std::uint64_t BranchRow::*measure, std::uint64_t whole,
+                    std::size_t limit, std::string& out) const {
+    Table table(
+        {{"Share", true}, {"Taken", true}, {"Missed", true}, {"Miss rate", true}, {"Cycles", true}, {"From"}, {"To"}});
+    const std::span shown = first_rows(rows, limit);
+    std::uint64_t rest = whole;
+    for (const BranchRow& row : shown) {
+      const std::uint64_t judged = row.predicted + row.mispredicted;
+      table.add_row({percent(row.*measure, whole), std::to_string(row.count),
+                     judged != 0 ? std::to_string(row.mispredicted) : "", percent(row.mispredicted, judged),
+                     row.cycles != 0 ? fmt::format("{:.1f}", share(row.cycles, row.count)) : "", place_of(row.from),
+                     place_of(row.to)});
+      rest -= row.*measure;
+    }
+    table.append_to(out);
+    append_left_out(rows.size() - shown.size(), percent(rest, whole), out);
+  }
+
+  Keys keys_;
+  const Profile::Event& event_;
+  std::span<const BranchRow> rows_;
+  std::uint64_t count_ = 0;
+  std::uint64_t predicted_ = 0;
+  std::uint64_t mispredicted_ = 0;
+};
+
+}  // namespace
+}  // namespace exporting::report
+
+void write_report(const Report<BranchRow>& report, const ReportStyle& style, const Output& output) {
+  exporting::report::write_as<exporting::report::BranchView>(report, style, output);
+}
+
+}  // namespace perfmill

@@ -1,0 +1,126 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "export/report/readable.hpp"
+
+namespace perfmill {
+namespace exporting::report {
+namespace {
+
+bool exceeds_noise(const Diff::Row& row) {
+  return row.self.exceeds_noise() || (row.total && row.total->exceeds_noise());
+}
+
+class DiffView {
+ public:
+  DiffView(Keys keys, const Diff::Section& section)
+      : keys_(keys), event_(section.event), whole_(section.whole), rows_(section.rows) {}
+
+  void describe_section(FieldSink& sink) const {
+    sink.text("name", event_.name);
+    sink.boolean("counts_nanoseconds", event_.counts_nanoseconds);
+    describe_change(sink, "", whole_);
+  }
+
+  void describe_row(FieldSink& sink, const Diff::Row& row) const {
+    describe_label(sink, keys_, row.label);
+    describe_change(sink, "self_", row.self);
+    describe_change(sink, "total_", row.total);
+  }
+
+  void append_text(std::size_t limit, std::string& out) const {
+    out += fmt::format("{}: {} in {}, then {} in {}: {}{}\n", printable(event_.name), amount_of(whole_.before),
+                       counted(whole_.before.samples, "sample"), amount_of(whole_.after),
+                       counted(whole_.after.samples, "sample"), ratio_of(whole_),
+                       whole_.exceeds_noise() ? "" : ", which is within noise");
+    LabelledTable table({{"Self change", true},
+                         {"Noise", true},
+                         {"", true},
+                         {"Before", true},
+                         {"After", true},
+                         {"Share", true},
+                         {"Total change", true}},
+                        keys_);
+    const std::span changed = rows_.first(std::ranges::count_if(rows_, exceeds_noise));
+    const std::span shown = limit != 0 ? first_rows(changed, limit) : rows_;
+    for (const Diff::Row& row : shown) {
+      table.add_row({change_of(row.self), amount(row.self.noise, event_),
+                     row.self.exceeds_noise() ? ratio_of(row.self) : "", amount_of(row.self.before),
+                     amount_of(row.self.after), points_of(row.self), row.total ? change_of(*row.total) : ""},
+                    row.label);
+    }
+    table.append_to(out);
+    if (changed.empty()) out += "No row changed by more than the noise of sampling.\n";
+    const std::size_t hidden_changes = changed.size() - std::min(changed.size(), shown.size());
+    append_left_out(
+        rows_.size() - shown.size(),
+        hidden_changes != 0 ? counted(hidden_changes, "change") + " beyond noise" : "no change beyond noise", out);
+  }
+
+ private:
+  void describe_change(FieldSink& sink, const std::string& prefix, const std::optional<CostChange>& cost) const {
+    describe_cost(sink, prefix + "before", cost ? std::optional(cost->before) : std::nullopt, whole_.before.period);
+    describe_cost(sink, prefix + "after", cost ? std::optional(cost->after) : std::nullopt, whole_.after.period);
+    if (!cost) {
+      for (const char* const name : {"change", "noise", "exceeds_noise"}) sink.unknown(prefix + name);
+      return;
+    }
+    sink.real(prefix + "change", cost->change());
+    sink.real(prefix + "noise", std::round(cost->noise));
+    sink.boolean(prefix + "exceeds_noise", cost->exceeds_noise());
+  }
+
+  std::string amount_of(const Cost& cost) const { return amount(static_cast<double>(cost.period), event_); }
+
+  /// One that is within noise has a tilde.
+  std::string change_of(const CostChange& cost) const {
+    if (cost.change() == 0) return "0";
+    return fmt::format("{}{}{}", cost.exceeds_noise() ? "" : "~", cost.change() > 0 ? "+" : "",
+                       amount(cost.change(), event_));
+  }
+
+  static std::string ratio_of(const CostChange& cost) {
+    if (cost.before.period == 0) return cost.after.period != 0 ? "new" : "no change";
+    return fmt::format("{:+.1f}%", 100 * cost.change() / static_cast<double>(cost.before.period));
+  }
+
+  std::string points_of(const CostChange& cost) const {
+    const double change =
+        share(cost.after.period, whole_.after.period) - share(cost.before.period, whole_.before.period);
+    return std::isfinite(change) ? fmt::format("{:+.2f} pt", 100 * change) : "";
+  }
+
+  Keys keys_;
+  const Profile::Event& event_;
+  const CostChange& whole_;
+  std::span<const Diff::Row> rows_;
+};
+
+void describe_pairing(FieldSink& sink, const Diff& diff) {
+  for (const auto& [name, texts] : {std::pair("only_before", &diff.only_before),
+                                    std::pair("only_after", &diff.only_after), std::pair("unnamed", &diff.unnamed)}) {
+    sink.begin_list(name);
+    for (const std::string& text : *texts) sink.text("", text);
+    sink.end_list();
+  }
+  sink.begin_list("renamed");
+  for (const auto& [before, after] : diff.renamed) {
+    sink.begin_object("");
+    sink.text("before", before);
+    sink.text("after", after);
+    sink.end_object();
+  }
+  sink.end_list();
+}
+
+}  // namespace
+}  // namespace exporting::report
+
+void write_report(const Diff& diff, const ReportStyle& style, const Output& output) {
+  exporting::report::write_as<exporting::report::DiffView>(
+      diff, style, output, [&diff](exporting::FieldSink& sink) { exporting::report::describe_pairing(sink, diff); });
+}
+
+}  // namespace perfmill

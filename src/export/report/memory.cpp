@@ -1,0 +1,84 @@
+#include <array>
+
+#include "export/report/readable.hpp"
+
+namespace perfmill {
+namespace exporting::report {
+namespace {
+
+using Latency = MemoryRow::Latency;
+
+constexpr std::array<std::pair<std::string_view, std::uint64_t Latency::*>, 6> kLatencyFields{{
+    {"latency_samples", &Latency::samples},
+    {"latency_sum", &Latency::sum},
+    {"latency_p50", &Latency::p50},
+    {"latency_p90", &Latency::p90},
+    {"latency_p99", &Latency::p99},
+    {"latency_max", &Latency::max},
+}};
+
+class MemoryView {
+ public:
+  MemoryView(Keys keys, const Report<MemoryRow>::Section& section)
+      : keys_(keys), event_(section.event), rows_(section.rows) {
+    for (const MemoryRow& row : rows_) latency_ += row.latency.value_or(Latency()).sum;
+  }
+
+  void describe_section(FieldSink& sink) const { describe_event(sink, event_); }
+
+  void describe_row(FieldSink& sink, const MemoryRow& row) const {
+    describe_label(sink, keys_, row.label);
+    text_or_unknown(sink, "operation", row.operation);
+    text_or_unknown(sink, "level", row.level);
+    sink.real("share", share(row.samples, event_.samples));
+    sink.number("samples", row.samples);
+    row.latency ? sink.real("latency_share", share(row.latency->sum, latency_)) : sink.unknown("latency_share");
+    for (const auto& [name, field] : kLatencyFields) {
+      row.latency ? sink.number(name, (*row.latency).*field) : sink.unknown(name);
+    }
+  }
+
+  void append_text(std::size_t limit, std::string& out) const {
+    LabelledTable table({{"Share", true},
+                         {"Samples", true},
+                         {"Access"},
+                         {"Level"},
+                         {"Latency", true},
+                         {"p50", true},
+                         {"p90", true},
+                         {"p99", true},
+                         {"Max", true}},
+                        keys_);
+    const std::span shown = first_rows(rows_, limit);
+    std::uint64_t rest = event_.samples;
+    for (const MemoryRow& row : shown) {
+      const auto latency = [&row](std::uint64_t Latency::*field) {
+        return row.latency ? std::to_string((*row.latency).*field) : "";
+      };
+      table.add_row({percent(row.samples, event_.samples), std::to_string(row.samples),
+                     row.operation.empty() ? "[unknown]" : row.operation, row.level.empty() ? "[unknown]" : row.level,
+                     row.latency ? percent(row.latency->sum, latency_) : "", latency(&Latency::p50),
+                     latency(&Latency::p90), latency(&Latency::p99), latency(&Latency::max)},
+                    row.label);
+      rest -= row.samples;
+    }
+    out += heading_of(event_);
+    table.append_to(out);
+    append_left_out(rows_.size() - shown.size(), percent(rest, event_.samples), out);
+  }
+
+ private:
+  Keys keys_;
+  const Profile::Event& event_;
+  std::span<const MemoryRow> rows_;
+  std::uint64_t latency_ = 0;
+};
+
+}  // namespace
+}  // namespace exporting::report
+
+void write_report(const Report<MemoryRow>& report, const ReportStyle& style, const Output& output) {
+  exporting::report::write_as<exporting::report::MemoryView>(report, style, output);
+}
+
+}  // namespace perfmill

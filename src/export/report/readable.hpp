@@ -1,0 +1,39 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "export/report/data.hpp"
+#include "export/table.hpp"
+
+// The parts of a report that is for a person.
+namespace perfmill::exporting::report {
+
+/// Empty if the whole is 0.
+std::string percent(std::uint64_t part, std::uint64_t whole);
+/// Such as `1.25 ms`, or for an event that counts no time, `1.25 M`.
+std::string amount(double period, const Profile::Event& event);
+/// Such as `1 row` and `2 rows`.
+std::string counted(std::uint64_t count, std::string_view noun);
+/// The line above an event's table.
+std::string heading_of(const Profile::Event& event);
+
+std::string cell_of(ReportKey key, const ReportLabel& label);
+
+/// A table whose last columns are labels.
+class LabelledTable {
+ public:
+  LabelledTable(std::vector<Table::Column> columns, Keys keys);
+
+  void add_row(std::vector<std::string> cells, const ReportLabel& label);
+  void append_to(std::string& out) const { table_.append_to(out); }
+
+ private:
+  Keys keys_;
+  Table table_;
+};
+
+/// Nothing if no row was left out. `weight` is what they have together, such as `2.50% of the samples`, or empty.
+void append_left_out(std::size_t rows, const std::string& weight, std::string& out);
+
+}  // namespace perfmill::exporting::report
