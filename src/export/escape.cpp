@@ -107,6 +107,20 @@ void append_printable(std::string& out, std::string_view text) {
   }
 }
 
+void append_utf8(std::string& out, std::string_view text) {
+  while (true) {
+    move_plain_run(out, text, [](unsigned byte) { return byte < 0x80; });
+    if (text.empty()) return;
+    if (const std::size_t size = sequence_size(text); size != 0) {
+      out += text.substr(0, size);
+      text.remove_prefix(size);
+    } else {
+      append_escape(out, "\\x", text.front());
+      text.remove_prefix(1);
+    }
+  }
+}
+
 void append_json_string(std::string& out, std::string_view text) {
   out += '"';
   while (true) {

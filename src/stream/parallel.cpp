@@ -10,16 +10,19 @@
 #include <thread>
 #include <vector>
 
-namespace perfmill {
-namespace {
+#include "stream/pipeline.hpp"
 
-unsigned default_threads() {
+namespace perfmill {
+
+unsigned stream::default_threads() {
   // Reading and writing are serial, so more threads would only hold more memory.
   constexpr int kMostUseful = 8;
   cpu_set_t allowed;
   if (::sched_getaffinity(0, sizeof allowed, &allowed) != 0) return kMostUseful;
   return static_cast<unsigned>(std::clamp(CPU_COUNT(&allowed), 1, kMostUseful));
 }
+
+namespace {
 
 /// Lets threads through one at a time, by ticket.
 class Turnstile {
@@ -50,7 +53,7 @@ class Turnstile {
 /// Each thread takes a batch all the way, so its bytes stay in the cache of the core that read them.
 class Pipeline {
  public:
-  explicit Pipeline(Reader& reader) : reader_(reader) {}
+  explicit Pipeline(const std::function<bool(Batch&)>& next) : next_(next) {}
 
   void run(BatchWorker& worker) {
     Batch batch;
@@ -59,7 +62,7 @@ class Pipeline {
       reading_.wait_for(ticket);
       has_batch = false;
       attempt([&] {
-        has_batch = !at_end_ && reader_.next(batch);
+        has_batch = !at_end_ && next_(batch);
         at_end_ = !has_batch;
         if (has_batch) worker.prepare(batch);
       });
@@ -87,7 +90,7 @@ class Pipeline {
     }
   }
 
-  Reader& reader_;
+  const std::function<bool(Batch&)>& next_;
   std::atomic<std::uint32_t> tickets_ = 0;
   Turnstile reading_;
   Turnstile committing_;
@@ -98,21 +101,26 @@ class Pipeline {
 
 }  // namespace
 
-void process_batches(Reader& reader, unsigned threads,
-                     const std::function<std::unique_ptr<BatchWorker>()>& make_worker) {
-  std::vector<std::unique_ptr<BatchWorker>> workers(threads != 0 ? threads : default_threads());
-  std::ranges::generate(workers, std::cref(make_worker));
-  Pipeline pipeline(reader);
+void stream::run_pipeline(const std::function<bool(Batch&)>& next,
+                          std::span<const std::unique_ptr<BatchWorker>> workers) {
+  Pipeline pipeline(next);
   {
     std::vector<std::jthread> helpers;
     try {
-      for (const auto& worker : std::span(workers).subspan(1)) helpers.emplace_back([&] { pipeline.run(*worker); });
+      for (const auto& worker : workers.subspan(1)) helpers.emplace_back([&] { pipeline.run(*worker); });
     } catch (const std::system_error&) {
       // The threads that could be started do the same work.
     }
     pipeline.run(*workers.front());
   }
   pipeline.rethrow_failure();
+}
+
+void process_batches(Reader& reader, unsigned threads,
+                     const std::function<std::unique_ptr<BatchWorker>()>& make_worker) {
+  std::vector<std::unique_ptr<BatchWorker>> workers(threads != 0 ? threads : stream::default_threads());
+  std::ranges::generate(workers, std::cref(make_worker));
+  stream::run_pipeline([&reader](Batch& batch) { return reader.next(batch); }, workers);
 }
 
 }  // namespace perfmill

@@ -1,0 +1,49 @@
+#pragma once
+
+#include <optional>
+#include <span>
+
+#include "export/arrow/definition.hpp"
+#include "perfmill/tables.hpp"
+#include "stream/selector.hpp"
+
+namespace perfmill::arrow {
+
+/// All columns of a table. Only that of a tracepoint looks at the events.
+Definitions columns_of(const TableOptions& options, std::span<const Event> events);
+
+/// The chosen columns of a table.
+struct Plan {
+  Plan(const TableOptions& options, std::span<const Event> events);
+
+  Definitions columns;
+  Field row{.kind = Field::Kind::structure};
+  Flags<Need> needs;
+
+  bool needs_symbols() const { return needs.has(Need::leaves) || needs.has(Need::stacks); }
+  bool needs_threads() const { return needs.has(Need::threads) || needs_symbols(); }
+};
+
+/// Tells which records are the rows of a table.
+class RowFilter {
+ public:
+  RowFilter(const TableOptions& options, std::span<const Event> events);
+
+  /// Takes every record in turn.
+  bool keeps(const Record& record) {
+    if (table_ != Table::samples) return keeps_other(record);
+    return selector_.keeps(record) && Sample::accepts(record);
+  }
+
+ private:
+  bool keeps_other(const Record& record);
+  bool is_of_tracepoint(const Event& event);
+
+  Table table_;
+  stream::Selector selector_;
+  std::optional<stream::Selector> tracepoint_events_;
+  std::string format_text_;
+  const TracepointFormat* checked_format_ = nullptr;
+};
+
+}  // namespace perfmill::arrow

@@ -1,0 +1,52 @@
+#pragma once
+
+#include <atomic>
+#include <memory>
+#include <optional>
+#include <vector>
+
+#include "export/arrow/plan.hpp"
+#include "perfmill/parallel.hpp"
+
+namespace perfmill::arrow {
+
+/// One pass that makes a table. It touches the recording only in its constructor, next() and summary(), and has no
+/// threads in between.
+class TableReader {
+ public:
+  TableReader(const Recording& recording, const TableOptions& options, const std::atomic<bool>& cancel);
+
+  const Field& row() const { return plan_.row; }
+  /// False at the end.
+  bool next(ArrowArray& out);
+  TableSummary summary() const;
+
+ private:
+  class Worker;
+
+  bool read(Batch& batch);
+  std::size_t cost_of(const Record& record) const;
+  void add_losses();
+
+  Recording recording_;
+  const std::atomic<bool>& cancel_;
+  Table table_;
+  std::size_t batch_rows_;
+  unsigned threads_;
+  Plan plan_;
+  RowFilter filter_;
+  StatisticsCollector statistics_;
+  std::optional<ProcessTracker> tracker_;
+  std::optional<Symbolizer> symbolizer_;
+
+  std::optional<Reader> reader_;
+  std::vector<std::unique_ptr<BatchWorker>> workers_;
+  Column joined_;
+  std::size_t rows_ = 0;   ///< In the batch that is being made.
+  std::size_t bytes_ = 0;  ///< Likewise, by cost_of().
+  std::uint64_t batches_ = 0;
+  std::uint64_t total_rows_ = 0;
+  bool at_end_ = false;
+};
+
+}  // namespace perfmill::arrow
