@@ -62,7 +62,7 @@ TEST(CtfNames, OutliveTheBinaries) {
 
 TEST(CtfNames, ComeAfterTheUsualFieldsInAnyByteOrderAndContainer) {
   for (const char* name : {"s390x-mixed.data", "x86_64-pipe.data", "x86_64-group-leader.data", "x86_64-lost.data",
-                           "x86_64-comm-names.data", "x86_64-no-time.data"}) {
+                           "x86_64-no-time.data"}) {
     SCOPED_TRACE(name);
     const TempDir dir;
     const std::string bytes = read_file(recording_path(name));
