@@ -63,12 +63,18 @@ class LiveTrace : public testing::TestWithParam<Words> {
     words.insert(words.end(), GetParam().begin(), GetParam().end());
     return words;
   }
-  Trace trace() const { return read_trace(dir_ / "trace"); }
+  /// Only its samples: a raw trace has the other records too.
+  Trace trace() const {
+    Trace read = read_trace(dir_ / "trace");
+    std::erase_if(read.events,
+                  [](const TraceEvent& event) { return event.fields.find("perf_ip") == std::string::npos; });
+    return read;
+  }
 
   TempDir dir_;
 };
 
-INSTANTIATE_TEST_SUITE_P(Forms, LiveTrace, testing::Values(Words{}));
+INSTANTIATE_TEST_SUITE_P(Forms, LiveTrace, testing::Values(Words{}, Words{"--symbols"}));
 
 TEST_P(LiveTrace, IsFinishedAfterASignalToBothPrograms) {
   for (const int signal : {SIGINT, SIGTERM, SIGHUP}) {
