@@ -24,6 +24,9 @@ struct CtfOptions {
   unsigned threads = 0;
   /// If set, samples also get their names, and each binary in them an event. `source_lines` adds nothing to the trace.
   std::optional<SymbolOptions> symbols;
+  /// Store every record as it was written, so that Recording::open() takes the trace. It excludes the above
+  /// `selection` and `symbols`.
+  bool raw = false;
 };
 
 struct CtfSummary {

@@ -9,6 +9,7 @@
 
 #include "format/file_header.hpp"
 #include "format/limits.hpp"
+#include "format/raw_trace/open.hpp"
 #include "format/sniff.hpp"
 #include "io/pipe.hpp"
 #include "io/unpacked_source.hpp"
@@ -135,9 +136,12 @@ void open_path(Input& input, const std::string& path) {
   const bool is_directory = fs::is_directory(path, error);
   const fs::path file = is_directory ? fs::path(path) / "data" : fs::path(path);
   if (is_directory && !fs::exists(file, error) && !error) {
+    if (raw_trace::is_raw_trace(path)) return raw_trace::open(input, path);
     const bool is_trace = fs::exists(fs::path(path) / "metadata", error);
-    throw Error(ErrorCode::not_a_recording, path + " is not a perf recording: it is " +
-                                                (is_trace ? "a CTF trace" : "a directory without a file `data`"));
+    throw Error(ErrorCode::not_a_recording,
+                path + " is not a perf recording: it is " +
+                    (is_trace ? "a CTF trace, and only one that `convert --to-ctf --raw` wrote can be read"
+                              : "a directory without a file `data`"));
   }
   read_header(input, io::from_file(io::File::open(file, O_RDONLY), input.options.cancel), file);
   if (is_directory) {

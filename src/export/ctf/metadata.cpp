@@ -45,7 +45,7 @@ std::string clock_block(const TraceClock& clock) {
       string_literal(clock.description), kSecond, (clock.offset_ns - rest) / kSecond, rest);
 }
 
-std::string stream_block(StreamClass stream_class) {
+std::string stream_block(StreamClass stream_class, std::string_view event_context) {
   FieldList header;
   header.add(integer_type(4), "id");
   header.add(kStampType, "timestamp");
@@ -55,8 +55,9 @@ std::string stream_block(StreamClass stream_class) {
   for (const char* name : {"content_size", "packet_size", "events_discarded"}) context.add(integer_type(8), name);
   if (stream_class == StreamClass::with_cpu) context.add(integer_type(4), "cpu_id");
   return fmt::format(
-      "stream {{\n\tid = {};\n\tevent.header := struct {{\n{}\t}};\n\tpacket.context := struct {{\n{}\t}};\n}};\n\n",
-      static_cast<unsigned>(stream_class), header.text(), context.text());
+      "stream {{\n\tid = {};\n\tevent.header := struct {{\n{}\t}};\n\tpacket.context := struct {{\n{}\t}};\n{}}};\n\n",
+      static_cast<unsigned>(stream_class), header.text(), context.text(),
+      event_context.empty() ? "" : "\tevent.context := struct {\n" + std::string(event_context) + "\t};\n");
 }
 
 std::string event_blocks(const Recording& recording, const EventClasses& classes, StreamClass stream_class) {
@@ -75,11 +76,11 @@ std::string event_blocks(const Recording& recording, const EventClasses& classes
 }  // namespace
 
 std::string metadata_text(const Recording& recording, const TraceClock& clock, const EventClasses& classes,
-                          bool has_cpuless_streams) {
+                          bool has_cpuless_streams, std::string_view event_context) {
   std::string text = std::string(kMetadataSignature) + " */\n\n" + trace_block(recording.byte_order()) +
                      env_block(recording.metadata()) + clock_block(clock);
   const auto declare = [&](StreamClass stream_class) {
-    text += stream_block(stream_class) + event_blocks(recording, classes, stream_class);
+    text += stream_block(stream_class, event_context) + event_blocks(recording, classes, stream_class);
   };
   declare(StreamClass::with_cpu);
   if (has_cpuless_streams) declare(StreamClass::without_cpu);

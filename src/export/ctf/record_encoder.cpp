@@ -35,6 +35,8 @@ void describe_header_and_trailer(const Record& record, unsigned variant, ShapeSi
   if ((variant & kRecordedCpu) != 0) sink.number("perf_recorded_cpu", *record.origin_cpu());
 }
 
+}  // namespace
+
 std::string class_name(RecordType type) {
   std::string name(name_of(type));
   if (name.empty()) return "perf_record_" + std::to_string(static_cast<std::uint32_t>(type));
@@ -43,8 +45,6 @@ std::string class_name(RecordType type) {
   }
   return "perf_" + name;
 }
-
-}  // namespace
 
 std::size_t RecordEncoder::encode(const Record& record, std::uint64_t stamp, unsigned variant, EventBuffer& buffer) {
   const std::size_t begin = buffer.size();

@@ -9,6 +9,9 @@
 
 namespace perfmill::ctf {
 
+/// Such as `perf_mmap2`.
+std::string class_name(RecordType type);
+
 /// Makes events of the kernel records that are not samples of a known event. Their classes are declared as they occur.
 class RecordEncoder {
  public:

@@ -3,19 +3,9 @@
 #include <algorithm>
 #include <utility>
 
-#include "perfmill/kernel_records.hpp"
+#include "export/ctf/loss.hpp"
 
 namespace perfmill::ctf {
-namespace {
-
-/// perf's exit totals are not among these: they repeat what LOST records say, and have no time.
-std::uint64_t loss_told_by(const Record& record) {
-  if (const auto lost = record.as<Lost>()) return lost->count();
-  const auto samples = record.as<LostSamples>();
-  return samples && samples->cause() == LostSamples::Cause::hardware ? samples->count() : 0;
-}
-
-}  // namespace
 
 Router::Router(const Recording& recording, const CtfOptions& options, const TraceClock& clock, bool swapped)
     : all_records_(options.all_records),

@@ -8,6 +8,7 @@
 
 #include "export/ctf/metadata.hpp"
 #include "export/ctf/stream.hpp"
+#include "format/raw_trace/stored_form.hpp"
 #include "io/file.hpp"
 
 namespace perfmill::ctf {
@@ -15,7 +16,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr std::string_view kStreamPrefix = "perf_stream_";
+using format::raw_trace::kStreamPrefix;
 
 /// An empty file passes, as perf leaves some when it fails.
 template <class Test>
@@ -33,11 +34,19 @@ bool is_stream_file(const fs::path& path, std::uint32_t magic) {
          });
 }
 
-bool is_index_directory(const fs::path& path) {
+bool is_raw_header(const fs::path& path) {
+  return path.filename() == fs::path(format::raw_trace::kHeaderPath).filename() &&
+         is_file_that_starts(
+             path, [](Bytes start) { return detail::as_text(start).starts_with(format::raw_trace::kHeaderMagic); });
+}
+
+bool is_index(const fs::path& path) { return is_stream_file(path, kIndexMagic); }
+
+bool is_directory_of(const fs::path& path, bool (*belongs)(const fs::path&)) {
   std::error_code error;
   if (!fs::is_directory(fs::symlink_status(path, error))) return false;
   for (fs::directory_iterator entry(path, error), end; !error && entry != end; entry.increment(error)) {
-    if (!is_stream_file(entry->path(), kIndexMagic)) return false;
+    if (!belongs(entry->path())) return false;
   }
   return !error;
 }
@@ -53,7 +62,8 @@ std::string index_path(const std::string& stream_name) { return kIndexDirectory 
 
 bool is_part_of_trace(const std::string& path) {
   const fs::path name = fs::path(path).filename();
-  if (name == kIndexDirectory) return is_index_directory(path);
+  if (name == kIndexDirectory) return is_directory_of(path, is_index);
+  if (name == format::raw_trace::kHeaderDirectory) return is_directory_of(path, is_raw_header);
   if (name != kMetadataName) return is_stream_file(path, kPacketMagic);
   return is_file_that_starts(path, [](Bytes start) { return detail::as_text(start).starts_with(kMetadataSignature); });
 }

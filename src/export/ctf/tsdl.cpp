@@ -66,9 +66,17 @@ void FieldList::add_array(std::string_view type, std::string_view name, std::siz
 
 void FieldList::add_sequence(std::string_view type, std::string_view name, std::string_view length_name) {
   const std::string usual = (name.starts_with("perf_") ? "" : "perf_") + std::string(name) + "_size";
-  const std::string length = identifier(length_name.empty() ? usual : length_name);
-  declare(integer_type(4), length);
-  declare(type, identifier(name) + "[" + length + "]");
+  add_counted(type, name, add_count(integer_type(4), length_name.empty() ? usual : length_name));
+}
+
+std::string FieldList::add_count(std::string_view type, std::string_view name) {
+  std::string count = identifier(name);
+  declare(type, count);
+  return count;
+}
+
+void FieldList::add_counted(std::string_view type, std::string_view name, const std::string& count) {
+  declare(type, identifier(name) + "[" + count + "]");
 }
 
 std::string FieldList::struct_type() const {

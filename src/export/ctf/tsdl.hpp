@@ -24,6 +24,9 @@ class FieldList {
   void add_array(std::string_view type, std::string_view name, std::size_t length);
   /// A 32-bit length, called `perf_NAME_size` unless it is named here, and so many elements.
   void add_sequence(std::string_view type, std::string_view name, std::string_view length_name = {});
+  /// For a length that stands apart from its sequence: gives what add_counted() refers to it by.
+  std::string add_count(std::string_view type, std::string_view name);
+  void add_counted(std::string_view type, std::string_view name, const std::string& count);
 
   /// One member on each line.
   const std::string& text() const { return text_; }

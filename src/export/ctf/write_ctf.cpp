@@ -3,7 +3,9 @@
 #include "export/ctf/encoded_batch.hpp"
 #include "export/ctf/metadata.hpp"
 #include "export/ctf/names.hpp"
+#include "export/ctf/raw/write_raw.hpp"
 #include "export/ctf/trace_directory.hpp"
+#include "export/rewrite/input_guard.hpp"
 #include "io/atomic_directory.hpp"
 #include "perfmill/ctf.hpp"
 #include "perfmill/parallel.hpp"
@@ -79,9 +81,15 @@ void add_final_gaps(const Loss& loss, const TimeRange& range, Conversion& conver
 CtfSummary write_ctf(const Recording& recording, const std::string& directory, const CtfOptions& options) {
   using namespace ctf;
   const TraceClock clock = options.time_of_day ? TraceClock::time_of_day(recording.metadata()) : TraceClock();
+  exporting::refuse_to_replace(recording, directory);
   io::AtomicDirectory draft(directory, kMetadataName,
                             [&](const std::string& entry) { check_removal(entry, directory, options.replace); });
   if (::mkdir((draft.path() + "/" + kIndexDirectory).c_str(), 0777) != 0) io::throw_errno("create", directory);
+  if (options.raw) {
+    CtfSummary summary = raw::write(recording, draft.path(), options, clock);
+    draft.publish();
+    return summary;
+  }
 
   Conversion conversion(recording, draft.path(), options, clock);
   Reader reader = recording.records(ReadOptions{.order = Order::time, .expand_samples = true});

@@ -2,6 +2,7 @@
 
 #include <filesystem>
 
+#include "format/raw_trace/stored_form.hpp"
 #include "io/atomic_file.hpp"
 #include "perfmill/borrowing.hpp"
 
@@ -26,6 +27,15 @@ bool lies_in(const fs::path& path, const fs::path& directory) {
 
 }  // namespace
 
+void refuse_to_replace(const Recording& recording, const std::string& directory) {
+  const std::string& first = recording.files().front();
+  if (!first.ends_with(format::raw_trace::kHeaderPath)) return;
+  const fs::path trace = fs::path(first).parent_path().parent_path() / ".";
+  if (is_same(directory, trace) || lies_in(directory, trace)) {
+    throw Error(ErrorCode::invalid_argument, "the output would be inside the input, which is a directory");
+  }
+}
+
 void refuse_to_overwrite(const Recording& recording, const std::string& output) {
   const fs::path path = output == io::kStandardOutput ? "/proc/self/fd/1" : output;
   for (const std::string& file : recording.files()) {
@@ -37,6 +47,7 @@ void refuse_to_overwrite(const Recording& recording, const std::string& output) 
                   "the output would overwrite " + lender.path + ", which is borrowed from");
     }
   }
+  refuse_to_replace(recording, path);
   if (recording.container() != Container::directory) return;
   if (lies_in(path, fs::path(recording.files().front()).remove_filename() / ".")) {
     throw Error(ErrorCode::invalid_argument, "the output would be inside the input, which is a directory");

@@ -1,0 +1,103 @@
+#include "export/ctf/raw/transcriber.hpp"
+
+#include <limits>
+
+#include "export/ctf/loss.hpp"
+#include "format/raw_trace/stored_form.hpp"
+
+namespace perfmill::ctf::raw {
+
+using format::raw_trace::Tag;
+static_assert(Tag::kOffset == kEventHeaderSize);
+
+Transcriber::Transcriber(std::endian byte_order, const TraceClock& clock)
+    : byte_order_(byte_order), latest_stamp_(clock.latest_stamp()), record_forms_(byte_order, classes_) {}
+
+void Transcriber::transcribe(const Batch& batch, Transcript& transcript) {
+  transcript.events.truncate(0);
+  transcript.bounds.assign(1, 0);
+  transcript.runs.clear();
+  transcript.gaps.clear();
+  for (const Record& record : batch) add(record, transcript);
+
+  const Record& last = batch.records().back();  // In file order, a batch is of one file.
+  file_ends_.resize(last.file() + 1, records());
+  file_ends_.back() = last.sequence() + 1;
+}
+
+inline void Transcriber::add(const Record& record, Transcript& transcript) {
+  const bool is_sample = Sample::accepts(record);
+  const Lane lane = lane_of(record.origin_cpu());
+  std::uint64_t stamp = record.time().value_or(0);
+  if (stamp > latest_stamp_) stamp = last_time_;
+  if (stamp != 0) first_time_ = std::min(first_time_, stamp);
+  last_time_ = std::max(last_time_, stamp);
+  if (!is_sample || open_gap_) note_loss(record, lane, stamp, transcript.gaps);
+
+  const Track track = placer_.place(record, lane, stamp);
+  if (transcript.runs.empty() || transcript.runs.back().track != track) {
+    transcript.runs.push_back({track, transcript.bounds.size() - 1});
+  }
+
+  const bool swapped = record.frame().swapped();
+  constexpr std::size_t kMostBefore = Tag::kEnd + std::numeric_limits<decltype(Tag::lengths_size)>::max();
+  std::byte* const event = transcript.events.room(kMostBefore + record.bytes().size()).position();
+  Encoder out(event + Tag::kEnd, swapped);
+  const std::uint32_t id =
+      is_sample ? form_of(*record.frame().layout).measure(record, out) : record_forms_.measure(record, out);
+  Encoder(event, swapped).event_header(id, stamp);
+  const unsigned flags =
+      (record.was_packed() ? Tag::kPacked : 0) | (track.ordinal == Track::kShuffled ? Tag::kShuffled : 0);
+  Tag{static_cast<std::uint8_t>(flags), static_cast<std::uint8_t>(out.position() - event - Tag::kEnd),
+      record.sequence()}
+      .store(event);
+  out.bytes(record.bytes());
+  transcript.events.keep(out);
+  transcript.bounds.push_back(transcript.events.size());
+  samples_ += is_sample ? 1 : 0;
+}
+
+inline SampleForm& Transcriber::form_of(const detail::Layout& layout) {
+  if (layout.serial >= sample_forms_.size()) sample_forms_.resize(layout.serial + 1);
+  std::unique_ptr<SampleForm>& form = sample_forms_[layout.serial];
+  if (!form) [[unlikely]] {
+    form = std::make_unique<SampleForm>(layout, byte_order_, classes_);
+  }
+  return *form;
+}
+
+/// The kernel stamps a LOST record later than the record that it writes behind it, which marks the gap's end.
+void Transcriber::note_loss(const Record& record, Lane lane, std::uint64_t stamp, std::vector<Transcript::Gap>& gaps) {
+  if (!is_kernel_type(record.type())) return;
+  if (open_gap_) {
+    if (lane == open_gap_->lane && stamp >= open_gap_->begin) open_gap_->end = std::min(open_gap_->end, stamp);
+    gaps.push_back(*open_gap_);
+    open_gap_.reset();
+  }
+  const std::uint64_t count = loss_told_by(record);
+  if (count == 0) return;
+  // Where records do not say their CPU, the gap's start is unknown.
+  const Transcript::Gap gap{lane, record.cpu() ? gap_begin(lane, stamp) : stamp, stamp, count};
+  if (record.type() == RecordType::lost) {
+    open_gap_ = gap;
+  } else {
+    gaps.push_back(gap);
+  }
+}
+
+std::uint64_t Transcriber::gap_begin(Lane lane, std::uint64_t end) const {
+  const std::uint64_t last = placer_.last_stamp(lane);
+  return std::min(last != 0 ? last : first_time_, end);
+}
+
+std::vector<Transcript::Gap> Transcriber::final_gaps(const Loss& loss) {
+  std::vector<Transcript::Gap> gaps;
+  if (open_gap_) gaps.push_back(*open_gap_);
+  for (const CpuLoss& cpu : loss.cpus) {
+    const Lane lane = lane_of(cpu.cpu);
+    if (cpu.at_end != 0) gaps.push_back({lane, gap_begin(lane, last_time_), last_time_, cpu.at_end});
+  }
+  return gaps;
+}
+
+}  // namespace perfmill::ctf::raw
