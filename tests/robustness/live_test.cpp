@@ -74,7 +74,7 @@ class LiveTrace : public testing::TestWithParam<Words> {
   TempDir dir_;
 };
 
-INSTANTIATE_TEST_SUITE_P(Forms, LiveTrace, testing::Values(Words{}, Words{"--symbols"}));
+INSTANTIATE_TEST_SUITE_P(Forms, LiveTrace, testing::Values(Words{}, Words{"--symbols"}, Words{"--raw"}));
 
 TEST_P(LiveTrace, IsFinishedAfterASignalToBothPrograms) {
   for (const int signal : {SIGINT, SIGTERM, SIGHUP}) {
