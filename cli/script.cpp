@@ -83,7 +83,7 @@ class Script : public Command {
         "Only those in these binaries, by path or file name");
     options.value(
         "-S,--symbols", "SYMBOL,...", [this](Text list) { add_names(list, script_.only_symbols); },
-        "Only those in these symbols");
+        "Only those in these symbols, or at these hexadecimal addresses");
     symbols_.declare(options);
     options.flag("--no-itrace", ignores_traces_, "Do not warn that a hardware trace is not decoded");
     options.flag("-f,--force,--merge-callchains", is_without_effect_, "Taken for perf's sake: it is always so");

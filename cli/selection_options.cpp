@@ -45,13 +45,22 @@ void add_cpus(const std::string& list, CpuSet& cpus) {
 }  // namespace
 
 void add_names(const std::string& list, std::vector<std::string>& names, char bracket) {
-  for (std::string& item : items_of(list, bracket)) names.push_back(std::move(item));
+  for (std::string& item : items_of(list, bracket)) {
+    if (item.starts_with("file://"))
+      throw UsageError("perf's file:// lists are not supported; give the names themselves");
+    names.push_back(std::move(item));
+  }
 }
 
 void declare_selection(Options& options, Selection& selection) {
   using Text = const std::string&;
   const auto take_time = [&selection](Text text) {
-    if (!selection.time.is_everything()) throw UsageError("only one range can be given");
+    if (text.find('%') != std::string::npos) {
+      throw UsageError("percentages are not supported; give START,STOP in seconds");
+    }
+    if (!selection.time.is_everything() || std::ranges::count(text, ',') > 1) {
+      throw UsageError("several ranges are not supported; give one START,STOP");
+    }
     selection.time = TimeRange::parse(text);
   };
   options.value("--time", "START,STOP", take_time, "Only the samples between these seconds; either may be left out");

@@ -80,17 +80,20 @@ std::string_view cause_of(StackEnd end) {
       return "on an architecture that cannot be unwound";
     case StackEnd::deferred_part_missing:
       return "without their deferred user part";
+    case StackEnd::no_stack_dump:
+      return "where the kernel had no stack to copy, as in an exec";
   }
   return name_of(end);
 }
 
 void warn_of_short_stacks(const SymbolSummary& summary) {
   std::uint64_t all = 0;
+  for (const auto& [end, count] : summary.stack_ends) all += count;
   std::uint64_t cut = 0;
   std::string causes;
   for (const auto& [end, count] : summary.stack_ends) {
-    all += count;
-    if (cause_of(end).empty()) continue;
+    // Every program starts with an exec, so those are news only if they are most of the recording.
+    if (cause_of(end).empty() || (end == StackEnd::no_stack_dump && count <= all / 2)) continue;
     cut += count;
     causes.append(causes.empty() ? "" : ", ").append(std::to_string(count)).append(" ").append(cause_of(end));
   }

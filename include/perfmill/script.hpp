@@ -42,6 +42,7 @@ struct ScriptOptions {
   /// Of the samples as perf counts them.
   Selection selection;
   /// Only the samples whose own address is in one of these binaries, by path or file name, and one of these symbols.
+  /// A symbol in hexadecimal also stands for that address.
   std::vector<std::string> only_binaries;
   std::vector<std::string> only_symbols;
 

@@ -46,6 +46,7 @@ struct Frame {
 struct Location {
   std::uint64_t address = 0;
   CpuMode cpu_mode{};
+  bool has_dwarf = false;   ///< With SymbolOptions::source_lines: its program or library has, if not for this address.
   Mapping mapping;          ///< Its `binary` is null if nothing is known to be mapped there.
   std::string_view symbol;  ///< From the symbol table; empty if there is none.
   std::uint64_t symbol_offset = 0;
@@ -53,6 +54,8 @@ struct Location {
   std::vector<Frame> frames;
   /// Locations of one StackResolver that have the same key are equal, so that what is made from them can be cached.
   std::uint64_t key = 0;
+  /// With SymbolOptions::source_lines: the address in the ELF file, as addr2line takes it, or else the file offset.
+  std::uint64_t linked_address = 0;
 };
 
 /// Why a stack goes no further.
@@ -67,6 +70,7 @@ enum class StackEnd : std::uint8_t {
   bad_frame,  ///< The rules led nowhere, or needed a register that was not sampled.
   unsupported_architecture,
   deferred_part_missing,
+  no_stack_dump,  ///< The kernel had no user stack to copy, as in an exec or in a page fault on the stack.
 };
 
 enum class BinaryStatus : std::uint8_t {
@@ -84,6 +88,9 @@ struct Stack {
   std::span<const Location* const> locations;  ///< Innermost first.
   StackEnd end{};
 };
+
+/// Several processes without a map file are one problem, of this very name.
+inline constexpr std::string_view kSeveralMapFiles = "/tmp/perf-PID.map";
 
 struct BinaryProblem {
   std::string name;

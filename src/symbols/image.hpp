@@ -41,6 +41,11 @@ class Image {
   /// The outermost takes the symbol's name, if there is one.
   virtual void source(const Mapping& /*mapping*/, std::uint64_t /*address*/, std::uint64_t /*time*/,
                       std::vector<Frame>& /*frames*/) const {}
+  virtual bool has_dwarf() const { return false; }
+  /// The address that the linker gave it, if the image is of a program or library.
+  virtual std::optional<std::uint64_t> link_time_address(const Mapping& /*mapping*/, std::uint64_t /*address*/) const {
+    return std::nullopt;
+  }
   /// Whether an address can have had several names, as JIT code's can. If not, `time` is of no account.
   virtual bool depends_on_time() const { return false; }
   /// Of the file that the names are from, if that is a program or library.

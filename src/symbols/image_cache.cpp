@@ -43,7 +43,8 @@ struct ImageCache::State {
 
   const Environment environment;
   std::mutex entries_mutex;
-  std::map<Key, Entry> entries;
+  std::map<Key, std::shared_ptr<Entry>> entries;
+  std::optional<LoadedImage> no_map_file;
   std::mutex kernel_mutex;
   KernelImages kernel;
 };
@@ -56,12 +57,24 @@ const Environment& ImageCache::environment() const { return state_->environment;
 const LoadedImage& ImageCache::get(const Binary& binary) {
   const std::uint64_t inode = binary.identity ? binary.identity->inode : 0;
   const std::string& file = binary.kind == BinaryKind::jit ? binary.jitdump : binary.path;
+  const State::Key key{binary.kind, binary.name, file, binary.build_id, inode, binary.reference_address};
   std::unique_lock lock(state_->entries_mutex);
-  State::Entry& entry =
-      state_->entries[{binary.kind, binary.name, file, binary.build_id, inode, binary.reference_address}];
+  std::shared_ptr<State::Entry>& known = state_->entries[key];
+  if (!known) known = std::make_shared<State::Entry>();
+  const std::shared_ptr<State::Entry> entry = known;
   lock.unlock();
-  std::call_once(entry.loading, [&] { entry.loaded = state_->load(binary); });
-  return entry.loaded;
+  std::call_once(entry->loading, [&] { entry->loaded = state_->load(binary); });
+  const bool lacks_map_file =
+      binary.kind == BinaryKind::jit && binary.jitdump.empty() && entry->loaded.status == BinaryStatus::missing;
+  if (!lacks_map_file) return entry->loaded;
+
+  // Every process may be such a one, so they share one answer, and none is remembered.
+  lock.lock();
+  if (const auto kept = state_->entries.find(key); kept != state_->entries.end() && kept->second == entry) {
+    state_->entries.erase(kept);
+  }
+  if (!state_->no_map_file) state_->no_map_file = {nullptr, entry->loaded.status, entry->loaded.reason};
+  return *state_->no_map_file;
 }
 
 }  // namespace perfmill::symbols

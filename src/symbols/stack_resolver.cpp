@@ -146,6 +146,12 @@ class StackResolver::Cache {
         image->source(location.mapping, location.address, time_, location.frames);
       }
     }
+    if (options_.source_lines) {
+      const auto linked =
+          image != nullptr ? image->link_time_address(location.mapping, location.address) : std::nullopt;
+      location.has_dwarf = image != nullptr && image->has_dwarf();
+      location.linked_address = linked.value_or(location.mapping.to_file_offset(location.address));
+    }
     if (location.frames.empty()) location.frames.emplace_back();
     for (Frame& frame : location.frames) {
       // DWARF may know the outermost function by an alias, or without its scope.
@@ -160,7 +166,7 @@ class StackResolver::Cache {
       known->second.image = loaded.image.get();
       if (loaded.status != BinaryStatus::ok) {
         known->second.problem = &tally_.problems[&loaded];
-        known->second.problem->name = binary->name;
+        known->second.problem->add_name(binary->name);
       }
     }
     return known->second;

@@ -40,7 +40,8 @@ symbols::Environment environment_of(const Recording& recording, const SymbolOpti
 
 std::string_view name_of(StackEnd end) {
   return pick(std::array{"complete", "not_recorded", "depth_limit", "stack_dump_exhausted", "no_mapping", "no_binary",
-                         "no_unwind_information", "bad_frame", "unsupported_architecture", "deferred_part_missing"},
+                         "no_unwind_information", "bad_frame", "unsupported_architecture", "deferred_part_missing",
+                         "no_stack_dump"},
               end);
 }
 
@@ -59,7 +60,7 @@ BinaryFinding Symbolizer::find(const Binary& binary) const {
 
 SymbolSummary Symbolizer::summary() const {
   SymbolSummary summary;
-  std::map<const symbols::LoadedImage*, BinaryProblem> by_image;
+  std::map<const symbols::LoadedImage*, symbols::ProblemCount> by_image;
   symbols::DumpGauge dumps;
   for (const symbols::Tally& tally : shared_->tallies) {
     dumps.add(tally.dumps);
@@ -68,13 +69,13 @@ SymbolSummary Symbolizer::summary() const {
       if (tally.stack_ends[end] != 0) summary.stack_ends[static_cast<StackEnd>(end)] += tally.stack_ends[end];
     }
     for (const auto& [image, count] : tally.problems) {
-      BinaryProblem& problem = by_image[image];
-      problem = {count.name, image->status, image->reason, problem.samples + count.samples};
+      by_image[image].add_name(count.name);
+      by_image[image].samples += count.samples;
     }
   }
   summary.full_dumps = dumps.result();
-  for (auto& [image, problem] : by_image) {
-    if (problem.samples != 0) summary.problems.push_back(std::move(problem));
+  for (const auto& [image, count] : by_image) {
+    if (count.samples != 0) summary.problems.push_back({count.name, image->status, image->reason, count.samples});
   }
   std::ranges::sort(summary.problems, [](const BinaryProblem& a, const BinaryProblem& b) {
     return std::tie(b.samples, a.name, a.reason) < std::tie(a.samples, b.name, b.reason);

@@ -14,6 +14,11 @@ namespace perfmill {
 namespace symbols {
 
 struct ProblemCount {
+  /// Only the processes without a map file bring several names to one problem.
+  void add_name(const std::string& other) {
+    name = name.empty() || name == other ? other : std::string(kSeveralMapFiles);
+  }
+
   std::string name;
   std::uint64_t samples = 0;
   std::uint64_t last_sample = 0;

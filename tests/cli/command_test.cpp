@@ -50,7 +50,7 @@ TEST(Command, WrongUsageIsStatus2) {
   expect_refusal(run_perfmill({"dump", path, "-j", "-1"}), 2, "threads");
   expect_refusal(run_perfmill({"convert", path}), 2, "--to-ctf");
   expect_refusal(run_perfmill({"convert", path, "--to-ctf", "x", "--time", "2,1"}), 2, "ends before it starts");
-  expect_refusal(run_perfmill({"convert", path, "--to-ctf", "x", "--time", "10%/1"}), 2, "not a time");
+  expect_refusal(run_perfmill({"convert", path, "--to-ctf", "x", "--time", "10s"}), 2, "not a time");
 }
 
 TEST(Command, GivesWhatIsReadableOfACutFileWithStatus3) {

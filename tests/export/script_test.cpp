@@ -3,6 +3,7 @@
 #include <gmock/gmock.h>
 
 #include <cinttypes>
+#include <filesystem>
 #include <iterator>
 #include <sstream>
 
@@ -141,6 +142,21 @@ TEST(Script, NamesDeferredFramesByLaterMappingsWhereverBatchesEnd) {
   EXPECT_TRUE(script_of(builder, {.fields = {"ip,dso"}}) == expected);
 }
 
+// As perf 7.2 does, before and after `strip -g`.
+TEST(Script, ShowsTheLinkedAddressForALineOnlyIfTheBinaryHasNoDwarf) {
+  ScriptOptions options{.fields = {"ip,sym,srcline"}, .callchains = false, .symbols = {.symfs = kSymfs + "x86_64"}};
+  const Recording recording = Recording::open(recording_path("x86_64-mixed.data"));
+  EXPECT_THAT(script_of(recording, options), HasSubstr(" 4011a0 _start\n  ??:0\n"));
+
+  std::string program = read_file(kSymfs + "x86_64/opt/w/spin-nopie");
+  program[program.rfind(".debug_info")] = '_';
+  const TempDir root;
+  std::filesystem::create_directories(root / "opt/w");
+  root.write("opt/w/spin-nopie", program);
+  options.symbols.symfs = root.path();
+  EXPECT_THAT(script_of(recording, options), HasSubstr(" 4012a8 leaf_static\n  spin-nopie[4012a8]\n"));
+}
+
 TEST(Script, CallsTheVdsoOfA32BitProcessAsPerfDoes) {
   EXPECT_THAT(run_script("i386-pipe.data", {}).out, HasSubstr("\t        b7edf559 [unknown] ([vdso32])\n"));
 }
@@ -161,6 +177,45 @@ TEST(Script, TellsOfMissingBinariesShortStacksAndLoss) {
   EXPECT_THAT(mixed, testing::Not(HasSubstr("spin-nopie")));
   EXPECT_THAT(mixed, HasSubstr("at the depth limit"));
   EXPECT_THAT(run_script("x86_64-lost.data", {}).err, HasSubstr("says that it lost"));
+}
+
+TEST(Script, DoesNotWarnOfTheStacksThatAnExecHasDropped) {
+  const auto warnings = [](int whole_stacks) {
+    RecordingBuilder builder;
+    constexpr unsigned kArchFeature = 6;
+    builder.feature(kArchFeature, Encoder().str("x86_64"));
+    builder.event({.sample_type = kUsualFields | PERF_SAMPLE_CALLCHAIN | PERF_SAMPLE_REGS_USER | PERF_SAMPLE_STACK_USER,
+                   .regs_user = 0x180,
+                   .stack_user = 64});
+    builder.sample(0, {.user_registers = {PERF_SAMPLE_REGS_ABI_64, {0x7000, 0x1234}}, .misc = PERF_RECORD_MISC_KERNEL});
+    for (int i = 0; i < whole_stacks; ++i) builder.sample(0, {.misc = PERF_RECORD_MISC_KERNEL});
+    return run_perfmill({"script", "-"}, builder.build()).err;
+  };
+  EXPECT_EQ(warnings(1), "");
+  EXPECT_THAT(warnings(0), HasSubstr("1 stack (100%) ended early: 1 where the kernel had no stack to copy"));
+}
+
+TEST(Script, CountsAllProcessesWithoutAMapFileAsOneProblem) {
+  const auto problems = [](std::int32_t processes, unsigned threads) {
+    RecordingBuilder builder;
+    builder.event({});
+    for (std::int32_t pid = 1; pid <= processes; ++pid) {
+      const auto id = static_cast<std::uint32_t>(pid);
+      builder.kernel_record(PERF_RECORD_MMAP,
+                            builder.encoder().u32(id).u32(id).u64(0x1000).u64(0x1000).u64(0).cstr("//anon"),
+                            {.pid = pid, .tid = pid, .time = 2ULL * id}, PERF_RECORD_MISC_USER);
+      builder.sample(0, {.ip = 0x1234, .pid = pid, .tid = pid, .time = 2ULL * id + 1, .misc = PERF_RECORD_MISC_USER});
+    }
+    const std::string bytes = builder.build();
+    const ScriptOptions options{.symbols = {.symfs = kSymfs}, .threads = threads};
+    return write_script(Recording::open_memory(bytes_of(bytes)), options, [](std::string_view) {}).symbols.problems;
+  };
+  const auto missing = [](const char* name, std::uint64_t samples) {
+    return ElementsAre(testing::FieldsAre(name, BinaryStatus::missing, HasSubstr("no map file"), samples));
+  };
+  EXPECT_THAT(problems(1, 1), missing("/tmp/perf-1.map", 1));
+  EXPECT_THAT(problems(9000, 1), missing("/tmp/perf-PID.map", 9000));
+  EXPECT_THAT(problems(9000, 4), missing("/tmp/perf-PID.map", 9000));
 }
 
 TEST(Script, StartsWithPerfsHeaderIfAsked) {
@@ -193,6 +248,9 @@ TEST(Script, SaysWhyItRefuses) {
   expect_refusal({"--reltime", "--deltatime"}, 2, "exclude each other");
   expect_refusal({"--itrace=i100"}, 2, "--itrace is not supported");
   expect_refusal({"-s", "flamegraph.py"}, 2, "--script is not supported");
+  expect_refusal({"--time", "0%-10%,30%-40%"}, 2, "percentages are not supported");
+  expect_refusal({"--time", "1,2 3,4"}, 2, "several ranges are not supported");
+  expect_refusal({"-S", "file://names"}, 2, "file:// lists are not supported");
   expect_refusal({"-D"}, 2, "perfmill dump");
 }
 

@@ -45,6 +45,7 @@ void check_binaries(const Recording& /*recording*/, const Profile& profile, Find
   for (const BinaryProblem& problem : profile.symbols.problems) {
     if (!matters(problem.samples, total)) continue;
     Profile::Binary binary;
+    if (problem.name == kSeveralMapFiles) binary.kind = BinaryKind::jit;
     const auto is_it = [&](const Profile::Binary& other) { return other.name == problem.name; };
     if (const auto found = std::ranges::find_if(profile.binaries, is_it); found != profile.binaries.end())
       binary = *found;

@@ -91,7 +91,8 @@ void check_unwinding(const SymbolSummary& symbols, std::uint64_t total, Findings
                         .remedy = std::move(remedy)});
   };
   const std::string frame_pointers = "Build with `-fno-omit-frame-pointer`, and record with `--call-graph fp`.";
-  check(ended(symbols, StackEnd::stack_dump_exhausted) - symbols.full_dumps.stacks,
+  check(ended(symbols, StackEnd::stack_dump_exhausted) - symbols.full_dumps.stacks +
+            ended(symbols, StackEnd::no_stack_dump),
         "where the kernel could not copy more of the stack, as in a page fault on it",
         "A larger dump would not help. " + frame_pointers);
   check(ended(symbols, StackEnd::no_mapping), "outside any mapping",

@@ -87,10 +87,12 @@ void LocationTexts::write_frame(const Location& location, const Frame& frame) {
 void LocationTexts::write_source_line(const Location& location, const Frame& frame) {
   if (!style_.fields.has(Field::srcline) || !location.mapping.binary) return;
   texts_.add("\n  ");
-  if (frame.file.empty()) {
+  if (frame.file.empty() && location.has_dwarf) {
+    texts_.add("??:0");
+  } else if (frame.file.empty()) {
     texts_.add_foreign(file_name(location.mapping.binary->name));
     texts_.add('[');
-    texts_.add_hex(location.mapping.to_file_offset(location.address));
+    texts_.add_hex(location.linked_address);
     texts_.add(']');
   } else {
     texts_.add_foreign(options_.full_source_paths ? frame.file : file_name(frame.file));

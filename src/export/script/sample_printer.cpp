@@ -1,5 +1,7 @@
 #include "export/script/sample_printer.hpp"
 
+#include <charconv>
+
 #include "export/script/values.hpp"
 
 namespace perfmill::script {
@@ -15,6 +17,18 @@ bool lists(const std::vector<std::string>& names, std::string_view name) {
   return std::ranges::find(names, name) != names.end();
 }
 
+/// The items that can be read as hexadecimal numbers.
+std::vector<std::uint64_t> addresses_in(const std::vector<std::string>& items) {
+  std::vector<std::uint64_t> addresses;
+  for (const std::string& item : items) {
+    const char* const digits = item.data() + (item.starts_with("0x") || item.starts_with("0X") ? 2 : 0);
+    std::uint64_t address = 0;
+    const auto [end, failure] = std::from_chars(digits, item.data() + item.size(), address, 16);
+    if (failure == std::errc() && *end == '\0') addresses.push_back(address);
+  }
+  return addresses;
+}
+
 }  // namespace
 
 SamplePrinter::SamplePrinter(const ScriptOptions& options, const Metadata& metadata, StackResolver& resolver,
@@ -25,6 +39,7 @@ SamplePrinter::SamplePrinter(const ScriptOptions& options, const Metadata& metad
       history_(history),
       out_(out),
       register_names_(register_names(metadata)),
+      only_addresses_(addresses_in(options.only_symbols)),
       kernel_namer_([this](std::uint64_t address) -> std::optional<printfmt::KernelSymbol> {
         const Location& location = locate(address, CpuMode::kernel);
         if (location.cpu_mode != CpuMode::kernel || location.symbol.empty()) return std::nullopt;
@@ -72,7 +87,8 @@ bool SamplePrinter::is_wanted() {
       return false;
     }
   }
-  return options_.only_symbols.empty() || lists(options_.only_symbols, leaf().symbol);
+  if (options_.only_symbols.empty() || lists(options_.only_symbols, leaf().symbol)) return true;
+  return std::ranges::find(only_addresses_, sample_->ip()) != only_addresses_.end();
 }
 
 void SamplePrinter::add_trace() {

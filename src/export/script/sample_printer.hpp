@@ -42,6 +42,7 @@ class SamplePrinter {
   History& history_;
   Text& out_;
   std::vector<std::string> register_names_;
+  std::vector<std::uint64_t> only_addresses_;
   std::deque<LocationTexts> texts_;
   printfmt::KernelNamer kernel_namer_;
   std::string trace_;

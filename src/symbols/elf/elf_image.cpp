@@ -69,6 +69,16 @@ class ElfImage : public Image {
     return files;
   }
 
+  bool has_dwarf() const override { return dwarf_ != nullptr; }
+
+  std::optional<std::uint64_t> link_time_address(const Mapping& mapping, std::uint64_t address) const override {
+    if (!files_.binary) return address_by_size(*files_.debug, mapping, address);
+    // A 32-bit process has another vdso under the same name.
+    const bool is_vdso = mapping.binary && mapping.binary->kind == BinaryKind::vdso;
+    if (is_vdso && files_.binary->is_64_bit() != (mapping.start >> 32 != 0)) return std::nullopt;
+    return files_.binary->address_at(mapping.to_file_offset(address));
+  }
+
  private:
   void read_symbols() {
     const ElfFile* const binary = files_.binary.get();
@@ -83,14 +93,6 @@ class ElfImage : public Image {
     symbols_.finish();
     if (binary != nullptr) add_plt_symbols(*binary, symbols_, stubs_);
     stubs_.finish();
-  }
-
-  std::optional<std::uint64_t> link_time_address(const Mapping& mapping, std::uint64_t address) const {
-    if (!files_.binary) return address_by_size(*files_.debug, mapping, address);
-    // A 32-bit process has another vdso under the same name.
-    const bool is_vdso = mapping.binary && mapping.binary->kind == BinaryKind::vdso;
-    if (is_vdso && files_.binary->is_64_bit() != (mapping.start >> 32 != 0)) return std::nullopt;
-    return files_.binary->address_at(mapping.to_file_offset(address));
   }
 
   ElfFiles files_;

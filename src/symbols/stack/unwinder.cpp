@@ -35,6 +35,11 @@ StackEnd Unwinder::unwind(const Sample& sample, const AddressSpace& space, std::
   for (std::size_t count = 0; count < limit; ++count) {
     addresses.push_back({cursor.address(), CpuMode::user});
     if (const auto end = cursor.step()) {
+      // An exec drops the old program's stack and mappings long before it changes the registers.
+      const bool lacks_stack = dump.bytes.empty() && sample.record().cpu_mode() == CpuMode::kernel;
+      if (lacks_stack && (end == StackEnd::stack_dump_exhausted || end == StackEnd::no_mapping)) {
+        return StackEnd::no_stack_dump;
+      }
       dumps.add(sample.record().tid().value_or(-1), *stack_pointer, dump, *end);
       return *end;
     }
