@@ -16,6 +16,9 @@ class Row:
     peak_limit_mb: int = 100
 
 
+# What a row with a size limit is also timed beside.
+COPY = """sh -c 'cat "$0" >"$1"' {input} {output}"""
+
 ROWS = [
     Row(
         "convert",
@@ -33,6 +36,12 @@ ROWS = [
         ],
         floors={"stacks": 15},
         peak_limit_mb=150,
+    ),
+    Row(
+        "convert-raw",
+        ours="{perfmill} convert -i {input} --to-ctf {output} --raw",
+        peers=[COPY],
+        floors={"stacks": 1 / 1.5, "trace": 1 / 1.5},
     ),
     Row(
         "stats",
@@ -69,9 +78,6 @@ ROWS = [
         peak_limit_mb=150,
     ),
 ]
-
-# What a row with a size limit is also timed beside.
-COPY = """sh -c 'cat "$0" >"$1"' {input} {output}"""
 
 PEAK_GROWTH_LIMIT = 1.25
 # The memory of a row is also checked on these, if it has the input that they are made from.
