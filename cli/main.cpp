@@ -12,7 +12,7 @@ Status run(int argc, const char* const* argv) {
   try {
     Commands commands;
     for (const auto make : {info_command, stats_command, doctor_command, dump_command, script_command, report_command,
-                            diff_command, convert_command, repair_command, filter_command}) {
+                            diff_command, flamegraph_command, convert_command, repair_command, filter_command}) {
       commands.push_back(make());
     }
     Session session;

@@ -16,8 +16,14 @@ target_include_directories(perfmill_reader PUBLIC "${PROJECT_SOURCE_DIR}/include
 target_link_libraries(perfmill_reader PRIVATE Threads::Threads ZLIB::ZLIB LibLZMA::LibLZMA PkgConfig::ZSTD)
 perfmill_warnings(perfmill_reader)
 
+set(page "${CMAKE_CURRENT_SOURCE_DIR}/export/flamegraph/page")
+set(embed_page "${PROJECT_SOURCE_DIR}/cmake/EmbedPage.cmake")
+file(GLOB page_files CONFIGURE_DEPENDS "${page}/*")
+add_custom_command(OUTPUT flamegraph_page.cpp DEPENDS ${page_files} "${embed_page}" VERBATIM
+                   COMMAND "${CMAKE_COMMAND}" "-DPAGE=${page}" -DOUTPUT=flamegraph_page.cpp -P "${embed_page}")
+
 perfmill_sources(library_sources printfmt process symbols analysis export)
-add_library(perfmill ${library_sources})
+add_library(perfmill ${library_sources} "${CMAKE_CURRENT_BINARY_DIR}/flamegraph_page.cpp")
 add_library(perfmill::perfmill ALIAS perfmill)
 target_include_directories(perfmill PRIVATE .)
 target_link_libraries(perfmill PUBLIC perfmill::reader

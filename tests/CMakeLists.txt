@@ -6,6 +6,10 @@ pkg_check_modules(ZSTD REQUIRED IMPORTED_TARGET libzstd)
 include(GoogleTest)
 
 perfmill_sources(test_sources .)
+if(PERFMILL_SANITIZE)
+  # Their time is spent in the browser, which no sanitizer sees.
+  list(FILTER test_sources EXCLUDE REGEX "/browser/[^/]*$")
+endif()
 add_executable(perfmill_tests ${test_sources})
 add_dependencies(perfmill_tests perfmill_cli)
 target_include_directories(perfmill_tests PRIVATE . "${PROJECT_SOURCE_DIR}/src")

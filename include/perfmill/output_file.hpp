@@ -13,8 +13,8 @@ namespace perfmill {
 class OutputFile {
  public:
   /// Throws Error (exists) for a file that may not be replaced, and (invalid_argument) for one that is part of
-  /// `source`.
-  OutputFile(const std::string& path, bool replace, const Recording& source);
+  /// a source.
+  OutputFile(const std::string& path, bool replace, const Recording& source, const Recording* second_source = nullptr);
   OutputFile(const OutputFile&) = delete;
   OutputFile& operator=(const OutputFile&) = delete;
   ~OutputFile();

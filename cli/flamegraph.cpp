@@ -1,0 +1,104 @@
+#include "perfmill/flamegraph.hpp"
+
+#include <unistd.h>
+
+#include <charconv>
+#include <filesystem>
+
+#include "commands.hpp"
+#include "console.hpp"
+#include "perfmill/output_file.hpp"
+#include "selection_options.hpp"
+#include "session.hpp"
+#include "symbol_options.hpp"
+
+namespace perfmill::cli {
+namespace {
+
+constexpr std::uint32_t kTimeSlices = 256;
+
+std::uint32_t parse_frames(const std::string& text) {
+  std::uint32_t count = 0;
+  const auto [end, failure] = std::from_chars(text.data(), text.data() + text.size(), count);
+  if (failure != std::errc() || *end != '\0' || count == 0) {
+    throw UsageError("'" + text + "' is not a positive number of frames");
+  }
+  return count;
+}
+
+/// A page gets passed around, so it tells of the recording's folder only where it takes that to tell two apart.
+std::string title_of(const std::string& path, const std::string& other) {
+  if (path == "-") return "standard input";
+  const std::filesystem::path name = std::filesystem::path(path).filename();
+  return name.empty() || name == std::filesystem::path(other).filename() ? path : name.string();
+}
+
+class FlameGraph : public Command {
+ public:
+  About about() const override {
+    return {"flamegraph", "Write an interactive flame graph as one HTML page",
+            "perfmill flamegraph perf.data -o flamegraph.html"};
+  }
+
+  void declare(Options& options) override {
+    options.text("-o,--output", "FILE", path_, "The page to write; - for standard output");
+    options.flag("-f,--force", replace_, "Replace the file if it exists");
+    options.text("--baseline", "FILE", baseline_, "An earlier recording: show what has changed since");
+    options.value(
+        "--max-frames", "N", [this](const std::string& text) { options_.max_frames = parse_frames(text); },
+        "Keep the N widest frames of each graph (default: " + std::to_string(options_.max_frames) + ")");
+    declare_selection(options, selection_);
+    symbols_.declare(options);
+  }
+
+  void run(Session& session) override {
+    if (!path_) throw UsageError("the output is missing: give -o FILE.html");
+    if (*path_ == "-" && ::isatty(STDOUT_FILENO) != 0) throw UsageError("standard output is a terminal");
+    const Recording& recording = session.recording();
+    const Recording* const earlier = baseline_ ? &session.second_recording(*baseline_) : nullptr;
+    OutputFile file(*path_, replace_, recording, earlier);
+
+    std::optional<FlameGraphInput> baseline;
+    if (earlier != nullptr) {
+      options_.baseline = &baseline.emplace(read(*earlier, title_of(*baseline_, session.input()), session));
+    }
+    const FlameGraphInput input = read(recording, title_of(session.input(), baseline_.value_or("")), session);
+    const FlameGraphSummary summary = write_flamegraph(input, options_, file.output());
+    file.finish();
+
+    if (baseline) tell(*baseline);
+    tell(input);
+    if (summary.widest_pruned) note("the narrowest frames are pruned, as the page says; --max-frames keeps more");
+  }
+
+ private:
+  FlameGraphInput read(const Recording& recording, std::string name, const Session& session) const {
+    Profile profile = build_profile(recording, {.selection = selection_,
+                                                .symbols = symbols_.get(),
+                                                .time_slices = kTimeSlices,
+                                                .off_cpu = true,
+                                                .threads = session.threads()});
+    std::vector<Finding> findings = diagnose(recording, profile);
+    return {std::move(name), std::move(profile), std::move(findings)};
+  }
+
+  void tell(const FlameGraphInput& input) const {
+    const std::string prefix = baseline_ ? input.name + ": " : "";
+    if (input.profile.entries.empty()) warn("there are no samples to show");
+    for (const Finding& finding : input.findings.value()) warn(prefix + finding.message);
+    warn_of_late_records(input.profile.late_records);
+  }
+
+  std::optional<std::string> path_;
+  bool replace_ = false;
+  std::optional<std::string> baseline_;
+  FlameGraphOptions options_;
+  Selection selection_;
+  SymbolFlags symbols_;
+};
+
+}  // namespace
+
+std::unique_ptr<Command> flamegraph_command() { return std::make_unique<FlameGraph>(); }
+
+}  // namespace perfmill::cli

@@ -1,0 +1,40 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "perfmill/doctor.hpp"
+#include "perfmill/output.hpp"
+#include "perfmill/profile.hpp"
+
+namespace perfmill {
+
+/// A recording as a flame graph shows it.
+struct FlameGraphInput {
+  std::string name;
+  /// The page has a timeline if it was built with `time_slices`, of which 256 suit a screen.
+  Profile profile;
+  /// Those of diagnose(). Without them, the page says nothing of the recording's health.
+  std::optional<std::vector<Finding>> findings;
+};
+
+struct FlameGraphOptions {
+  /// If given, the graph shows how the input differs from this. Events, threads and functions are matched by name.
+  const FlameGraphInput* baseline = nullptr;
+  /// For each event and direction. The narrowest of any more are joined into `[pruned]` frames, so widths stay true.
+  std::uint32_t max_frames = 50'000;
+};
+
+struct FlameGraphSummary {
+  /// The largest share of its event, from 0 to 1, that any pruned frame has; empty if none was pruned.
+  std::optional<double> widest_pruned;
+};
+
+/// Writes one HTML page that needs no network. Throws Error (invalid_argument), before any output, if there is a
+/// baseline and no event has samples in both.
+FlameGraphSummary write_flamegraph(const FlameGraphInput& input, const FlameGraphOptions& options,
+                                   const Output& output);
+
+}  // namespace perfmill

@@ -1,0 +1,21 @@
+#pragma once
+
+#include "export/field_sink.hpp"
+#include "export/flamegraph/counts.hpp"
+#include "export/flamegraph/lanes.hpp"
+
+namespace perfmill {
+struct FlameGraphInput;
+}
+
+// Each of these writes one of the objects that page/data.js describes.
+namespace perfmill::exporting::flame {
+
+void describe_side(FieldSink& sink, const FlameGraphInput& input);
+void describe_lane(FieldSink& sink, const Lane& lane);
+void describe_function(FieldSink& sink, const FunctionTable::Function& function);
+/// `offset` is where the bytes of `counts` lie among those of all events.
+void describe_event(FieldSink& sink, const Profile::Event& event, std::span<const Share> shares,
+                    std::span<const Tree> trees, const Counts& counts, std::size_t offset);
+
+}  // namespace perfmill::exporting::flame

@@ -1,0 +1,66 @@
+#include "export/flamegraph/frames.hpp"
+
+#include <algorithm>
+
+namespace perfmill::exporting::flame {
+namespace {
+
+std::string file_name(const std::string& path) { return path.substr(path.rfind('/') + 1); }
+
+FunctionTable::Function describe(const Profile& profile, const Profile::Function& function, bool is_kernel) {
+  const Profile::Binary* const binary = function.binary != kNone ? &profile.binaries[function.binary] : nullptr;
+  const bool is_jit = binary != nullptr && binary->kind == BinaryKind::jit;
+  const std::string path = binary != nullptr ? binary->name : "";
+  if (!function.name.empty()) return {function.name, path, is_kernel ? "kernel" : is_jit ? "jit" : "user"};
+  if (binary == nullptr) return {is_kernel ? "[unknown in the kernel]" : "[unknown]", path, "unknown"};
+  return {"[unknown in " + (is_jit ? "JIT code" : file_name(path)) + "]", path, "unknown"};
+}
+
+std::string early_end_name(StackEnd end) {
+  std::string reason(name_of(end));
+  std::ranges::replace(reason, '_', ' ');
+  return "[stack ended early: " + reason + "]";
+}
+
+}  // namespace
+
+FunctionTable::FunctionTable(bool is_comparison) : is_comparison_(is_comparison) {
+  add({"all", "", "root"});
+  add({"[pruned]", "", "pruned"});
+}
+
+Index FunctionTable::add(Function function) {
+  const auto [found, is_new] = indices_.try_emplace(
+      {function.name, is_comparison_ ? "" : function.binary, function.kind}, static_cast<Index>(functions_.size()));
+  if (is_new) functions_.push_back(std::move(function));
+  return found->second;
+}
+
+SiteFrames::SiteFrames(const Profile& profile, FunctionTable& functions)
+    : no_stack_(frame_of(functions.add({"[stack not recorded]", "", "cut"}))) {
+  std::vector<Index> known(profile.functions.size(), kNone);
+  for (const Profile::Site& site : profile.sites) {
+    for (const Profile::Line& line : site.lines) {
+      const Profile::Function& function = profile.functions[line.function];
+      Index& index = known[line.function];
+      // Addresses without a binary share one function, in the kernel and outside it.
+      if (index == kNone || function.binary == kNone)
+        index = functions.add(describe(profile, function, site.is_kernel));
+      frames_.push_back(frame_of(index, &line != &site.lines.back()));
+    }
+    firsts_.push_back(frames_.size());
+  }
+  for (const Profile::Stack& stack : profile.stacks) {
+    if (stack.end == StackEnd::complete || stack.end == StackEnd::not_recorded) continue;
+    if (early_ends_.contains(stack.end)) continue;
+    early_ends_[stack.end] = frame_of(functions.add({early_end_name(stack.end), "", "cut"}));
+  }
+}
+
+Frame SiteFrames::missing_callers(const Profile::Stack& stack) const {
+  if (stack.size == 0) return no_stack_;
+  const auto found = early_ends_.find(stack.end);
+  return found != early_ends_.end() ? found->second : kNone;
+}
+
+}  // namespace perfmill::exporting::flame

@@ -1,0 +1,77 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <span>
+#include <string>
+#include <tuple>
+#include <vector>
+
+#include "perfmill/profile.hpp"
+
+namespace perfmill::exporting::flame {
+
+using Index = Profile::Index;
+inline constexpr Index kNone = Profile::kNone;
+
+/// Twice a function's index, plus one if it is inlined there.
+using Frame = std::uint32_t;
+constexpr Frame frame_of(Index function, bool is_inlined = false) { return 2 * function + (is_inlined ? 1 : 0); }
+constexpr Index function_of(Frame frame) { return frame / 2; }
+
+/// The functions of all profiles on a page, and the stand-ins for frames that it cannot show.
+class FunctionTable {
+ public:
+  struct Function {
+    std::string name;
+    std::string binary;
+    std::string_view kind;  ///< One of the page's `FunctionKind`.
+  };
+  static constexpr Index kRoot = 0;
+  static constexpr Index kPruned = 1;
+
+  /// Two recordings are often of two builds at two paths, so a comparison goes by the functions' names alone.
+  explicit FunctionTable(bool is_comparison);
+
+  Index add(Function function);
+  const std::vector<Function>& all() const { return functions_; }
+
+ private:
+  bool is_comparison_;
+  std::vector<Function> functions_;
+  std::map<std::tuple<std::string, std::string, std::string_view>, Index> indices_;
+};
+
+/// The frames that each site of a profile stands for.
+class SiteFrames {
+ public:
+  SiteFrames(const Profile& profile, FunctionTable& functions);
+
+  /// Innermost first.
+  std::span<const Frame> of(Index site) const {
+    return std::span(frames_).subspan(firsts_[site], firsts_[site + 1] - firsts_[site]);
+  }
+  /// The frame that stands for the callers that a stack lacks; kNone if it lacks none.
+  Frame missing_callers(const Profile::Stack& stack) const;
+
+ private:
+  std::vector<Frame> frames_;
+  std::vector<std::size_t> firsts_{0};
+  std::map<StackEnd, Frame> early_ends_;
+  Frame no_stack_;
+};
+
+/// One of the recordings on a page.
+struct Side {
+  const Profile& profile;
+  SiteFrames frames;
+  std::vector<Index> lanes;  ///< By thread.
+};
+
+/// What one side has of one event.
+struct Share {
+  const Side& side;
+  std::vector<const Profile::Entry*> entries;
+};
+
+}  // namespace perfmill::exporting::flame

@@ -1,0 +1,46 @@
+#include "export/flamegraph/lanes.hpp"
+
+#include <algorithm>
+
+namespace perfmill::exporting::flame {
+namespace {
+
+constexpr std::size_t kMostLanes = 200;
+
+/// By the sum of their shares of each event's samples.
+std::vector<Index> busiest_first(const Profile& profile) {
+  std::vector<double> shares(profile.threads.size());
+  std::vector<bool> has_entries(profile.threads.size());
+  for (const Profile::Entry& entry : profile.entries) {
+    const std::uint64_t whole = std::max<std::uint64_t>(profile.events[entry.event].samples, 1);
+    shares[entry.thread] += static_cast<double>(entry.samples) / static_cast<double>(whole);
+    has_entries[entry.thread] = true;
+  }
+  std::vector<Index> threads;
+  for (Index thread = 0; thread < shares.size(); ++thread) {
+    if (has_entries[thread]) threads.push_back(thread);
+  }
+  std::ranges::sort(threads, {}, [&](Index thread) { return std::pair(-shares[thread], thread); });
+  return threads;
+}
+
+}  // namespace
+
+std::vector<Index> add_lanes(const Profile& profile, std::size_t side, std::vector<Lane>& lanes) {
+  std::vector<Index> threads = busiest_first(profile);
+  const std::size_t others = threads.size() - std::min(threads.size(), kMostLanes);
+  threads.resize(threads.size() - others);
+  std::ranges::sort(threads, {}, [&](Index thread) {
+    return std::tuple(profile.threads[thread].pid, profile.threads[thread].tid, thread);
+  });
+
+  std::vector<Index> lane_of(profile.threads.size(), static_cast<Index>(lanes.size() + threads.size()));
+  for (const Index thread : threads) {
+    lane_of[thread] = static_cast<Index>(lanes.size());
+    lanes.push_back({side, &profile.threads[thread]});
+  }
+  if (others != 0) lanes.push_back({side, nullptr, others});
+  return lane_of;
+}
+
+}  // namespace perfmill::exporting::flame

@@ -1,0 +1,40 @@
+// Finds functions by name.
+
+/** Text between slashes is a regular expression, and throws if it is a bad one. @param {Data} data @param {string} query */
+function functionsMatching(data, query) {
+  const pattern = /^\/(.+)\/$/.exec(query)?.[1] ?? query.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
+  const expression = new RegExp(pattern, query === query.toLowerCase() ? "i" : "");
+  return data.functions.map(({ name, kind }) => kind !== "root" && expression.test(name));
+}
+
+/**
+ * The matching frames that are not inside another, widest first, and whether pruned frames may hide more.
+ * @param {View} view
+ */
+function outermostMatches({ data, tree, widths, matches }) {
+  const isCovered = new Uint8Array(tree.parents.length);
+  const nodes = [];
+  let isIncomplete = false;
+  for (let node = 1; node < isCovered.length; node++) {
+    if (widths[node] === 0) continue;
+    const index = functionAt(tree, node);
+    if (isCovered[tree.parents[node]]) {
+      isCovered[node] = 1;
+    } else if (matches?.[index]) {
+      isCovered[node] = 1;
+      nodes.push(node);
+    } else if (data.functions[index].kind === "pruned") {
+      isIncomplete = true;
+    }
+  }
+  return { nodes: nodes.sort((a, b) => widths[b] - widths[a]), isIncomplete };
+}
+
+/** @param {View} view */
+function describeMatches(view) {
+  if (!view.matches) return "";
+  if (!view.matches.includes(true)) return "No function matches";
+  const { nodes, isIncomplete } = outermostMatches(view);
+  const sum = nodes.reduce((known, node) => known + view.widths[node], 0);
+  return `Matched: ${isIncomplete ? "at least " : ""}${view.amount(sum)} (${percent(ratio(sum, view.widths[0]))})`;
+}

@@ -1,0 +1,42 @@
+// The threads that can be chosen.
+
+/** @typedef {{key: string, label: string, includes: (lane: Lane) => boolean}} ThreadChoice */
+
+/** @type {ThreadChoice} */
+const ALL_THREADS = { key: "all", label: "All threads", includes: () => true };
+
+/** @param {Lane} lane */
+function laneName(lane) {
+  return lane.tid === undefined ? counted(lane.threads, "other thread") : lane.name || "[no name]";
+}
+
+/** In a comparison it goes by name, as ids differ from run to run. @param {Data} data @param {Lane} lane @returns {ThreadChoice} */
+function choiceOfLane(data, lane) {
+  const label = laneName(lane);
+  if (data.sides.length > 1) return { key: `name ${label}`, label, includes: (other) => laneName(other) === label };
+  return {
+    key: `lane ${data.lanes.indexOf(lane)}`,
+    label: lane.tid === undefined ? label : `${label} (${lane.tid})`,
+    includes: (other) => other === lane,
+  };
+}
+
+/** Those that have any of the event. @param {Data} data @param {EventData} event */
+function lanesOf(data, event) {
+  const used = new Set(event.cells.map((cell) => cell.lane));
+  return data.lanes.filter((_, index) => used.has(index));
+}
+
+/** @param {Data} data @param {EventData} event @returns {ThreadChoice[]} */
+function threadChoices(data, event) {
+  const lanes = lanesOf(data, event);
+  const choices = [ALL_THREADS];
+  for (const lane of lanes) {
+    const includes = (/** @type {Lane} */ other) => other.pid === lane.pid;
+    if (data.sides.length === 1 && lanes.filter(includes).length > 1 && !lanes.every(includes)) {
+      choices.push({ key: `process ${lane.pid}`, label: `Process ${lane.process} (${lane.pid})`, includes });
+    }
+    choices.push(choiceOfLane(data, lane));
+  }
+  return [...new Map(choices.map((choice) => [choice.key, choice])).values()];
+}
