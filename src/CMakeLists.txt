@@ -6,6 +6,7 @@ pkg_check_modules(ZSTD REQUIRED IMPORTED_TARGET libzstd)
 pkg_check_modules(ELFUTILS REQUIRED IMPORTED_TARGET libdw libelf)
 find_library(IBERTY_LIBRARY NAMES iberty_pic iberty REQUIRED)
 find_package(fmt REQUIRED)
+find_path(PROTOZERO_INCLUDE_DIR protozero/pbf_builder.hpp REQUIRED)
 
 # The reader alone needs only the compression libraries, for tools that embed it.
 perfmill_sources(reader_sources io format stream)
@@ -26,6 +27,7 @@ perfmill_sources(library_sources printfmt process symbols analysis export)
 add_library(perfmill ${library_sources} "${CMAKE_CURRENT_BINARY_DIR}/flamegraph_page.cpp")
 add_library(perfmill::perfmill ALIAS perfmill)
 target_include_directories(perfmill PRIVATE .)
+target_include_directories(perfmill SYSTEM PRIVATE "${PROTOZERO_INCLUDE_DIR}")
 target_link_libraries(perfmill PUBLIC perfmill::reader
                       PRIVATE fmt::fmt ZLIB::ZLIB PkgConfig::ELFUTILS ${IBERTY_LIBRARY} ${CMAKE_DL_LIBS})
 perfmill_warnings(perfmill)

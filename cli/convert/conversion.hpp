@@ -41,5 +41,7 @@ class Conversion {
 
 std::unique_ptr<Conversion> ctf_conversion();
 std::unique_ptr<Conversion> json_conversion();
+std::unique_ptr<Conversion> folded_conversion();
+std::unique_ptr<Conversion> pprof_conversion();
 
 }  // namespace perfmill::cli

@@ -21,6 +21,8 @@ class Convert : public Command {
   Convert() {
     conversions_.push_back(ctf_conversion());
     conversions_.push_back(json_conversion());
+    conversions_.push_back(folded_conversion());
+    conversions_.push_back(pprof_conversion());
   }
 
   About about() const override {

@@ -74,8 +74,9 @@ class StatisticsCollector::Tally {
     EventStatistics& statistics = events_[event->index()];
     if (throttle.is_start()) {
       ++statistics.throttles;
-      stops_[throttle.stream_id()] = {
-          .begin = throttle.time(), .cpu = throttle.record().origin_cpu(), .tid = throttle.record().tid()};
+      const Descriptor* const descriptor = event->descriptor(throttle.id());
+      const auto cpu = descriptor != nullptr && descriptor->cpu ? descriptor->cpu : throttle.record().origin_cpu();
+      stops_[throttle.stream_id()] = {.begin = throttle.time(), .cpu = cpu, .tid = throttle.record().tid()};
     } else if (const auto stop = stops_.extract(throttle.stream_id())) {
       ThrottleSpan& span = stop.mapped();
       span.end = std::max(span.begin, throttle.time());

@@ -34,7 +34,7 @@ std::string remedy_for(BinaryStatus status, const Profile::Binary& binary) {
     return "Install its debug file" + build + ", give its directory with `--debug-dir`, or set DEBUGINFOD_URLS.";
   }
   if (status == BinaryStatus::suspect) return "Record with `--buildid-mmap`, so that the build can be checked.";
-  return "Give the recorded build" + build +
+  return "Give the recorded file" + build +
          " with `--symfs`, or with `--debug-dir` and an unpacked `perf archive` from the recording machine.";
 }
 

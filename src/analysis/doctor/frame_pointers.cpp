@@ -71,7 +71,8 @@ void check_frame_pointers(const Recording& recording, const Profile& profile, Fi
     if (!is_judged[entry.event]) continue;
     total += entry.samples;
     const Profile::Stack& stack = profile.stacks[entry.stack];
-    const Index binary = stack.end == StackEnd::complete ? culprit_of(profile, profile.sites_of(stack)) : kNone;
+    const bool was_walked = stack.end == StackEnd::complete || (stack.end == StackEnd::depth_limit && stack.size > 1);
+    const Index binary = was_walked ? culprit_of(profile, profile.sites_of(stack)) : kNone;
     if (binary != kNone) broken[binary] += entry.samples;
   }
 

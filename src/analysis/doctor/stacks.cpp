@@ -59,15 +59,21 @@ std::string depth_remedy(const Attr& attr, std::uint32_t depth) {
 }
 
 void check_depth(const Recording& recording, const Profile& profile, std::uint64_t total, Findings& findings) {
-  const std::uint64_t count = ended(profile.symbols, StackEnd::depth_limit);
-  if (!matters(count, total)) return;
+  if (!matters(ended(profile.symbols, StackEnd::depth_limit), total)) return;
+  const auto is_astray = [&](Profile::Index site) {
+    return profile.sites[site].binary == Profile::kNone && !profile.sites[site].is_kernel;
+  };
+  std::uint64_t count = 0;
   std::map<std::pair<Profile::Index, std::uint32_t>, std::uint64_t> by_event_and_depth;
   for (const Profile::Entry& entry : profile.entries) {
     const Profile::Stack& stack = profile.stacks[entry.stack];
     if (stack.end != StackEnd::depth_limit || profile.events[entry.event].is_off_cpu) continue;
+    // A walk that has gone astray can run in circles.
+    if (std::ranges::any_of(profile.sites_of(stack), is_astray)) continue;
+    count += entry.samples;
     by_event_and_depth[{entry.event, stack.size}] += entry.samples;
   }
-  if (by_event_and_depth.empty()) return;
+  if (!matters(count, total)) return;
   const auto [event, depth] =
       std::ranges::max_element(by_event_and_depth, {}, [](const auto& item) { return item.second; })->first;
   findings.push_back(
