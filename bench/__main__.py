@@ -66,7 +66,7 @@ def memory_cells(row: Row, name: str, options: argparse.Namespace) -> Cells:
         f"Peak at scale {options.scale}": f"{large.peak_mb:.0f} MB",
         "Growth of input": f"{scaled.stat().st_size / recording.stat().st_size:.1f}",
         "Growth of time": f"{large.seconds / small.seconds:.1f}",
-        "Growth of peak": judged(f"{growth:.2f}", growth <= PEAK_GROWTH_LIMIT),
+        "Growth of peak": judged(f"{growth:.2f}", row.peak_may_grow or growth <= PEAK_GROWTH_LIMIT),
     }
 
 

@@ -14,6 +14,7 @@ class Row:
     size_limit: float | None = None  # Of our {output}, as a multiple of the peer's.
     same_stdout: bool = False  # Otherwise, standard output goes to /dev/null.
     peak_limit_mb: int = 100
+    peak_may_grow: bool = False  # With the distinct stacks, of which a longer input has more.
 
 
 # What a row with a size limit is also timed beside.
@@ -26,6 +27,22 @@ ROWS = [
         peers=["perf data convert -i {input} --to-ctf {output}"],
         floors={"stacks": 50, "flat": 50, "trace": 50, "zstd": 25},
         size_limit=1.1,
+    ),
+    Row(
+        "folded",
+        ours="{perfmill} convert --no-inline -i {input} --to-folded -",
+        peers=["""sh -c 'perf script --no-inline -i "$0" | "$1"' {input} {inferno_collapse_perf}"""],
+        floors={"stacks": 20},
+        peak_limit_mb=400,
+        peak_may_grow=True,
+    ),
+    Row(
+        "pprof",
+        ours="{perfmill} convert -i {input} --to-pprof {output}.pb.gz",
+        peers=["{samply} import --save-only -o {output}.json.gz {input}"],
+        floors={"stacks": 10},
+        peak_limit_mb=400,
+        peak_may_grow=True,
     ),
     Row(
         "json",

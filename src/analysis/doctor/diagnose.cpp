@@ -52,7 +52,7 @@ std::string_view name_of(FindingKind kind) {
 }
 
 std::vector<Finding> diagnose(const Recording& recording, const Profile& profile) {
-  using namespace analysis;  // NOLINT(google-build-using-namespace)
+  using namespace analysis;
   if (profile.statistics.events.size() != recording.events().size()) {
     throw Error(ErrorCode::invalid_argument, "the profile is not of this recording");
   }

@@ -11,7 +11,6 @@
 // The field numbers of pprof's profile.proto, and what its messages refer to each other by.
 namespace perfmill::exporting::pprof {
 
-// NOLINTBEGIN(performance-enum-size): protozero needs its own tag type.
 enum class Top : protozero::pbf_tag_type {
   sample_type = 1,
   sample = 2,
@@ -41,7 +40,6 @@ enum class Mapping : protozero::pbf_tag_type {
 enum class Location : protozero::pbf_tag_type { id = 1, mapping_id, address, line };
 enum class Line : protozero::pbf_tag_type { function_id = 1, line };
 enum class Function : protozero::pbf_tag_type { id = 1, name, system_name, filename };
-// NOLINTEND(performance-enum-size)
 
 template <class Message>
 using Builder = protozero::pbf_builder<Message>;
