@@ -94,6 +94,14 @@ ROWS = [
         floors={"dwarf": 1},
         peak_limit_mb=150,
     ),
+    Row(
+        "report",
+        ours="{perfmill} report -i {input}",
+        peers=["perf report --stdio -g none -i {input}"],
+        floors={"stacks": 30},
+        peak_limit_mb=400,
+        peak_may_grow=True,
+    ),
 ]
 
 PEAK_GROWTH_LIMIT = 1.25

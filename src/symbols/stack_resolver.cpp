@@ -28,7 +28,10 @@ class StackResolver::Cache {
     for (const symbols::StackAddress& where : addresses_)
       __builtin_prefetch(&slots_[home_of(where.address, tag_of(where, thread))]);
     stack_.resize(addresses_.size());
-    for (std::size_t i = 0; i < addresses_.size(); ++i) stack_[i] = &counted(find(addresses_[i], thread));
+    for (const Location** location = stack_.data(); const symbols::StackAddress& where : addresses_) {
+      *location = &counted(find(where, thread));
+      __builtin_prefetch(&(*location++)->key);  // Most callers look no further.
+    }
     return {stack_, end};
   }
 
@@ -55,7 +58,8 @@ class StackResolver::Cache {
     Location location;
     Loaded loaded;
   };
-  struct Slot {
+  /// Aligned, so that none lies in two cache lines.
+  struct alignas(32) Slot {
     std::uint64_t address = 0;
     std::uint64_t space = 0;  ///< Its version, and the CPU mode.
     const Entry* entry = nullptr;

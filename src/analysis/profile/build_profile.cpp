@@ -53,18 +53,21 @@ class Worker final : public BatchWorker {
       const Sample sample(batch.records()[item.record]);
       const ThreadState& thread = threads_[item.record];
       resolve(sample, thread, item);
+      item.event = event_of(sample);
+      if (job_.options.by_cpu) item.cpu = sample.record().origin_cpu().value_or(kNone);
+      item.period = sample.period();
+      item.time = sample.time().value_or(0);
       if (job_.options.branches) add_branches(sample, thread);
       if (job_.options.accesses) add_access(sample, item.stack.own_site);
     }
   }
 
   void commit(const Batch& batch) override {
-    constexpr std::size_t kPrefetchDistance = 8;
     last_thread_ = nullptr;
     followed_ = 0;
     std::span<const Index> sites = stack_sites_;
     for (std::size_t i = 0; i < items_.size(); ++i) {
-      if (i + kPrefetchDistance < items_.size()) job_.sums.prefetch(items_[i + kPrefetchDistance].stack.hash);
+      prefetch_after(i);
       Item& item = items_[i];
       item.stack.sites = sites.first(item.depth);
       sites = sites.subspan(item.depth);
@@ -80,7 +83,22 @@ class Worker final : public BatchWorker {
     std::size_t record = 0;
     std::size_t depth = 0;
     StackKey stack;
+    // What commit() needs of the record, which has left the cache by then.
+    Index event = 0;
+    Index cpu = kNone;
+    std::uint64_t period = 0;
+    std::uint64_t time = 0;
+    Index likely_stack = kNone;
   };
+
+  void prefetch_after(std::size_t item) {
+    constexpr std::size_t kStep = 6;
+    if (item + 3 * kStep >= items_.size()) return;
+    job_.sums.prefetch_slot(items_[item + 3 * kStep].stack.hash);
+    Item& nearer = items_[item + 2 * kStep];
+    nearer.likely_stack = job_.sums.prefetch_stack(nearer.stack.hash);
+    job_.sums.prefetch_contents(items_[item + kStep].likely_stack);
+  }
 
   void resolve(const Sample& sample, const ThreadState& thread, Item& item) {
     const Stack stack = job_.options.stacks ? resolver_.stack(sample, thread) : Stack{.end = StackEnd::not_recorded};
@@ -89,7 +107,7 @@ class Worker final : public BatchWorker {
     stack_sites_.resize(first + stack.locations.size());
     for (Index* site = stack_sites_.data() + first; const Location* const location : stack.locations) {
       *site = sites_.of(*location);
-      hash = std::rotl(hash, 13) * 0x2545f4914f6cdd1d + *site++;
+      hash = std::rotl(hash, 13) + *site++ * 0x2545f4914f6cdd1dU;
     }
     const bool starts_at_ip =
         !stack.locations.empty() && stack.locations[0]->address == sample.ip().value_or(stack.locations[0]->address);
@@ -121,19 +139,17 @@ class Worker final : public BatchWorker {
 
   void add(const Item& item, const Batch& batch) {
     if (job_.options.off_cpu) follow_waits(batch, item.record);
-    const Sample sample(batch.records()[item.record]);
     const ThreadState& thread = threads_[item.record];
     if (std::exchange(last_thread_, &thread) != &thread) last_thread_index_ = job_.sums.thread(thread);
-    const Profile::Entry entry{.event = event_of(sample),
+    const Profile::Entry entry{.event = item.event,
                                .thread = last_thread_index_,
                                .stack = job_.sums.stack(item.stack),
-                               .cpu = job_.options.by_cpu ? sample.record().origin_cpu().value_or(kNone) : kNone,
+                               .cpu = item.cpu,
                                .samples = 1,
-                               .period = sample.period()};
+                               .period = item.period};
     // Neither 0 nor the times of off-CPU totals are real ones.
-    const std::uint64_t time = sample.time().value_or(0);
-    job_.sums.add(entry, time != 0 && time >> 63 == 0 ? std::optional(time) : std::nullopt);
-    if (job_.options.off_cpu) job_.waits.add_sample(sample, &entry);
+    job_.sums.add(entry, item.time != 0 && item.time >> 63 == 0 ? std::optional(item.time) : std::nullopt);
+    if (job_.options.off_cpu) job_.waits.add_sample(Sample(batch.records()[item.record]), &entry);
     followed_ = item.record + 1;
   }
 

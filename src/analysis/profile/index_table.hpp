@@ -28,6 +28,11 @@ class IndexTable {
  public:
   void prefetch(std::uint32_t hash) const { __builtin_prefetch(&slots_[hash & (slots_.size() - 1)]); }
 
+  /// The first row with this hash, or kNone.
+  Index guess(std::uint32_t hash) {
+    return probe(hash, [](Index /*row*/) { return true; }).row;
+  }
+
   /// The row with this hash that `matches` accepts. If there is none, `fresh` becomes that row.
   template <class Matches>
   Index find_or_add(std::uint32_t hash, Index fresh, Matches matches) {

@@ -57,8 +57,9 @@ class SiteCache {
 
   Index of(const Location& location) {
     Slot& slot = slots_[location.key % kSlots];
-    if (slot.key != location.key) [[unlikely]] {
-      slot = {location.key, table_.add(location)};
+    const auto round = static_cast<std::uint32_t>(location.key / kSlots);
+    if (slot.round != round) [[unlikely]] {
+      slot = {round, table_.add(location)};
     }
     return slot.site;
   }
@@ -66,7 +67,7 @@ class SiteCache {
  private:
   static constexpr std::size_t kSlots = 1 << 16;
   struct Slot {
-    std::uint64_t key = ~std::uint64_t{0};
+    std::uint32_t round = ~std::uint32_t{0};  ///< The rest of the key. Keys count up, and never reach 2^48.
     Index site = 0;
   };
 

@@ -12,6 +12,18 @@ Index next_of(const std::vector<Row>& table) {
   return static_cast<Index>(table.size());
 }
 
+/// A table grows fourfold, as room that is never touched costs no memory, and each copy costs page faults.
+template <class Row>
+void make_room(std::vector<Row>& rows, std::size_t more) {
+  if (rows.capacity() - rows.size() < more) rows.reserve(std::max(4 * rows.capacity(), rows.size() + more));
+}
+
+template <class Row>
+void append(std::vector<Row>& rows, const Row& row) {
+  make_room(rows, 1);
+  rows.push_back(row);
+}
+
 auto key_of(const Profile::Entry& entry) {
   return std::tie(entry.event, entry.thread, entry.stack, entry.cpu, entry.slice);
 }
@@ -20,6 +32,22 @@ auto key_of(const Profile::Entry& entry) {
 
 Sums::Sums(Profile& profile, std::uint32_t most_slices) : profile_(profile), most_slices_(most_slices) {
   if (most_slices_ != 0) profile_.slice_ns = std::uint64_t{1} << slice_bits_;
+}
+
+Index Sums::prefetch_stack(std::uint32_t stack_hash) {
+  const Index stack = stacks_.guess(stack_hash);
+  if (stack == kNone) return kNone;
+  __builtin_prefetch(&profile_.stacks[stack]);
+  __builtin_prefetch(&first_entries_[stack]);
+  return stack;
+}
+
+void Sums::prefetch_contents(Index stack) const {
+  if (stack == kNone) return;
+  const std::span<const Index> sites = profile_.sites_of(profile_.stacks[stack]);
+  __builtin_prefetch(sites.data());
+  __builtin_prefetch(sites.data() + sites.size());
+  if (first_entries_[stack] != kNone) __builtin_prefetch(&profile_.entries[first_entries_[stack]]);
 }
 
 Index Sums::stack(const StackKey& key) {
@@ -31,9 +59,10 @@ Index Sums::stack(const StackKey& key) {
   });
   if (found != fresh) return found;
   std::vector<Index>& sites = profile_.stack_sites;
-  profile_.stacks.push_back({sites.size(), static_cast<std::uint32_t>(key.sites.size()), key.own_site, key.end});
+  append(profile_.stacks, {sites.size(), static_cast<std::uint32_t>(key.sites.size()), key.own_site, key.end});
+  make_room(sites, key.sites.size());
   sites.insert(sites.end(), key.sites.begin(), key.sites.end());
-  first_entries_.push_back(kNone);
+  append(first_entries_, kNone);
   return fresh;
 }
 
@@ -94,7 +123,7 @@ void Sums::merge(const Profile::Entry& entry) {
     const std::uint32_t hash = hash_of(entry.event, entry.thread, entry.stack, entry.cpu, entry.slice);
     found = further_entries_.find_or_add(hash, fresh, matches);
   }
-  if (found == fresh) return entries.push_back(entry);
+  if (found == fresh) return append(entries, entry);
   entries[found].samples += entry.samples;
   entries[found].period += entry.period;
 }

@@ -19,7 +19,12 @@ class Sums {
  public:
   Sums(Profile& profile, std::uint32_t most_slices);
 
-  void prefetch(std::uint32_t stack_hash) const { stacks_.prefetch(stack_hash); }
+  // Finding a known stack is a chain of cache misses. These steps, taken in turn some samples ahead, let them overlap.
+  void prefetch_slot(std::uint32_t stack_hash) const { stacks_.prefetch(stack_hash); }
+  /// Gives the stack that it probably is, or kNone.
+  Index prefetch_stack(std::uint32_t stack_hash);
+  void prefetch_contents(Index stack) const;
+
   Index stack(const StackKey& key);
   Index thread(const ThreadState& state);
 
