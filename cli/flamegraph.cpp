@@ -2,6 +2,7 @@
 
 #include <unistd.h>
 
+#include <algorithm>
 #include <charconv>
 #include <filesystem>
 
@@ -83,9 +84,14 @@ class FlameGraph : public Command {
   }
 
   void tell(const FlameGraphInput& input) const {
-    const std::string prefix = baseline_ ? input.name + ": " : "";
+    std::optional<WarningsAbout> about;
+    if (baseline_) about.emplace(input.name);
     if (input.profile.entries.empty()) warn("there are no samples to show");
-    for (const Finding& finding : input.findings.value()) warn(prefix + finding.message);
+    const std::vector<Finding>& findings = input.findings.value();
+    for (const Finding& finding : findings) warn(finding.message);
+    if (std::ranges::count(findings, FindingKind::lost_records, &Finding::kind) == 0) {
+      warn_of_loss(input.profile.statistics.loss);
+    }
     warn_of_late_records(input.profile.late_records);
   }
 

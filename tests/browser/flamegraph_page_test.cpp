@@ -132,7 +132,9 @@ TEST_F(FlameGraphPage, KeepsTotalsTrueWhereItPrunes) {
   EXPECT_THAT(browser.text("#notes"), HasSubstr("of at most 30.00% of the event each"));
   browser.drag("#timeline", {0.01}, {0.15});
   EXPECT_EQ(rows().at(0), "75.00%|≥ 75.00%|30|lex|app");
-  EXPECT_EQ(search("lex"), "Matched: at least 0 samples (0.00%)");
+  EXPECT_EQ(search("lex"), "Matched: at least 30 samples (75.00%)");
+  browser.click("#timeline");
+  EXPECT_EQ(browser.text("#matches"), "Matched: 50 samples (50.00%)");
 
   KnownProfile crowd;
   for (int thread = 1; thread <= 210; ++thread) {

@@ -48,7 +48,7 @@ TEST(FlameGraph, RefusesToCompareDifferentEvents) {
   const Outcome outcome = run_perfmill({"flamegraph", recording_path("x86_64-lost.data"), "--baseline",
                                         recording_path("x86_64-throttle.data"), "-o", directory / "page.html"});
   EXPECT_EQ(outcome.status, 1);
-  EXPECT_THAT(outcome.err, HasSubstr("no event has samples in both recordings"));
+  EXPECT_THAT(outcome.err, HasSubstr("no event has samples in both recordings: the baseline has cpu-clock,"));
   EXPECT_THAT(list_directory(directory.path()), IsEmpty());
 }
 

@@ -16,6 +16,14 @@ struct Match {
   std::array<Index, 2> indices{kNone, kNone};  ///< By side.
 };
 
+std::string sampled_events(const Profile& profile) {
+  std::string names;
+  for (const Profile::Event& event : profile.events) {
+    if (event.samples != 0) names += (names.empty() ? "" : " and ") + event.name;
+  }
+  return names.empty() ? "none" : names;
+}
+
 /// Those with samples. Events of one name are never summed: they pair up in their order.
 std::vector<Match> match_events(std::span<const Side> sides) {
   std::vector<Match> matches;
@@ -35,7 +43,9 @@ std::vector<Match> match_events(std::span<const Side> sides) {
   const auto is_in_both = [](const Match& match) { return match.indices[0] != kNone && match.indices[1] != kNone; };
   const auto first_in_both = std::ranges::find_if(matches, is_in_both);
   if (first_in_both == matches.end()) {
-    throw Error(ErrorCode::invalid_argument, "no event has samples in both recordings, so they cannot be compared");
+    throw Error(ErrorCode::invalid_argument, "no event has samples in both recordings: the baseline has " +
+                                                 sampled_events(sides[1].profile) + ", and the other has " +
+                                                 sampled_events(sides[0].profile));
   }
   std::rotate(matches.begin(), first_in_both, first_in_both + 1);
   return matches;

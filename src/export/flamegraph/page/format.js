@@ -68,7 +68,7 @@ function withoutArguments(name) {
   let depth = 0;
   for (const letter of name.replaceAll("(anonymous namespace)::", "")) {
     const opens = letter === "(" || letter === "<";
-    if (opens && (depth > 0 || /(\w|\(\))$/.test(bare.slice(-2)) && !bare.endsWith("operator"))) depth++;
+    if (opens && (depth > 0 || (/(\w|\(\))$/.test(bare.slice(-2)) && !bare.endsWith("operator")))) depth++;
     else if (depth === 0) bare += letter;
     else if (letter === ")" || letter === ">") depth--;
   }

@@ -132,12 +132,7 @@ class Graph {
       const letters = Math.floor((width - 8) / letterWidth);
       if (letters >= 3) {
         context.fillStyle = ink;
-        context.fillText(
-          shortened(name, letters),
-          x + 4,
-          y + ROW_HEIGHT / 2,
-          width - 6,
-        );
+        context.fillText(shortened(name, letters), x + 4, y + ROW_HEIGHT / 2, width - 6);
       }
       if (node === this.current && node !== 0)
         context.strokeRect(x + 0.5, y + 0.5, Math.max(filled - 1, 1), ROW_HEIGHT - 2);

@@ -35,6 +35,14 @@ function describeMatches(view) {
   if (!view.matches) return "";
   if (!view.matches.includes(true)) return "No function matches";
   const { nodes, isIncomplete } = outermostMatches(view);
-  const sum = nodes.reduce((known, node) => known + view.widths[node], 0);
-  return `Matched: ${isIncomplete ? "at least " : ""}${view.amount(sum)} (${percent(ratio(sum, view.widths[0]))})`;
+  const { functions, lacksPruned } = view.sides[view.drawnSide];
+  const matching = [...view.matches.keys()].filter((index) => view.matches?.[index]);
+  // The table knows of stacks that the graph has pruned.
+  const sum = Math.max(
+    nodes.reduce((known, node) => known + view.widths[node], 0),
+    matching.reduce((known, index) => known + functions.self[index], 0),
+    matching.reduce((known, index) => Math.max(known, functions.total[index]), 0),
+  );
+  const bound = isIncomplete && (lacksPruned || matching.length > 1) ? "at least " : "";
+  return `Matched: ${bound}${view.amount(sum)} (${percent(ratio(sum, view.widths[0]))})`;
 }

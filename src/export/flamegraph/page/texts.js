@@ -28,12 +28,14 @@ function findingElement(data, side, { message, details, remedy }) {
 function showFindings(data) {
   data.sides.forEach(({ findings }, side) => {
     const all = (findings ?? []).map((finding) => findingElement(data, side, finding));
-    const folded = all.length > OPEN_FINDINGS + 1 ? all.splice(OPEN_FINDINGS) : [];
+    const open = Math.floor(OPEN_FINDINGS / data.sides.length);
+    const folded = all.length > open + 1 ? all.splice(open) : [];
     if (folded.length > 0) {
       const heading = element("summary", {}, ofSide(data, side, counted(folded.length, "more finding")));
       all.push(element("details", {}, heading, ...folded));
     }
-    if (findings?.length === 0) all.push(element("p", {}, ofSide(data, side, "Nothing was found wrong with the recording.")));
+    if (findings?.length === 0)
+      all.push(element("p", {}, ofSide(data, side, "Nothing was found wrong with the recording.")));
     byId("findings").append(...all);
   });
 }

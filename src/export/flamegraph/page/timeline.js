@@ -186,7 +186,7 @@ class Timeline {
   showAxis() {
     const width = this.canvas.clientWidth;
     const length = this.sliceCount * this.view.choice.event.slice_ns;
-    const least = ratio(length * 80, width);
+    const least = ratio(length * 60, width);
     const step = [1, 2, 5, 10]
       .map((factor) => factor * 10 ** Math.floor(Math.log10(least)))
       .find((size) => size >= least);
