@@ -111,7 +111,10 @@ Definitions mapping_columns() {
       identity_column("inode", &FileIdentity::inode),
       name_column("path", Of<&Mmap::path>()),
   };
-  add_binary_columns(columns, [](const Row& row) { return std::optional(Mmap(*row.record).start()); });
+  add_binary_columns(columns, [](const Row& row) {
+    const Mmap mmap(*row.record);
+    return when(mmap.length() != 0, mmap.start());
+  });
   return all_by_default(std::move(columns));
 }
 
