@@ -55,8 +55,8 @@ class Labels {
     }
     for (const Profile::Site& site : profile.sites) {
       std::string text;
-      for (auto line = site.lines.rbegin(); line != site.lines.rend(); ++line) {
-        text.append(frame_text(function_name(profile, profile.functions[line->function]))).push_back(';');
+      for (std::size_t i = site.lines.size(); i-- > 0;) {
+        text.append(frame_text(function_name(profile, profile.functions[site.lines[i].function]))).push_back(';');
       }
       sites_.push_back(label_of(text));
     }
@@ -107,7 +107,7 @@ class Labels {
     visit(threads_[entry.thread]);
     const std::span<const Index> sites = sites_of(entry);
     const Label* const labels = sites_.data();
-    for (auto site = sites.rbegin(); site != sites.rend(); ++site) visit(labels[*site]);
+    for (std::size_t i = sites.size(); i-- > 0;) visit(labels[sites[i]]);
   }
 
   std::string text_of(const Profile::Entry& entry) const {

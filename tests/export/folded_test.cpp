@@ -72,7 +72,7 @@ TEST(Folded, NeverSumsEventsAndSaysWhichItLeftOut) {
 TEST(Folded, ManyLinesAreTheSameForAnyNumberOfThreads) {
   constexpr std::size_t kFunctions = 110;
   std::vector<std::string> names;
-  for (std::size_t i = 0; i < kFunctions; ++i) names.push_back(std::string(i + 1, 'f'));
+  for (std::size_t i = 0; i < kFunctions; ++i) names.emplace_back(i + 1, 'f');
   StackScene scene({"cycles"}, names);
   std::string expected;
   for (const std::uint64_t offset : {0, 1}) {
