@@ -46,8 +46,12 @@ pid_t start_chromium(const std::string& profile, int socket) {
   posix_spawn_file_actions_t actions;
   posix_spawn_file_actions_init(&actions);
   for (const int descriptor : {3, 4}) posix_spawn_file_actions_adddup2(&actions, socket, descriptor);
+  posix_spawnattr_t attributes;
+  posix_spawnattr_init(&attributes);
+  posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP);
   pid_t pid = -1;
-  const int failure = posix_spawnp(&pid, argv[0], &actions, nullptr, argv.data(), environ);
+  const int failure = posix_spawnp(&pid, argv[0], &actions, &attributes, argv.data(), environ);
+  posix_spawnattr_destroy(&attributes);
   posix_spawn_file_actions_destroy(&actions);
   if (failure != 0) throw std::runtime_error("cannot start " + words[0] + "; `scripts/setup test` installs it");
   return pid;
@@ -77,6 +81,9 @@ Browser::~Browser() { stop(); }
 void Browser::stop() const {
   ::close(socket_);
   ::kill(pid_, SIGTERM);
+  siginfo_t end{};
+  ::waitid(P_PID, pid_, &end, WEXITED | WNOWAIT);
+  ::kill(-pid_, SIGKILL);  // Its helpers would outlive it, and write to the directory while that is removed.
   ::waitpid(pid_, nullptr, 0);
 }
 
