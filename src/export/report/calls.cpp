@@ -32,7 +32,8 @@ class CallView {
     LabelledTable table({{""}, {"Share", true}, {"Samples", true}}, keys_);
     std::size_t left_out = rows_.size();
     for (const Relation relation : {Relation::total, Relation::self, Relation::caller, Relation::callee}) {
-      const std::span<const CallRow> related = std::ranges::equal_range(rows_, relation, {}, &CallRow::relation);
+      const std::span related(std::ranges::lower_bound(rows_, relation, {}, &CallRow::relation),
+                              std::ranges::upper_bound(rows_, relation, {}, &CallRow::relation));
       for (const CallRow& row : first_rows(related, limit)) {
         table.add_row({relation_of(row), percent(row.cost.period, event_.period), std::to_string(row.cost.samples)},
                       row.label);
