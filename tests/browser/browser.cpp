@@ -79,8 +79,7 @@ Browser::Browser() {
 Browser::~Browser() { stop(); }
 
 void Browser::stop() const {
-  ::close(socket_);
-  ::kill(pid_, SIGTERM);
+  ::close(socket_);  // It then ends, and tidies up as it would not for a signal.
   siginfo_t end{};
   ::waitid(P_PID, pid_, &end, WEXITED | WNOWAIT);
   ::kill(-pid_, SIGKILL);  // Its helpers would outlive it, and write to the directory while that is removed.
