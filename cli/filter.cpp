@@ -26,7 +26,7 @@ class Filter : public Command {
     constexpr unsigned kCompressionLevel = 3;
     const std::string& path = output_.path();
     const Recording& recording = session.rereadable_recording();
-    options_.write = output_.options_for(recording);
+    options_.write = output_.options();
     options_.write.compression_level = compresses_ ? kCompressionLevel : 0;
     const FilterSummary summary = filter(recording, path, options_);
     output_.report(summary.written);

@@ -1,6 +1,5 @@
 #include "output_option.hpp"
 
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include "console.hpp"
@@ -8,17 +7,6 @@
 #include "signals.hpp"
 
 namespace perfmill::cli {
-namespace {
-
-bool is_standard_input(const std::string& path) {
-  struct stat input {};
-  struct stat output {};
-  const int found = path == "-" ? ::fstat(STDOUT_FILENO, &output) : ::stat(path.c_str(), &output);
-  return found == 0 && ::fstat(STDIN_FILENO, &input) == 0 && S_ISREG(input.st_mode) && input.st_dev == output.st_dev &&
-         input.st_ino == output.st_ino;
-}
-
-}  // namespace
 
 void OutputOption::declare(Options& options) {
   options.text("-o,--output", "FILE", path_, "The recording to write; - for standard output");
@@ -31,10 +19,7 @@ const std::string& OutputOption::path() const {
   return *path_;
 }
 
-WriteOptions OutputOption::options_for(const Recording& recording) const {
-  if (recording.files().front().empty() && is_standard_input(path())) {
-    throw Error(ErrorCode::invalid_argument, "the output would overwrite the input");
-  }
+WriteOptions OutputOption::options() const {
   return {.replace = replace_, .temp_directory = temp_directory(), .cancel = &stop_requested()};
 }
 

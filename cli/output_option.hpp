@@ -16,8 +16,7 @@ class OutputOption {
 
   /// Throws UsageError if there is none, or if it is a terminal.
   const std::string& path() const;
-  /// Throws Error if the recording comes from the output file through standard input, which the library cannot see.
-  WriteOptions options_for(const Recording& recording) const;
+  WriteOptions options() const;
   /// Tells what was written, and what had to be changed.
   void report(const RewriteSummary& summary) const;
 

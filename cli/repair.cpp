@@ -27,7 +27,7 @@ class Repair : public Command {
   void run(Session& session) override {
     const std::string& path = output_.path();
     const Recording& recording = session.recording();
-    output_.report(repair(recording, path, {.write = output_.options_for(recording), .for_perf = for_perf_}));
+    output_.report(repair(recording, path, {.write = output_.options(), .for_perf = for_perf_}));
     constexpr std::size_t kAttrSizeOfPerf61 = 128;
     const auto is_newer = [](const Event& event) { return event.attr().bytes().size() > kAttrSizeOfPerf61; };
     if (!for_perf_ && std::ranges::any_of(recording.events(), is_newer)) {
