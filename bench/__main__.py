@@ -9,9 +9,9 @@ from pathlib import Path
 
 from bench import live
 from bench.inputs import NO_ROUNDS, input_path
-from bench.measure import can_run, measure
+from bench.measure import can_run, measure, run_once, warm
 from bench.programs import BUILD, GIVEN, MissingProgramError
-from bench.rows import COPY, INPUTS_WITHOUT_ROUNDS, PEAK_GROWTH_LIMIT, ROWS, Row
+from bench.rows import COPY, INPUTS_WITHOUT_ROUNDS, PEAK_GROWTH_LIMIT, ROWS, SCALING_FILES, SCALING_FLOOR, Row
 
 MISSED = " **missed**"
 Cells = dict[str, str]
@@ -27,7 +27,9 @@ def speed_cells(row: Row, name: str, options: argparse.Namespace) -> Cells:
     if not peers:
         raise MissingProgramError
     copies = [COPY] if row.size_limit else []
-    ours, *others = measure([row.ours, *peers, *copies], recording, options.runs, options.patience, row.same_stdout)
+    ours, *others = measure(
+        [row.ours, *peers, *copies], recording, options.runs, options.patience, row.same_stdout, row.times_itself
+    )
     peer, copy = min(others[: len(peers)], key=lambda run: run.seconds), others[len(peers) :]
     if row.same_stdout and ours.stdout != peer.stdout:
         sys.exit(f"{row.name}/{name}: perfmill printed {ours.stdout!r}, but its peer {peer.stdout!r}")
@@ -50,7 +52,7 @@ def speed_cells(row: Row, name: str, options: argparse.Namespace) -> Cells:
 
 def memory_cells(row: Row, name: str, options: argparse.Namespace) -> Cells:
     recording = input_path(options.inputs, name)
-    [small] = measure([row.ours], recording, options.runs, options.patience)
+    [small] = measure([row.ours], recording, options.runs, options.patience, times_itself=row.times_itself)
     cells = {
         "Work": f"memory/{row.name}/{name}",
         "Time": f"{small.seconds:.3f} s",
@@ -60,7 +62,7 @@ def memory_cells(row: Row, name: str, options: argparse.Namespace) -> Cells:
         return cells
 
     scaled = input_path(options.inputs, name, options.scale)
-    [large] = measure([row.ours], scaled, options.runs, options.patience)
+    [large] = measure([row.ours], scaled, options.runs, options.patience, times_itself=row.times_itself)
     growth = large.peak_mb / small.peak_mb
     return cells | {
         f"Peak at scale {options.scale}": f"{large.peak_mb:.0f} MB",
@@ -83,6 +85,21 @@ def live_lines(names: list[str], options: argparse.Namespace) -> list[Cells]:
         }
         for name, history in histories.items()
     ]
+
+
+def scaling_cells(options: argparse.Namespace) -> Cells:
+    recording = input_path(options.inputs, "flat")
+    warm(recording)
+    command = f"{{python}} -m bench.scaling {{input}} {SCALING_FILES} {min(options.runs, 3)}"
+    one, two = map(float, run_once(command, recording, keep_stdout=True).stdout.split())
+    return {
+        "Work": "scaling/flat",
+        "Files": str(SCALING_FILES),
+        "One worker": f"{one:.2f} s",
+        "Two workers": f"{two:.2f} s",
+        "Times faster": judged(f"{one / two:.2f}", one / two >= SCALING_FLOOR),
+        "Floor": f"{SCALING_FLOOR:g}",
+    }
 
 
 def print_line(cells: Cells, is_first: bool) -> None:
@@ -128,6 +145,9 @@ def main() -> int:
                     print(f"skipped {row.name}/{name}, for lack of a peer", file=sys.stderr)
                     continue
                 print_line(lines[-1], is_first=len(lines) == printed + 1)
+    if is_chosen("scaling/flat"):
+        lines.append(scaling_cells(options))
+        print_line(lines[-1], is_first=True)
     if consumers := [name for name in live.CONSUMERS if name != live.COPY and is_chosen(f"live/{name}")]:
         for index, cells in enumerate(live_lines(consumers, options)):
             lines.append(cells)

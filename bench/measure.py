@@ -49,35 +49,43 @@ def can_run(command: str) -> bool:
     return True
 
 
-def run_once(command: str, recording: Path, keep_stdout: bool) -> Measurement:
+def run_once(command: str, recording: Path, keep_stdout: bool, times_itself: bool = False) -> Measurement:
     with tempfile.TemporaryDirectory(prefix="output-", dir=recording.parent) as scratch:
         output, stdout, peak = (Path(scratch, name) for name in ("output", "stdout", "peak"))
         argv = expand(command, {"input": recording, "output": output})
         # A child's peak starts from that of the parent that forked it, so let the tiny GNU time be that parent.
         timed = ["time", "--format=%M", f"--output={peak}", *argv]
-        with (stdout if keep_stdout else Path(os.devnull)).open("w+b") as sink:
+        with (stdout if keep_stdout or times_itself else Path(os.devnull)).open("w+b") as sink:
             start = time.perf_counter()
             result = subprocess.run(timed, stdout=sink, stderr=subprocess.PIPE, check=False)
             seconds = time.perf_counter() - start
             if result.returncode != 0:
                 sys.exit(f"status {result.returncode}: {shlex.join(argv)}\n{result.stderr.decode(errors='replace')}")
             sink.seek(0)
-            return Measurement(seconds, int(peak.read_text()) * 1024 / 1e6, size_of(output), sink.read(4096))
+            printed = sink.read(4096)
+            seconds = float(printed) if times_itself else seconds
+            return Measurement(seconds, int(peak.read_text()) * 1024 / 1e6, size_of(output), printed)
 
 
 def measure(
-    commands: list[str], recording: Path, runs: int, patience: int, keep_stdout: bool = False
+    commands: list[str],
+    recording: Path,
+    runs: int,
+    patience: int,
+    keep_stdout: bool = False,
+    times_itself: bool = False,
 ) -> list[Measurement]:
     """For each command its median time and highest peak. They take turns, so that noise hits them alike.
 
     A command is not run again once its runs have taken `patience` seconds. Slow ones vary little.
+    With `times_itself`, the time of the first command is the one that it prints.
     """
     warm(recording)
     histories: list[list[Measurement]] = [[] for _ in commands]
     for _ in range(runs):
         for command, history in zip(commands, histories, strict=True):
             if sum(run.seconds for run in history) < patience:
-                history.append(run_once(command, recording, keep_stdout))
+                history.append(run_once(command, recording, keep_stdout, times_itself and command == commands[0]))
     return [
         Measurement(
             statistics.median(run.seconds for run in history),

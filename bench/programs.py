@@ -40,6 +40,8 @@ def install_crate(name: str) -> Path:
 def program(name: str) -> Path:
     if name == "rust_peer":
         return build_rust_peer()
+    if name == "python":  # The one that scripts/bench builds the package for.
+        return Path(os.environ["PERFMILL_CACHE"], "venv/bin/python")
     if name in CRATES:
         return install_crate(name)
     if name in ("new_perf", "hotspot_perfparser"):

@@ -15,6 +15,7 @@ class Row:
     same_stdout: bool = False  # Otherwise, standard output goes to /dev/null.
     peak_limit_mb: int = 100
     peak_may_grow: bool = False  # With the distinct stacks, of which a longer input has more.
+    times_itself: bool = False  # Ours prints the seconds that count, which leave out Python's start and imports.
 
 
 # What a row with a size limit is also timed beside.
@@ -102,7 +103,30 @@ ROWS = [
         peak_limit_mb=400,
         peak_may_grow=True,
     ),
+    Row(
+        "arrow",
+        ours="{python} -m bench.to_arrow {input} time,pid,tid,cpu,ip,period",
+        peers=["perf script -F time,pid,tid,cpu,ip,period -i {input}"],
+        floors={"flat": 20},
+        peak_limit_mb=400,  # With pyarrow, and the whole table.
+        peak_may_grow=True,
+        times_itself=True,
+    ),
+    Row(
+        "arrow-names",
+        ours="{python} -m bench.to_arrow {input} "
+        "comm,tid,cpu,time,period,event,stack_addresses,stack_functions,stack_binaries",
+        peers=["perf script --no-inline -i {input}"],
+        floors={"stacks": 15},
+        peak_limit_mb=800,
+        peak_may_grow=True,
+        times_itself=True,
+    ),
 ]
+
+# Two workers of one thread each against one, on so many copies of `flat`.
+SCALING_FILES = 40
+SCALING_FLOOR = 1.7
 
 PEAK_GROWTH_LIMIT = 1.25
 # The memory of a row is also checked on these, if it has the input that they are made from.

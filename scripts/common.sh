@@ -4,6 +4,7 @@ set -euo pipefail
 
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 export PERFMILL_CACHE=${PERFMILL_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/perfmill}
+venv=$PERFMILL_CACHE/venv
 
 step() { printf '\n== %s\n' "$*" >&2; }
 
@@ -20,6 +21,18 @@ build() {
   local directory=$root/$1
   shift
   cmake --build "$directory" --parallel "${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}" ${1:+--target "$@"} >&2
+}
+
+# Installs the Python package into build-python/site, as the venv is shared by all checkouts, and puts that on the paths.
+build_python() {
+  local site=$root/build-python/site
+  "$root/scripts/setup" python
+  step "Building the Python package"
+  # With the same compiler and flags as in CI's build/, ccache has the command's objects.
+  CXX=${CXX:-c++} CMAKE_BUILD_PARALLEL_LEVEL=${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)} \
+    "$venv/bin/python" -m pip install --quiet --disable-pip-version-check --no-build-isolation --no-deps --upgrade \
+    --config-settings=cmake.define.PERFMILL_WERROR=ON --target "$site" "$root" >&2
+  export PYTHONPATH=$site PATH=$site/bin:$PATH
 }
 
 # configure_with_clang DIRECTORY SANITIZERS [CMAKE-OPTION...]

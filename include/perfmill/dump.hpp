@@ -25,5 +25,7 @@ struct DumpSummary {
 
 /// Writes every record with every field, as it is stored. Makes a pass of its own.
 DumpSummary write_dump(const Recording& recording, const DumpOptions& options, const Output& output);
+/// The same for one batch, for a caller that makes the pass itself.
+DumpSummary write_dump(const Batch& batch, TextFormat format, const Output& output);
 
 }  // namespace perfmill

@@ -96,4 +96,12 @@ DumpSummary write_dump(const Recording& recording, const DumpOptions& options, c
   return summary;
 }
 
+DumpSummary write_dump(const Batch& batch, TextFormat format, const Output& output) {
+  DumpSummary summary;
+  DumpWorker worker(format, output, summary);
+  worker.work(batch);
+  worker.commit(batch);
+  return summary;
+}
+
 }  // namespace perfmill

@@ -1,0 +1,53 @@
+#pragma once
+
+#include <optional>
+
+#include "interpreter.hpp"
+#include "perfmill/tables.hpp"
+
+namespace perfmill::python {
+
+/// An open recording. Copies share it, and any threads may use them.
+class Handle {
+ public:
+  static Handle open_path(const std::string& path, OpenOptions options);
+  /// `read(offset, size)` gives bytes.
+  static Handle open_reader(nb::handle read, std::optional<std::uint64_t> size, OpenOptions options);
+
+  const Tables& tables() const { return tables_; }
+
+  /// Does `work` without the GIL, and so that Ctrl-C ends it.
+  void run(const std::function<void()>& work) const;
+  /// The same, while no one else is at the recording.
+  void use(const std::function<void(const Recording&)>& work) const;
+
+ private:
+  using Flag = std::shared_ptr<std::atomic<bool>>;
+
+  Handle(const Recording& recording, Flag cancel, bool reads_python)
+      : cancel_(std::move(cancel)), recording_(recording), tables_(recording, cancel_), reads_python_(reads_python) {}
+
+  Flag cancel_;
+  Recording recording_;
+  Tables tables_;
+  bool reads_python_;
+};
+
+/// A pass over a table, which one consumer can take.
+class Stream {
+ public:
+  /// `on_findings(summary)` is called at the end, if the pass met damage, loss or disorder. It may raise.
+  /// With None, the caller must look at pass() itself, and rethrow its failure.
+  Stream(const Handle& handle, const TableOptions& options, nb::handle on_findings);
+
+  nb::object capsule() const { return capsule_; }
+  const TablePass& pass() const { return *pass_; }
+
+ private:
+  nb::object capsule_;
+  std::optional<TablePass> pass_;
+};
+
+nb::object schema_capsule(const std::function<void(ArrowSchema*)>& fill);
+
+}  // namespace perfmill::python

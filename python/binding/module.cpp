@@ -1,0 +1,128 @@
+#include "handle.hpp"
+#include "perfmill/dump.hpp"
+#include "perfmill/info.hpp"
+#include "values.hpp"
+
+namespace perfmill::python {
+namespace {
+
+Output appending_to(std::string& text) {
+  return [&text](std::string_view piece) { text += piece; };
+}
+
+/// A pass over the records, as the lines of `dump --json`. It holds the recording only while it reads a batch.
+class Records {
+ public:
+  Records(Handle handle, const ReadOptions& options) : handle_(std::move(handle)) {
+    handle_.use([&](const Recording& recording) { reader_ = recording.records(options); });
+  }
+
+  /// Empty at the end.
+  nb::object next() {
+    std::string lines;
+    handle_.use([&](const Recording& /*recording*/) {
+      if (Batch batch; reader_->next(batch)) write_dump(batch, TextFormat::json, appending_to(lines));
+    });
+    return nb::bytes(lines.data(), lines.size());
+  }
+  std::uint64_t late_records() const { return reader_->late_records(); }
+
+ private:
+  Handle handle_;
+  std::optional<Reader> reader_;
+};
+
+/// Gives a copy of what `query` finds.
+template <auto Query>
+nb::object ask(const Handle& handle) {
+  decltype(Query(std::declval<const Recording&>())) answer;
+  handle.use([&](const Recording& recording) { answer = Query(recording); });
+  return to_python(answer);
+}
+
+std::string info_of(const Recording& recording) {
+  std::string json;
+  write_info(recording, TextFormat::json, appending_to(json));
+  return json;
+}
+
+Statistics statistics_of(const Recording& recording) { return collect_statistics(recording); }
+
+std::vector<Damage> damage_of(const Recording& recording) {
+  return {recording.damage().begin(), recording.damage().end()};
+}
+
+void translate(const std::exception_ptr& exception, void* /*payload*/) {
+  try {
+    std::rethrow_exception(exception);
+  } catch (const Raised& raised) {
+    raised.restore();
+  } catch (const Error& error) {
+    set_exception(error);
+  }
+}
+
+void define_opening(nb::module_& module) {
+  module.def("open_path", [](nb::handle path, const nb::dict& options) {
+    return Handle::open_path(text_of(path), open_options_of(options));
+  });
+  module.def("open_file", [](nb::handle read, std::uint64_t size, const nb::dict& options) {
+    return Handle::open_reader(read, size, open_options_of(options));
+  });
+  module.def("open_pipe", [](nb::handle read, const nb::dict& options) {
+    return Handle::open_reader(read, std::nullopt, open_options_of(options));
+  });
+  nb::class_<Handle>(module, "Handle")
+      .def("info", ask<info_of>)
+      .def("statistics", ask<statistics_of>)
+      .def("damage", ask<damage_of>)
+      .def("records", [](const Handle& handle, nb::handle order, const nb::dict& selection) {
+        return Records(handle, {.order = order_of(order), .selection = selection_of(selection)});
+      });
+  nb::class_<Records>(module, "Records").def("next", &Records::next).def("late_records", &Records::late_records);
+}
+
+void define_tables(nb::module_& module) {
+  module.def("static_schema", [](const nb::dict& options) {
+    const TableOptions table = table_options_of(options);
+    return schema_capsule([&](ArrowSchema* out) { export_table_schema(table, out); });
+  });
+  module.def("schema", [](const Handle& handle, const nb::dict& options) {
+    const TableOptions table = table_options_of(options);
+    return schema_capsule([&](ArrowSchema* out) { handle.tables().export_schema(table, out); });
+  });
+  module.def("columns", [](const Handle& handle, const nb::dict& options) {
+    const TableOptions table = table_options_of(options);
+    std::vector<TableColumn> columns;
+    without_gil([&] { columns = handle.tables().columns(table); });
+    return to_python(columns);
+  });
+  module.def(
+      "stream",
+      [](const Handle& handle, const nb::dict& options, nb::handle on_findings) {
+        return Stream(handle, table_options_of(options), on_findings);
+      },
+      nb::arg(), nb::arg(), nb::arg().none());
+  nb::class_<Stream>(module, "Stream")
+      .def("capsule", &Stream::capsule)
+      .def("summary",
+           [](const Stream& stream) -> nb::object {
+             const std::optional<TableSummary> summary = stream.pass().summary();
+             return summary ? to_python(*summary) : nb::none();
+           })
+      .def("raise_failure", [](const Stream& stream) {
+        if (const std::exception_ptr failure = stream.pass().failure()) std::rethrow_exception(failure);
+      });
+}
+
+}  // namespace
+}  // namespace perfmill::python
+
+NB_MODULE(_core, module) {
+  using namespace perfmill::python;
+  nb::set_leak_warnings(false);  // A consumer's threads may rightly hold a table until the process ends.
+  nb::register_exception_translator(translate);
+  nb::module_::import_("atexit").attr("register")(nb::cpp_function(shut_out_other_threads));
+  define_opening(module);
+  define_tables(module);
+}

@@ -1,0 +1,40 @@
+"""Exceptions for what cannot be done, and warnings for what was read past."""
+
+
+class Error(Exception):
+    """The base of perfmill's exceptions."""
+
+    offset: int | None = None
+    """Where in the input the trouble is, if it has a place."""
+
+
+class ReadError(Error, OSError):
+    """The system refused to open or read something."""
+
+
+class NotARecordingError(Error):
+    """The input is something else."""
+
+
+class DamagedError(Error):
+    """So little is intact that nothing can be read, or damage was met with `strict=True`."""
+
+
+class UnsupportedError(Error):
+    """The recording lacks what the request needs."""
+
+
+class ArgumentError(Error, ValueError):
+    """There is no such column or event, or another argument makes no sense."""
+
+
+class RecordingWarning(UserWarning):
+    """The result is not all that happened, or not quite in order."""
+
+
+class DamageWarning(RecordingWarning):
+    """A part of the input could not be read."""
+
+
+class LossWarning(RecordingWarning):
+    """Records were lost while the recording was made."""

@@ -1,0 +1,129 @@
+"""One recording's part of a Parquet data set.
+
+Its two files are named after the recording's location, so doing it again replaces them. Each is moved into place
+when it is whole, and the row in `recordings/` comes last: it says that the work is done, and of which version.
+"""
+
+import hashlib
+import json
+import os
+import posixpath
+import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, field
+from typing import Any, BinaryIO
+from urllib.parse import quote
+
+import fsspec
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from perfmill._findings import warnings_of_reading
+from perfmill._locations import Location
+from perfmill._options import Symbols
+from perfmill._parquet import write_parquet
+
+DRAFTS = "_drafts"
+NO_HOST = "__HIVE_DEFAULT_PARTITION__"  # Query engines read it as null.
+RECORDINGS = pa.schema(
+    {
+        "file": pa.string(),
+        "host": pa.string(),
+        "samples": pa.int64(),
+        "lost": pa.int64(),
+        "loss_is_exact": pa.bool_(),
+        "complete": pa.bool_(),
+        "first_time": pa.uint64(),
+        "last_time": pa.uint64(),
+        "part": pa.string(),
+        "version": pa.string(),
+    }
+)
+
+
+@dataclass(frozen=True)
+class Outcome:
+    is_new: bool
+    samples: int
+    lost: int
+    complete: bool
+    notes: list[str] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class DataSet:
+    filesystem: fsspec.AbstractFileSystem
+    root: str
+    columns: list[str]
+    symbols: Symbols
+
+    def add(self, location: Location) -> Outcome:
+        """Converts the recording, unless that has been done."""
+        name = _digest(location.name) + ".parquet"
+        version = _digest(json.dumps([location.version(), self.columns, vars(self.symbols)], default=os.fspath))
+        old = self._row(f"recordings/{name}")
+        if old and old["version"] == version and self.filesystem.exists(f"{self.root}/{old['part']}"):
+            return Outcome(False, old["samples"], old["lost"], old["complete"])
+
+        with location.open(self.symbols) as recording:
+            host = recording.host
+            part = f"samples/host={quote(host, safe='') if host else NO_HOST}/{name}"
+            with self._publishing(part) as file:
+                summary, facts = write_parquet(recording.samples(self.columns), file, location.name)
+                if old:
+                    self._withdraw(old["part"], f"recordings/{name}")
+
+        times = facts["times"] or {}
+        row = {
+            "file": location.name,
+            "host": host or None,
+            "samples": summary.rows,
+            "lost": facts["loss"]["total"],
+            "loss_is_exact": facts["loss"]["exact"],
+            "complete": facts["complete"],
+            "first_time": times.get("first_ns"),
+            "last_time": times.get("last_ns"),
+            "part": part,
+            "version": version,
+        }
+        with self._publishing(f"recordings/{name}") as file:
+            pq.write_table(pa.Table.from_pylist([row], RECORDINGS), file)
+        notes = [str(finding) for finding in warnings_of_reading(location.name, summary.damage, summary.late_records)]
+        if unattributed := summary.statistics["unattributed_samples"]:
+            notes.append(f"{location.name}: the event of {unattributed} samples cannot be told, so they have no row")
+        return Outcome(True, summary.rows, facts["loss"]["total"], facts["complete"], notes)
+
+    def remove_drafts(self) -> None:
+        """A worker that is killed leaves its draft behind."""
+        with suppress(FileNotFoundError):
+            self.filesystem.rm(f"{self.root}/{DRAFTS}", recursive=True)
+
+    def _row(self, path: str) -> dict[str, Any] | None:
+        try:
+            data = self.filesystem.cat_file(f"{self.root}/{path}")
+            return dict(pq.ParquetFile(pa.BufferReader(data)).read().to_pylist()[0])
+        except (FileNotFoundError, pa.ArrowInvalid):
+            return None
+
+    def _withdraw(self, *paths: str) -> None:
+        for path in paths:
+            with suppress(FileNotFoundError):
+                self.filesystem.rm_file(f"{self.root}/{path}")
+
+    @contextmanager
+    def _publishing(self, path: str) -> Iterator[BinaryIO]:
+        draft, target = f"{DRAFTS}/{uuid.uuid4().hex}", f"{self.root}/{path}"
+        self.filesystem.makedirs(f"{self.root}/{DRAFTS}", exist_ok=True)
+        try:
+            with self.filesystem.open(f"{self.root}/{draft}", "wb") as file:
+                yield file
+            self.filesystem.makedirs(posixpath.dirname(target), exist_ok=True)
+            self.filesystem.mv(f"{self.root}/{draft}", target)
+        except BaseException:
+            self._withdraw(draft)
+            raise
+
+
+def _digest(text: str) -> str:
+    return hashlib.sha256(text.encode()).hexdigest()[:32]

@@ -1,0 +1,188 @@
+"""Opening a recording, and what can be asked of it."""
+
+from __future__ import annotations
+
+import io
+import json
+import os
+import tempfile
+from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Literal, Protocol
+
+from perfmill import _core
+from perfmill._errors import ArgumentError
+from perfmill._findings import Damage, warn, warnings_of_reading
+from perfmill._options import Selection, StrPath, Symbols, listed, plain_selection, plain_symbols
+from perfmill._table import Table
+
+if TYPE_CHECKING:
+    from typing_extensions import Unpack
+
+
+class Readable(Protocol):
+    def read(self, size: int, /) -> bytes: ...
+
+
+class Recording:
+    """An open recording, from `perfmill.open()`. Any number of threads may use it, and take turns."""
+
+    def __init__(self, handle: _core.Handle, name: str, symbols: Symbols, threads: int) -> None:
+        self.name = name
+        self._open_handle: _core.Handle | None = handle
+        self._table_options = {"symbols": plain_symbols(symbols), "threads": threads}
+        self._statistics: str | None = None
+
+    @property
+    def metadata(self) -> dict[str, Any]:
+        """What the recording says of itself, as by `perfmill info --json`."""
+        return dict(json.loads(self._handle.info()))
+
+    @property
+    def host(self) -> str | None:
+        """The name of the machine, if it was recorded."""
+        return self.metadata.get("hostname")
+
+    @property
+    def events(self) -> list[dict[str, Any]]:
+        """Each has a `name`, its attr, and a tracepoint's fields."""
+        return list(self.metadata.get("events", []))
+
+    @property
+    def statistics(self) -> dict[str, Any]:
+        """As by `perfmill stats --json`. The first use makes a pass."""
+        if self._statistics is None:
+            self._statistics = self._handle.statistics()
+            warn(warnings_of_reading(self.name, self.damage))
+        return dict(json.loads(self._statistics))
+
+    @property
+    def loss(self) -> dict[str, Any]:
+        """The `lost` of the statistics: its `total`, whether that is `exact`, and the gaps of each CPU."""
+        return dict(self.statistics["lost"])
+
+    @property
+    def damage(self) -> list[Damage]:
+        """What has been found unreadable so far; all of it once a pass has reached the end."""
+        return [Damage(*part) for part in self._handle.damage()]
+
+    def records(
+        self, order: Literal["file", "causal", "time"] = "time", **selection: Unpack[Selection]
+    ) -> Iterator[dict[str, Any]]:
+        """Every record as it is stored, as by `perfmill dump --json`. A selection leaves out only samples."""
+        handle = self._handle
+        records = handle.records(order, plain_selection(selection))
+
+        def read() -> Iterator[dict[str, Any]]:
+            while lines := records.next():
+                yield from map(json.loads, io.BytesIO(lines))
+            warn(warnings_of_reading(self.name, [Damage(*part) for part in handle.damage()], records.late_records()))
+
+        return read()
+
+    def samples(self, columns: Sequence[str] | None = None, **selection: Unpack[Selection]) -> Table:
+        """A row for each sample, as perf counts them."""
+        return self._table("samples", columns, selection=plain_selection(selection))
+
+    def tracepoint(self, event: str, columns: Sequence[str] | None = None, **selection: Unpack[Selection]) -> Table:
+        """A row for each sample of an event such as `sched:sched_switch`, with a column for each field."""
+        return self._table("tracepoint", columns, event=event, selection=plain_selection(selection))
+
+    def losses(self, columns: Sequence[str] | None = None) -> Table:
+        """A row for each gap."""
+        return self._table("losses", columns)
+
+    def mappings(self, columns: Sequence[str] | None = None) -> Table:
+        """A row for each MMAP record."""
+        return self._table("mappings", columns)
+
+    def threads(self, columns: Sequence[str] | None = None) -> Table:
+        """A row for each fork, exec, renaming and exit."""
+        return self._table("threads", columns)
+
+    def switches(self, columns: Sequence[str] | None = None) -> Table:
+        """A row for each record of `perf record --switch-events`."""
+        return self._table("switches", columns)
+
+    def close(self) -> None:
+        """The input is let go once its tables and iterators are gone too. A file object is never closed."""
+        self._open_handle = None
+
+    def __enter__(self) -> Recording:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
+
+    def __repr__(self) -> str:
+        return f"<perfmill.Recording {self.name!r}>"
+
+    @property
+    def _handle(self) -> _core.Handle:
+        if self._open_handle is None:
+            raise ArgumentError("the recording is closed")
+        return self._open_handle
+
+    def _table(self, table: str, columns: Sequence[str] | None, **options: object) -> Table:
+        if columns is not None:
+            options["columns"] = listed("columns", columns)
+        return Table(self._handle, self.name, {"table": table, **self._table_options, **options})
+
+
+def open(
+    source: StrPath | Readable,
+    *,
+    strict: bool = False,
+    spool: bool = False,
+    like: StrPath | None = None,
+    tracefs: StrPath | None = None,
+    symbols: Symbols | None = None,
+    threads: int = 0,
+) -> Recording:
+    """Opens a path, or a binary file object from its present position.
+
+    `strict` makes damage an error. `spool` copies a pipe to a temporary file, so that it can be read more than once.
+    `like` and `tracefs` lend missing event names and tracepoint formats. `threads` work on each table; 0 chooses by
+    the number of CPUs.
+    """
+    options = {
+        "temp_directory": tempfile.gettempdir(),
+        "strict": bool(strict),
+        "spool": bool(spool),
+        "like": like or "",
+        "tracefs": tracefs or "",
+    }
+    if isinstance(source, str | os.PathLike):
+        name = os.fsdecode(source)
+        Path(name).stat()  # For FileNotFoundError and its kin.
+        handle = _core.open_path(name, options)
+    else:
+        name = str(getattr(source, "name", None) or "the file object")
+        handle = _open_object(source, options)
+        # Only the calling thread's reads can be interrupted, and other threads would queue for the GIL.
+        threads = threads or 1
+    return Recording(handle, name, symbols or Symbols(), threads)
+
+
+def _open_object(file: Any, options: Mapping[str, object]) -> _core.Handle:  # noqa: ANN401 - all but read() is optional
+    if isinstance(file, io.TextIOBase) or not hasattr(file, "read"):
+        raise TypeError(f"expected a path or a binary file object, not {type(file).__name__}")
+
+    if not (hasattr(file, "seekable") and file.seekable()):
+        read_some = file.read1 if isinstance(file, io.BufferedReader) else file.read
+        return _core.open_pipe(lambda _offset, size: _checked(read_some(size)), options)
+
+    start = file.tell()
+    file.seek(0, os.SEEK_END)
+
+    def read_at(offset: int, size: int) -> bytes:
+        file.seek(start + offset)
+        return _checked(file.read(size))
+
+    return _core.open_file(read_at, max(file.tell() - start, 0), options)
+
+
+def _checked(data: object) -> bytes:
+    if not isinstance(data, bytes | bytearray | memoryview):
+        raise TypeError(f"read() gave {type(data).__name__}, not bytes")
+    return bytes(data)

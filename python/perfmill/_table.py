@@ -1,0 +1,126 @@
+"""A table that any consumer of Arrow streams can read."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Iterator, Mapping
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from perfmill import _core
+from perfmill._findings import Summary, summary_of, warn, warnings_of_pass
+from perfmill._options import StrPath
+
+if TYPE_CHECKING:
+    import pandas as pd
+    import pyarrow as pa
+
+
+class Schema:
+    """Hands a schema's capsule to pyarrow."""
+
+    def __init__(self, capsule: object) -> None:
+        self._capsule = capsule
+
+    def __arrow_c_schema__(self) -> object:
+        return self._capsule
+
+
+class Pass:
+    """One reading by pyarrow. It raises the very exception that ended it, and leaves warnings to its caller."""
+
+    def __init__(self, stream: _core.Stream) -> None:
+        import pyarrow as pa
+
+        self._stream = stream
+        self._reader = pa.RecordBatchReader.from_stream(self)
+        self.schema = self._reader.schema
+
+    def __arrow_c_stream__(self, requested_schema: object = None) -> object:
+        return self._stream.capsule()
+
+    def __iter__(self) -> Iterator[pa.RecordBatch]:
+        try:
+            yield from self._reader
+        except Exception as error:
+            failure = error
+        else:
+            return
+        self._stream.raise_failure()
+        raise failure
+
+    def read_all(self) -> pa.Table:
+        import pyarrow as pa
+
+        return pa.Table.from_batches(list(self), self.schema)
+
+    @property
+    def summary(self) -> Summary:
+        raw = self._stream.summary()
+        assert raw is not None, "the pass has not ended"
+        return summary_of(raw)
+
+
+class Table:
+    """Columns of a recording. It holds no rows: each reading is a pass of its own, in batches."""
+
+    def __init__(self, handle: _core.Handle, name: str, options: Mapping[str, object]) -> None:
+        self._handle, self._name, self._options = handle, name, options
+        self.summary: Summary | None = None
+        """Of the latest `to_arrow()`, `to_pandas()` or `to_parquet()`."""
+        self.__arrow_c_schema__()  # So that a wrong column is an error here, rather than inside a consumer.
+
+    def __arrow_c_schema__(self) -> object:
+        return _core.schema(self._handle, self._options)
+
+    def __arrow_c_stream__(self, requested_schema: object = None) -> object:
+        """`requested_schema` is ignored, as the protocol allows."""
+        return _core.stream(self._handle, self._options, partial(_warn_of_findings, self._name)).capsule()
+
+    @property
+    def available_columns(self) -> list[str]:
+        """All that a table of this kind can have."""
+        return _core.columns(self._handle, self._options)
+
+    def to_arrow(self) -> pa.Table:
+        """Unlike `pyarrow.table()`, it raises perfmill's own exceptions."""
+        reading = self._start()
+        table = reading.read_all()
+        self._finish(reading.summary)
+        return table
+
+    def to_pandas(self) -> pd.DataFrame:
+        """With Arrow-backed columns, so that an address stays exact beside a null."""
+        from perfmill._frames import frame_of
+
+        return frame_of(self.to_arrow())
+
+    def to_parquet(self, path: StrPath) -> Summary:
+        """Writes batch by batch, with the recording's host, times and loss as metadata.
+
+        The file appears, and replaces any other, only when it is whole.
+        """
+        from perfmill._parquet import replacing, write_parquet
+
+        with replacing(Path(path)) as file:
+            summary, _ = write_parquet(self, file)
+            self._finish(summary)
+        return summary
+
+    def __repr__(self) -> str:
+        return f"<perfmill.Table {self._options.get('event', self._options['table'])} of {self._name!r}>"
+
+    def _start(self) -> Pass:
+        return Pass(_core.stream(self._handle, self._options, None))
+
+    def _finish(self, summary: Summary) -> None:
+        self.summary = summary
+        warn(warnings_of_pass(self._name, summary))
+
+    def _metadata(self) -> dict[str, object]:
+        return dict(json.loads(self._handle.info()))
+
+
+def _warn_of_findings(name: str, raw: _core._Summary) -> None:
+    warn(warnings_of_pass(name, summary_of(raw)))

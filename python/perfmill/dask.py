@@ -1,0 +1,92 @@
+"""Many recordings as one Dask DataFrame."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, Literal
+
+import dask.dataframe as dd
+import distributed
+import pandas as pd
+import pyarrow as pa
+
+from perfmill import _core
+from perfmill._errors import ArgumentError, Error, RecordingWarning
+from perfmill._findings import warnings_of_pass
+from perfmill._frames import frame_of
+from perfmill._locations import Location, find_recordings
+from perfmill._options import StrPath, Symbols, listed
+from perfmill._parquet import with_constant
+from perfmill._table import Schema
+
+__all__ = ["read_samples"]
+
+_ORIGIN = ("file", "host")
+
+
+def read_samples(
+    source: StrPath | Sequence[StrPath],
+    columns: Sequence[str] | None = None,
+    *,
+    symbols: Symbols | None = None,
+    errors: Literal["warn", "raise"] = "warn",
+    storage_options: Mapping[str, Any] | None = None,
+) -> dd.DataFrame:
+    """The samples of all recordings that match, with a partition for each, and `file` and `host` as last columns.
+
+    `source` is a pattern such as `fleet/**/*.data`, a directory to search, or a list; each may be an fsspec URL. Only
+    the columns that a computation uses are read. A file that cannot be read gives a warning and no rows, unless
+    `errors` is "raise".
+    """
+    if errors not in ("warn", "raise"):
+        raise ArgumentError(f"`errors` is 'warn' or 'raise', not {errors!r}")
+    empty = _no_rows(None if columns is None else _stored(listed("columns", columns)))
+    names = empty.column_names if columns is None else _stored(listed("columns", columns), or_else=[])
+    meta = _frame(empty, [*names, *_ORIGIN], None, None)
+    reader = _Reader(list(meta.columns), symbols, errors)
+    frame: dd.DataFrame = dd.from_map(
+        _read_partition, find_recordings(source, storage_options), reader=reader, meta=meta, label="read-samples"
+    )
+    return frame
+
+
+@dataclass(frozen=True)
+class _Reader:
+    columns: list[str]
+    symbols: Symbols | None
+    errors: str
+
+
+def _stored(columns: Sequence[str], or_else: Sequence[str] = ("time",)) -> list[str]:
+    """Those that come from the samples. Rows cannot be counted without one."""
+    return [name for name in columns if name not in _ORIGIN] or list(or_else)
+
+
+def _no_rows(columns: list[str] | None) -> pa.Table:
+    return pa.schema(Schema(_core.static_schema({"table": "samples", "columns": columns or []}))).empty_table()
+
+
+def _frame(table: pa.Table, columns: Sequence[str], file: str | None, host: str | None) -> pd.DataFrame:
+    table = with_constant(with_constant(table, "file", file), "host", host)
+    return frame_of(table.select(columns)) if columns else pd.DataFrame(index=pd.RangeIndex(len(table)))
+
+
+def _read_partition(location: Location, reader: _Reader, columns: Sequence[str] | None = None) -> pd.DataFrame:
+    """Dask passes the `columns` that it needs."""
+    columns = reader.columns if columns is None else columns
+    try:
+        with location.open(reader.symbols) as recording:
+            reading = recording.samples(_stored(columns))._start()
+            table, host = reading.read_all(), recording.host
+    except (Error, OSError) as error:
+        if reader.errors == "raise":
+            raise
+        _warn(RecordingWarning(f"{location.name} is left out: {error}"))
+        return _frame(_no_rows(_stored(columns)), columns, None, None)
+    for finding in warnings_of_pass(location.name, reading.summary):
+        _warn(finding)
+    return _frame(table, columns, location.name, host)
+
+
+def _warn(finding: RecordingWarning) -> None:
+    """From a worker, this reaches the clients too."""
+    distributed.warn(str(finding), type(finding))

@@ -1,0 +1,110 @@
+"""On a real cluster of worker processes."""
+
+import os
+import shutil
+import signal
+import subprocess
+import sys
+
+import duckdb
+import pyarrow.dataset as ds
+import pytest
+from support import CUT, MIXED, SCHED, copy_as_host, make_fleet, samples_in, stats
+
+import perfmill
+from perfmill.dask import read_samples
+from perfmill.dataset import local_cluster, write_dataset
+
+
+@pytest.fixture(scope="module")
+def client():
+    with local_cluster(2) as client:
+        yield client
+
+
+def counts_in(output):
+    samples = f"read_parquet('{output}/samples/*/*.parquet', hive_partitioning = true)"
+    return sorted(duckdb.sql(f"SELECT file, host, count(*) FROM {samples} GROUP BY ALL").fetchall())
+
+
+def expected_counts(hosts):
+    return sorted((str(path), host, samples_in(path)) for path, host in hosts.items())
+
+
+def files_of(output):
+    return {path: path.stat().st_mtime_ns for path in output.rglob("*") if path.is_file()}
+
+
+def test_a_worker_that_is_killed_in_mid_write_costs_nothing(client, tmp_path):
+    hosts, output, victim = make_fleet(tmp_path / "in", copies=4), tmp_path / "out", tmp_path / "victim"
+
+    def die_in_second_file():
+        import pyarrow.parquet as pq
+
+        write_batch, written = pq.ParquetWriter.write_batch, []
+
+        def write_and_die(writer, batch):
+            write_batch(writer, batch)
+            written.append(batch)
+            if len(written) == 2:
+                try:
+                    victim.symlink_to(str(os.getpid()))  # Only the first to come here dies.
+                except FileExistsError:
+                    return
+                os.kill(os.getpid(), signal.SIGKILL)
+
+        pq.ParquetWriter.write_batch = write_and_die
+        return os.getpid()
+
+    workers = client.run(die_in_second_file).values()
+    report = write_dataset(tmp_path / "in", output, client)
+
+    assert int(victim.readlink().name) in workers
+    assert not report.failed
+    assert counts_in(output) == expected_counts(hosts)
+    lost = sum(stats(path)["lost"]["total"] for path in hosts)
+    assert (report.samples, report.lost) == (sum(map(samples_in, hosts)), lost)
+    assert duckdb.sql(f"SELECT count(*), sum(lost) FROM '{output}/recordings/*.parquet'").fetchall() == [(len(hosts), lost)]
+    assert len(files_of(output)) == 2 * len(hosts)
+    assert set(ds.dataset(output / "samples", partitioning="hive").to_table()["host"].to_pylist()) == {*hosts.values()}
+
+
+def test_another_run_does_only_what_is_missing_or_changed(client, tmp_path):
+    source, output = tmp_path / "in", tmp_path / "out"
+    hosts = make_fleet(source)
+    write_dataset(source, output, client)
+    before = files_of(output)
+    (tmp_path / "link").symlink_to(source)
+    report = write_dataset([tmp_path / "link", source / "**/*.data"], output, client)
+    assert (report.converted, len(report.present), files_of(output)) == ([], len(hosts), before)
+
+    new = copy_as_host(SCHED, source / "new.data", "web-3")
+    changed = copy_as_host(SCHED, source / SCHED.stem / "0.data", "renamed")
+    shutil.rmtree(output / "samples/host=web-2")
+    report = write_dataset(source, output, client)
+    assert set(report.converted) == {str(new), str(changed), str(source / MIXED.stem / "0.data")}
+    hosts |= {new: "web-3", changed: "renamed"}
+    assert counts_in(output) == expected_counts(hosts)
+
+    assert len(write_dataset(source, output, client, ["time"]).converted) == len(hosts)
+    assert counts_in(output) == expected_counts(hosts)
+
+
+def test_the_command_reports_bad_files_and_goes_on(client, tmp_path):
+    source, output = tmp_path / "in", tmp_path / "out"
+    hosts = make_fleet(source) | {shutil.copy(CUT, source / "cut.data"): None}
+    (source / "bad.data").write_text("not a recording at all" * 9)
+    arguments = [sys.executable, "-m", "perfmill.dataset", source, output, "--scheduler", client.scheduler.address]
+    result = subprocess.run(arguments, capture_output=True, text=True, check=False)
+    assert result.returncode == 1
+    assert f"error: {source}/bad.data is left out" in result.stderr
+    assert f"warning: {source}/cut.data: at offset" in result.stderr
+    assert result.stdout.startswith("5 converted, 0 already there, 1 failed;")
+    assert counts_in(output) == expected_counts(hosts)
+
+
+def test_a_data_frame_is_computed_by_workers_whose_warnings_reach_the_client(client, tmp_path):
+    hosts = make_fleet(tmp_path)
+    with pytest.warns(perfmill.LossWarning, match="6695"):
+        counts = read_samples(tmp_path).groupby("host").size().compute(scheduler=client)
+    assert counts.to_dict() == {host: samples_in(path) for path, host in hosts.items()}

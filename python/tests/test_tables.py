@@ -1,0 +1,149 @@
+import gc
+import io
+import json
+import weakref
+from collections import Counter
+
+import duckdb
+import pandas as pd
+import polars as pl
+import pyarrow as pa
+import pyarrow.parquet as pq
+import pytest
+from support import CUT, LOST, MIXED, RECORDINGS, SCHED, SYMFS, samples_in, stats
+
+import perfmill
+
+
+def by_duckdb(table):
+    result = duckdb.from_arrow(table)
+    return [dict(zip(result.columns, row, strict=True)) for row in result.fetchall()]
+
+
+READERS = {
+    "pyarrow": lambda table: pa.table(table).to_pylist(),
+    "polars": lambda table: pl.DataFrame(table).to_dicts(),
+    "duckdb": by_duckdb,
+    "pandas": lambda table: pa.Table.from_pandas(table.to_pandas()).to_pylist(),
+}
+each_reader = pytest.mark.parametrize("read", READERS.values(), ids=READERS)
+
+
+@each_reader
+def test_counts_are_those_of_stats(read):
+    rows = read(perfmill.open(MIXED).samples())
+    assert Counter(row["event"] for row in rows) == {
+        event["name"]: event["samples"] for event in stats(MIXED)["events"] if event["samples"]
+    }
+
+
+@each_reader
+def test_a_stack_is_the_one_that_perf_prints(read):
+    """See tests/script_texts/inline.txt."""
+    recording = perfmill.open(RECORDINGS / "x86_64-cxx-inline.data", symbols=perfmill.Symbols(symfs=SYMFS))
+    columns = ["comm", "tid", "cpu", "stack_addresses", "stack_functions"]
+    [row] = read(recording.samples(columns, time=(47_532_000_000, 47_533_000_000)))
+    assert (row["comm"], row["tid"], row["cpu"]) == ("tmpl", 344, None)
+    assert row["stack_addresses"][3:5] == [0x5633EE28C315, 0x7FA4E58DEFBA]
+    assert row["stack_functions"][0] == "geo::Vec<unsigned long, 4>::at(int) const"
+    assert row["stack_functions"][4] is None
+
+
+@each_reader
+def test_a_tracepoint_is_the_one_that_perf_prints(read):
+    """See tests/script_texts/mixed.txt."""
+    table = perfmill.open(MIXED).tracepoint("sched:sched_switch", time=(8_992_460_000, 8_992_460_999), cpus=1)
+    [row] = read(table)
+    assert (row["prev_comm"], row["next_comm"], row["next_pid"]) == ("spin-nopie", "kworker/1:2", 137)
+
+
+@each_reader
+@pytest.mark.parametrize("kind", ["samples", "mappings", "threads", "switches", "losses"])
+def test_every_column_reaches_every_reader(read, kind):
+    make = getattr(perfmill.open(RECORDINGS / "x86_64-sideband.data"), kind)
+    table = make(make().available_columns)
+    expected = table.to_arrow()
+    expected.validate(full=True)
+    assert (len(expected) == 0) == (kind == "losses")
+    assert read(table) == expected.to_pylist()
+
+
+@pytest.mark.skipif(not hasattr(pd.DataFrame, "from_arrow"), reason="it came with pandas 3")
+def test_pandas_reads_the_stream_itself():
+    assert pd.DataFrame.from_arrow(perfmill.open(SCHED).samples()).event.value_counts()["sched:sched_switch"] == 102
+
+
+@each_reader
+def test_damage_and_loss_warn_whoever_reads(read):
+    with pytest.warns(perfmill.DamageWarning):
+        assert len(read(perfmill.open(CUT).samples())) == samples_in(CUT)
+    with pytest.warns(perfmill.LossWarning, match="6695"):
+        assert sum(row["lost"] for row in read(perfmill.open(LOST).losses())) == 6695
+
+
+def test_a_warning_that_is_made_an_error_fails_the_stream():
+    with pytest.raises(OSError, match="DamageWarning"):
+        pa.table(perfmill.open(CUT).samples())
+
+
+def test_the_summary_names_missing_binaries(tmp_path):
+    table = perfmill.open(MIXED, symbols=perfmill.Symbols(symfs=tmp_path)).samples()
+    table.to_arrow()
+    assert table.summary.rows == samples_in(MIXED)
+    assert ("/opt/w/spin-nopie", "missing") in [problem[:2] for problem in table.summary.binary_problems]
+
+
+class Failing(io.BytesIO):
+    is_broken = False
+
+    def read(self, size):
+        if self.is_broken:
+            raise ConnectionResetError("the line is dead")
+        return super().read(size)
+
+
+def broken_table():
+    file = Failing(SCHED.read_bytes())
+    table = perfmill.open(file).samples()
+    file.is_broken = True
+    return table
+
+
+@each_reader
+def test_a_file_objects_error_reaches_every_reader(read):
+    with pytest.raises(Exception, match="the line is dead"):
+        read(broken_table())
+
+
+@pytest.mark.parametrize(
+    "read", [perfmill.Table.to_arrow, lambda table: pa.RecordBatchReader.from_stream(table).read_all()]
+)
+def test_a_failed_pass_is_collected(read):
+    table = broken_table()
+    alive = weakref.ref(table)
+    with pytest.raises(OSError, match="the line is dead"):
+        read(table)
+    del table
+    gc.collect()
+    assert alive() is None
+
+
+def test_parquet_has_the_rows_and_the_recordings_facts(tmp_path):
+    table = perfmill.open(LOST).samples(["time", "comm", "stack_binaries"])
+    with pytest.warns(perfmill.LossWarning):
+        table.to_parquet(tmp_path / "out.parquet")
+        rows = table.to_arrow().to_pylist()
+    written = pq.read_table(tmp_path / "out.parquet")
+    assert written.to_pylist() == rows
+    facts = json.loads(written.schema.metadata[b"perfmill"])
+    assert (facts["host"], facts["loss"]["total"] + len(rows), facts["complete"]) == ("guest", 8000, True)
+    assert facts["times"] == {"first_ns": rows[0]["time"], "last_ns": rows[-1]["time"]}
+
+
+def test_a_failure_leaves_the_old_parquet_file(tmp_path):
+    path = tmp_path / "out.parquet"
+    path.write_text("old")
+    with pytest.raises(ConnectionResetError):
+        broken_table().to_parquet(path)
+    assert list(tmp_path.iterdir()) == [path]
+    assert path.read_text() == "old"
