@@ -3,7 +3,7 @@
 import sys
 import time
 
-import pyarrow as pa
+import pyarrow  # noqa: F401 - before the clock starts
 
 import perfmill
 
@@ -11,7 +11,7 @@ if __name__ == "__main__":
     path, columns = sys.argv[1:]
     start = time.perf_counter()
     recording = perfmill.open(path, symbols=perfmill.Symbols(inline_frames=False))
-    table = pa.table(recording.samples(columns.split(",")))
+    table = recording.samples(columns.split(",")).to_arrow()
     print(time.perf_counter() - start)
     if table.num_rows != sum(event["samples"] for event in recording.statistics["events"]):
         sys.exit("the table does not have every sample")

@@ -64,7 +64,8 @@ def test_a_worker_that_is_killed_in_mid_write_costs_nothing(client, tmp_path):
     assert counts_in(output) == expected_counts(hosts)
     lost = sum(stats(path)["lost"]["total"] for path in hosts)
     assert (report.samples, report.lost) == (sum(map(samples_in, hosts)), lost)
-    assert duckdb.sql(f"SELECT count(*), sum(lost) FROM '{output}/recordings/*.parquet'").fetchall() == [(len(hosts), lost)]
+    totals = duckdb.sql(f"SELECT count(*), sum(lost) FROM '{output}/recordings/*.parquet'")
+    assert totals.fetchall() == [(len(hosts), lost)]
     assert len(files_of(output)) == 2 * len(hosts)
     assert set(ds.dataset(output / "samples", partitioning="hive").to_table()["host"].to_pylist()) == {*hosts.values()}
 
