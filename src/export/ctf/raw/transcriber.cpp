@@ -10,6 +10,12 @@ namespace perfmill::ctf::raw {
 using format::raw_trace::Tag;
 static_assert(Tag::kOffset == kEventHeaderSize);
 
+void Transcript::copy_records(const Batch& batch) const {
+  for (const std::size_t* end = &bounds[1]; const Record& record : batch) {
+    std::memcpy(events.data() + *end++ - record.bytes().size(), record.bytes().data(), record.bytes().size());
+  }
+}
+
 Transcriber::Transcriber(std::endian byte_order, const TraceClock& clock)
     : byte_order_(byte_order), latest_stamp_(clock.latest_stamp()), record_forms_(byte_order, classes_) {}
 
@@ -25,7 +31,7 @@ void Transcriber::transcribe(const Batch& batch, Transcript& transcript) {
   file_ends_.back() = last.sequence() + 1;
 }
 
-inline void Transcriber::add(const Record& record, Transcript& transcript) {
+[[gnu::always_inline]] inline void Transcriber::add(const Record& record, Transcript& transcript) {
   const bool is_sample = Sample::accepts(record);
   const Lane lane = lane_of(record.origin_cpu());
   std::uint64_t stamp = record.time().value_or(0);
@@ -51,8 +57,7 @@ inline void Transcriber::add(const Record& record, Transcript& transcript) {
   Tag{static_cast<std::uint8_t>(flags), static_cast<std::uint8_t>(out.position() - event - Tag::kEnd),
       record.sequence()}
       .store(event);
-  out.bytes(record.bytes());
-  transcript.events.keep(out);
+  transcript.events.keep(Encoder(out.position() + record.bytes().size(), swapped));
   transcript.bounds.push_back(transcript.events.size());
   samples_ += is_sample ? 1 : 0;
 }

@@ -26,13 +26,16 @@ struct Transcript {
 
   explicit Transcript(bool swapped) : events(swapped) {}
 
+  /// Fills the room that Transcriber has left behind each event's header. It needs no order, unlike the rest.
+  void copy_records(const Batch& batch) const;
+
   EventBuffer events;
   std::vector<std::size_t> bounds;  ///< As in EventRun.
   std::vector<Run> runs;
   std::vector<Gap> gaps;
 };
 
-/// Puts each record behind its event header, and decides on its class, its stream, and where loss goes.
+/// Writes each record's event header, and decides on its class, its stream, and where loss goes.
 class Transcriber {
  public:
   Transcriber(std::endian byte_order, const TraceClock& clock);

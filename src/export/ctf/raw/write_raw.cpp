@@ -38,6 +38,7 @@ class Worker : public BatchWorker {
     conversion_.statistics.add(batch);
     conversion_.transcriber.transcribe(batch, transcript_);
   }
+  void work(const Batch& batch) override { transcript_.copy_records(batch); }
   void commit(const Batch& /*batch*/) override { conversion_.tracks.write(transcript_); }
 
  private:
