@@ -1,4 +1,6 @@
+#include <algorithm>
 #include "commands.hpp"
+
 #include "console.hpp"
 #include "report_options.hpp"
 #include "session.hpp"
@@ -68,7 +70,11 @@ class ReportCommand : public Command {
       if (profile.branches.empty()) throw Error(ErrorCode::invalid_argument, "no sample has branches; record with -b");
       write_report(report_branches(profile, report), style, print);
     } else if (shows_memory_) {
-      if (profile.accesses.empty()) {
+      const auto tells_something = [](const Profile::Access& access) {
+        return access.latency ||
+               access.source.operation().bits() > static_cast<unsigned>(MemoryOperation::not_available);
+      };
+      if (std::ranges::none_of(profile.accesses, tells_something)) {
         throw Error(ErrorCode::invalid_argument, "no sample has a data source; record with `perf mem record`");
       }
       write_report(report_memory(profile, report), style, print);

@@ -130,7 +130,17 @@ AtomicDirectory::AtomicDirectory(const std::string& target, std::string keystone
 AtomicDirectory::~AtomicDirectory() { clean_up(); }
 
 void AtomicDirectory::publish() {
-  const std::vector<std::string> old_entries = removable_entries();
+  std::vector<std::string> old_entries;
+  try {
+    old_entries = removable_entries();
+  } catch (const Error& error) {
+    // Something has come in the way meanwhile. What was built may be of a pipe, and so the only copy.
+    const fs::path aside = fs::path(path()).replace_filename(fs::path(target_).filename()) +=
+        ".new-" + std::to_string(::getpid());
+    if (::rename(path().c_str(), aside.c_str()) != 0) throw;
+    draft_ = File();
+    throw Error(error.code(), error.what() + ("; the whole output is in " + aside.string() + " instead"));
+  }
   if (in_place_) {
     move_contents_in(old_entries);
   } else {

@@ -217,5 +217,11 @@ TEST(Doctor, CheckFailsForTheFindingsThatAreNotIgnored) {
   EXPECT_EQ(finding.at("total"), 250);
 }
 
+TEST(Doctor, NeverBlamesTheStackForLackingFramePointers) {
+  for (const Finding& finding : findings_of(recording_path("x86_64-mixed.data"), {})) {
+    EXPECT_THAT(finding.message, testing::Not(HasSubstr("[stack]")));
+  }
+}
+
 }  // namespace
 }  // namespace perfmill::test

@@ -168,7 +168,16 @@ TEST_F(OffCpu, AWaitLastsUntilItsThreadResumes) {
   EXPECT_EQ(waits_of(profile_of(builder, {.selection = {.tids = {2}}, .off_cpu = true})), (Sums{{0xb, 1000}}));
   EXPECT_EQ(waits_of(profile_of(builder, {.selection = {.time = {{}, 300}}, .off_cpu = true})),
             (Sums{{0xa, 200}, {0xb, 150}}));
+  EXPECT_EQ(waits_of(profile_of(builder, {.selection = {.time = {700, 1000}}, .off_cpu = true})), (Sums{{0, 300}}));
   EXPECT_EQ(waits_of(profile_of(builder)), Sums());
+}
+
+TEST_F(OffCpu, OnlyARecordOfTheSwitchVouchesForASampledOne) {
+  builder.sample(0, {.ip = 0xa, .pid = 1, .tid = 1, .time = 100, .period = 30});
+  resume(1, 900);
+  const Profile profile = profile_of(builder, {.off_cpu = true});
+  EXPECT_EQ(waits_of(profile), Sums());
+  EXPECT_EQ(profile.unmeasured_waits, 1U);
 }
 
 TEST_F(OffCpu, AWaitAcrossLossIsNotMeasured) {

@@ -5,6 +5,7 @@
 #include <cmath>
 #include <map>
 
+#include "support/process.hpp"
 #include "support/reading.hpp"
 #include "symbols/stack_support.hpp"
 
@@ -147,6 +148,11 @@ TEST(Report, CountsInlinedFunctionsOnlyIfAsked) {
             (Shares{{"outer", {10000, 10000}}, {"main", {10000, 0}}}));
   EXPECT_EQ(shares_of(report_costs(profile, {.inlined = true}).sections.at(0), &ReportLabel::symbol),
             (Shares{{"inner", {10000, 10000}}, {"outer", {10000, 0}}, {"main", {10000, 0}}}));
+}
+
+TEST(Report, WantsRealDataSourcesForMemory) {
+  const Outcome outcome = run_perfmill({"report", "--memory", recording_path("x86_64-callgraph-dwarf.data")});
+  EXPECT_THAT(outcome.err, testing::HasSubstr("perf mem record"));
 }
 
 TEST(Report, CountsACallOnceInEachStack) {

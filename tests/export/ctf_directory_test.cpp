@@ -45,6 +45,16 @@ class CtfDirectory : public testing::Test {
   std::string trace_ = site_ / "trace";
 };
 
+TEST_F(CtfDirectory, ACaptureIsKeptIfAFileComesInItsWay) {
+  site_.write("in", samples_on(1, 5, {.pipe = true}).finished_round().build());
+  const Outcome outcome = shell(R"(mkdir trace
+    (cat in; until ls -A | grep -q '^[.]'; do sleep 0.05; done; touch trace/notes) | "$0" convert - --to-ctf trace)");
+  EXPECT_EQ(outcome.status, 1);
+  EXPECT_THAT(outcome.err, HasSubstr("the whole output is in"));
+  EXPECT_THAT(list_directory(trace_), ElementsAre("notes"));
+  EXPECT_EQ(lines_of(shell("babeltrace2 trace.new-*").out).size(), 5U);
+}
+
 TEST_F(CtfDirectory, ReplacingNeedsLeaveAndLeavesNoStaleStream) {
   convert(samples_on(1), trace_);
   fs::permissions(trace_, fs::perms::owner_all);

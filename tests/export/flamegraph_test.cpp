@@ -52,6 +52,14 @@ TEST(FlameGraph, RefusesToCompareDifferentEvents) {
   EXPECT_THAT(list_directory(directory.path()), IsEmpty());
 }
 
+TEST(FlameGraph, ComparesAnEventThatWasSampledInAnotherWay) {
+  // Their events are cpu-clock, and cpu-clock/call-graph=fp,period=2000000/.
+  EXPECT_EQ(run_perfmill({"flamegraph", recording_path("x86_64-mixed.data"), "--baseline",
+                          recording_path("x86_64-callgraph-fp.data"), "-o", "-"})
+                .status,
+            0);
+}
+
 TEST(FlameGraph, RefusesWrongUsage) {
   const std::string input = recording_path("x86_64-mixed.data");
   EXPECT_EQ(run_perfmill({"flamegraph", input}).status, 2);

@@ -45,7 +45,10 @@ bool may_start_thread(const Profile& profile, const Profile::Site& site) {
 /// The binary in which the walk broke off, if it did.
 Index culprit_of(const Profile& profile, std::span<const Index> stack) {
   const auto is_kernel = [&](Index site) { return profile.sites[site].is_kernel; };
-  const auto is_mapped = [&](Index site) { return profile.sites[site].binary != kNone; };
+  const auto is_mapped = [&](Index site) {
+    const Index binary = profile.sites[site].binary;
+    return binary != kNone && profile.binaries[binary].kind != BinaryKind::anonymous;
+  };
   if (stack.size() > 1 && !is_kernel(stack[stack.size() - 2]) && is_mapped(stack.back())) return kNone;
 
   const auto first = std::ranges::find_if_not(stack, is_kernel);

@@ -189,13 +189,18 @@ void check_names(const Recording& recording, const Profile& profile, Findings& f
          .details = certain != 0 && unmapped + nameless != 0 ? std::vector{signs + "."} : std::vector<std::string>(),
          .remedy = buffer_remedy(recording, statistics)});
   } else if (matters(unmapped, total)) {
-    findings.push_back({.kind = FindingKind::unmapped_samples,
-                        .count = unmapped,
-                        .total = total,
-                        .unit = "samples",
-                        .message = "No mapping is recorded for " + share(unmapped, total, "sample") + " in user code.",
-                        .remedy = "Let perf start the program, or attach with `--proc-map-timeout 5000` and the right "
-                                  "to read its `/proc/PID/maps`."});
+    const auto overwrites = [](const Event& event) { return event.attr().flags().has(AttrFlag::write_backward); };
+    findings.push_back(
+        {.kind = FindingKind::unmapped_samples,
+         .count = unmapped,
+         .total = total,
+         .unit = "samples",
+         .message = "No mapping is recorded for " + share(unmapped, total, "sample") + " in user code.",
+         .remedy = std::ranges::any_of(recording.events(), overwrites)
+                       ? "`--overwrite` has replaced the MMAP records. Record with a larger `-m`, or stop perf while "
+                         "the program still runs."
+                       : "Let perf start the program, or attach with `--proc-map-timeout 5000` and the right "
+                         "to read its `/proc/PID/maps`."});
   }
 }
 

@@ -61,7 +61,9 @@ std::string depth_remedy(const Attr& attr, std::uint32_t depth) {
 void check_depth(const Recording& recording, const Profile& profile, std::uint64_t total, Findings& findings) {
   if (!matters(ended(profile.symbols, StackEnd::depth_limit), total)) return;
   const auto is_astray = [&](Profile::Index site) {
-    return profile.sites[site].binary == Profile::kNone && !profile.sites[site].is_kernel;
+    const Profile::Index binary = profile.sites[site].binary;
+    const bool is_code = binary != Profile::kNone && profile.binaries[binary].kind != BinaryKind::anonymous;
+    return !is_code && !profile.sites[site].is_kernel;
   };
   std::uint64_t count = 0;
   std::map<std::pair<Profile::Index, std::uint32_t>, std::uint64_t> by_event_and_depth;

@@ -20,6 +20,11 @@ bool allows(const List& list, const Value& value) {
 void Waits::add_sample(const Sample& sample, const Profile::Entry* entry) {
   const bool is_tracepoint = is_sched_switch(sample.event());
   if (!is_tracepoint && sample.event().attr().software() != SoftwareEvent::context_switches) return;
+  // In a group that its leader reads, the time and the stack are those of the leader's sample, not of a switch.
+  if (const Event& event = sample.event();
+      sample.format().has(SampleField::read) && event.group_leader().value_or(event.index()) != event.index()) {
+    return;
+  }
   const std::optional<std::uint64_t> time = sample.time();
   const std::optional<std::int32_t> tid = sample.tid();
   if (!time || !tid || *time >> 63 != 0) return;
@@ -30,7 +35,8 @@ void Waits::add_sample(const Sample& sample, const Profile::Entry* entry) {
   // Two events can tell of one switch. The first has the stack.
   const auto known = waiting_.find(*tid);
   if (known != waiting_.end() && !known->second.has_record && known->second.source != entry->event) return;
-  begin(*tid, {.entry = *entry, .begin = *time, .source = entry->event});
+  const bool skips_switches = sample.event().attr().frequency().has_value() || sample.period() > 1;
+  begin(*tid, {.entry = *entry, .begin = *time, .source = entry->event, .skips_switches = skips_switches});
 }
 
 void Waits::add_other(const Record& record, const ThreadState& thread) {
@@ -52,6 +58,7 @@ void Waits::add_other(const Record& record, const ThreadState& thread) {
 
 void Waits::begin(std::int32_t tid, Wait wait) {
   if (tid <= 0) return;  // The idle task, or one that has exited.
+  wait.begin = std::max(wait.begin, selection_.time.first.value_or(0));
   sums_.cover(wait.begin);
   wait.entry.event = wait.entry.cpu = kNone;
   wait.entry.samples = 1;
@@ -62,13 +69,18 @@ void Waits::end(std::int32_t tid, std::uint64_t time) {
   const auto known = waiting_.extract(tid);
   if (!known) return;
   Wait& wait = known.mapped();
+  if (time < selection_.time.first.value_or(0)) return;
+  if (wait.skips_switches && !wait.has_record) {
+    ++unmeasured_;
+    return;
+  }
   wait.entry.period = std::max(std::min(time, selection_.time.last.value_or(time)), wait.begin) - wait.begin;
   sums_.add_span(wait.entry, wait.begin);
 }
 
 bool Waits::is_selected(const Record& record, const ThreadState& thread) const {
   const std::optional<std::uint32_t> cpu = record.origin_cpu();
-  return selection_.events.empty() && selection_.time.contains(record.time().value_or(0)) &&
+  return selection_.events.empty() && record.time().value_or(0) <= selection_.time.last.value_or(~0ULL) &&
          (selection_.cpus.empty() || (cpu && selection_.cpus.contains(*cpu))) && allows(selection_.pids, thread.pid) &&
          allows(selection_.tids, thread.tid) && allows(selection_.comms, thread.name);
 }

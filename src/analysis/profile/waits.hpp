@@ -22,8 +22,9 @@ class Waits {
   struct Wait {
     Profile::Entry entry;
     std::uint64_t begin = 0;
-    bool has_record = false;  ///< The SWITCH record, which follows the samples of the same switch.
-    Index source = kNone;     ///< The event whose sample began it.
+    bool has_record = false;      ///< The SWITCH record, which follows the samples of the same switch.
+    Index source = kNone;         ///< The event whose sample began it.
+    bool skips_switches = false;  ///< That event does, so only a SWITCH record vouches for the next one.
   };
 
   void begin(std::int32_t tid, Wait wait);

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "analysis/report/counterparts.hpp"
+
 namespace perfmill::exporting::flame {
 namespace {
 
@@ -30,6 +32,9 @@ FunctionTable::FunctionTable(bool is_comparison) : is_comparison_(is_comparison)
 }
 
 Index FunctionTable::add(Function function) {
+  if (is_comparison_ && (function.kind == "user" || function.kind == "kernel")) {
+    function.name = analysis::lasting_symbol(function.name);
+  }
   const auto [found, is_new] = indices_.try_emplace(
       {function.name, is_comparison_ ? "" : function.binary, function.kind}, static_cast<Index>(functions_.size()));
   if (is_new) functions_.push_back(std::move(function));

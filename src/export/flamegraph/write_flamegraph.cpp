@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <array>
 
+#include "analysis/report/counterparts.hpp"
 #include "export/flamegraph/description.hpp"
 #include "export/flamegraph/page.hpp"
 #include "export/json_sink.hpp"
@@ -24,15 +25,17 @@ std::string sampled_events(const Profile& profile) {
   return names.empty() ? "none" : names;
 }
 
-/// Those with samples. Events of one name are never summed: they pair up in their order.
+/// Those with samples. Events of one name are never summed.
 std::vector<Match> match_events(std::span<const Side> sides) {
   std::vector<Match> matches;
+  const auto pairs = analysis::pair_events(sides.back().profile, sides.front().profile);
   for (std::size_t side = 0; side < sides.size(); ++side) {
     const std::vector<Profile::Event>& events = sides[side].profile.events;
     for (Index index = 0; index < events.size(); ++index) {
       if (events[index].samples == 0) continue;
       auto match = std::ranges::find_if(matches, [&](const Match& known) {
-        return known.indices[side] == kNone && known.event->name == events[index].name;
+        return side == 1 &&
+               std::ranges::count(pairs, std::pair<std::size_t, std::size_t>(index, known.indices[0])) != 0;
       });
       if (match == matches.end()) match = matches.insert(match, {&events[index]});
       match->indices[side] = index;
