@@ -3,6 +3,7 @@
 #include "export/escape.hpp"
 #include "export/json/headers.hpp"
 #include "export/json/sample_writer.hpp"
+#include "export/text_batches.hpp"
 #include "perfmill/json.hpp"
 #include "perfmill/parallel.hpp"
 #include "stream/selector.hpp"
@@ -108,7 +109,7 @@ void close_after(const Error& error, const Output& output) {
 
 JsonSummary write_json(const Recording& recording, const JsonOptions& options, const Output& output) {
   json::Job job(recording, options, output);
-  Reader reader = recording.records(ReadOptions{.order = Order::time, .expand_samples = true});
+  Reader reader = exporting::records_for_text(recording, {.order = Order::time, .expand_samples = true});
   output("{\"linux-perf-json-version\":1,\n\"headers\":" + json::headers_text(recording) + ",\n\"samples\":[");
   try {
     process_batches(reader, options.threads, [&job] { return std::make_unique<json::Worker>(job); });

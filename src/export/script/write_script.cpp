@@ -2,6 +2,7 @@
 
 #include "export/script/sample_printer.hpp"
 #include "export/script/side_band.hpp"
+#include "export/text_batches.hpp"
 #include "perfmill/parallel.hpp"
 #include "perfmill/script.hpp"
 
@@ -176,9 +177,9 @@ void check_script_fields(std::span<const std::string> fields) { script::choose_f
 
 ScriptSummary write_script(const Recording& recording, const ScriptOptions& options, const Output& output) {
   script::Job job(recording, options, output);
-  Reader reader = recording.records(ReadOptions{.order = options.records.rounds ? Order::file : Order::time,
-                                                .expand_samples = true,
-                                                .selection = options.selection});
+  Reader reader = exporting::records_for_text(recording, {.order = options.records.rounds ? Order::file : Order::time,
+                                                          .expand_samples = true,
+                                                          .selection = options.selection});
   process_batches(reader, options.threads, [&job] { return std::make_unique<script::Worker>(job); });
   return {.guest_samples = job.guest_samples,
           .late_records = reader.late_records(),
