@@ -91,7 +91,7 @@ ROWS = [
     Row(
         "script-hotspot",
         ours="{perfmill} script --inline -i {input}",
-        peers=["{hotspot_perfparser} --input {input} --output /dev/null"],
+        peers=["{hotspot_perfparser} --input {input} --max-frames 127 --output /dev/null"],
         floors={"dwarf": 1},
         peak_limit_mb=150,
     ),

@@ -35,7 +35,8 @@ class DiffCommand : public Command {
   void run(Session& session) override {
     const std::string later_path = after_.value_or("");
     const Recording& later = session.second_recording(later_path);
-    const ReportOptions report = flags_.report({ReportKey::symbol});
+    ReportOptions report = flags_.report({ReportKey::symbol});
+    report.threads = session.threads();
     const ProfileOptions options = flags_.profile(report, session.threads());
     const Profile before = build_profile(session.recording(), options);
     const Profile after = build_profile(later, options);

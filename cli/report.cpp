@@ -39,7 +39,8 @@ class ReportCommand : public Command {
   }
 
   void run(Session& session) override {
-    const ReportOptions report = flags_.report(usual_keys());
+    ReportOptions report = flags_.report(usual_keys());
+    report.threads = session.threads();
     ProfileOptions options = flags_.profile(report, session.threads());
     options.branches = shows_branches_;
     options.accesses = shows_memory_;

@@ -22,6 +22,8 @@ struct ReportOptions {
   std::vector<ReportKey> keys{ReportKey::symbol};
   /// Inlined functions count by themselves, rather than as part of the symbol that holds them.
   bool inlined = false;
+  /// 0 chooses by the number of CPUs. The report is the same for any number.
+  unsigned threads = 0;
 };
 
 /// What a row is about. A member is empty if it cannot be told, or if no key asks for it.

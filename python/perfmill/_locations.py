@@ -64,23 +64,52 @@ def _version_of(filesystem: fsspec.AbstractFileSystem, path: str) -> str:
     return f"{info['size']}@{next((info[mark] for mark in marks if info.get(mark)), '')}"
 
 
+def _has_a_recordings_name(path: str) -> bool:
+    return any(fnmatch.fnmatchcase(posixpath.basename(path), pattern) for pattern in NAMES_IN_A_TREE)
+
+
 def _is_recording_directory(filesystem: fsspec.AbstractFileSystem, path: str) -> bool:
-    """That of `perf record --threads`."""
-    return bool(filesystem.isfile(f"{path}/data"))
+    """That of `perf record --threads` or `--kcore`, even if it is damaged."""
+    if filesystem.isfile(f"{path}/data.0"):
+        return True
+    if not filesystem.isfile(f"{path}/data"):
+        return False
+    return _has_a_recordings_name(path) or filesystem.cat_file(f"{path}/data", 0, 8) in (b"PERFILE2", b"2ELIFREP")
+
+
+def _local_tree(root: str) -> dict[str, bool]:
+    """Unlike fsspec, this follows links. A directory that cannot be listed passes for a file, and so is reported."""
+    found: dict[str, bool] = {}
+    unlisted: list[OSError] = []
+    seen: set[str] = set()
+    for directory, directories, files in os.walk(root, onerror=unlisted.append, followlinks=True):
+        if (real := os.path.realpath(directory)) in seen:
+            directories.clear()
+            continue
+        seen.add(real)
+        for name in filter(_has_a_recordings_name, [*directories, *files]):
+            found[f"{directory}/{name}"] = name in directories
+    return found | {error.filename: False for error in unlisted}
+
+
+def _candidates(filesystem: fsspec.AbstractFileSystem, path: str) -> dict[str, bool]:
+    """What a tree or a pattern holds, and whether each is a directory."""
+    is_local = isinstance(filesystem, LocalFileSystem)
+    if filesystem.isdir(path):
+        if is_local:
+            return _local_tree(path)
+        found = filesystem.find(path, withdirs=True, detail=True)
+        return {name: info["type"] == "directory" for name, info in found.items() if _has_a_recordings_name(name)}
+    if is_local:
+        return {name: filesystem.isdir(name) for name in glob.iglob(path, recursive=True)}  # noqa: PTH207
+    return {name: info["type"] == "directory" for name, info in filesystem.glob(path, detail=True).items()}
 
 
 def _matches(filesystem: fsspec.AbstractFileSystem, path: str) -> list[str]:
-    if not filesystem.exists(path):
-        found = filesystem.glob(path, detail=True) if glob.has_magic(path) else {}
-    elif filesystem.isdir(path) and not _is_recording_directory(filesystem, path):
-        found = {
-            name: info
-            for name, info in filesystem.find(path, withdirs=True, detail=True).items()
-            if any(fnmatch.fnmatchcase(posixpath.basename(name), pattern) for pattern in NAMES_IN_A_TREE)
-        }
-    else:
+    if filesystem.exists(path) and (not filesystem.isdir(path) or _is_recording_directory(filesystem, path)):
         return [path]
-    directories = {name for name, info in found.items() if info["type"] == "directory"}
+    found = _candidates(filesystem, path)
+    directories = {name for name, is_directory in found.items() if is_directory}
     recordings = {name for name in directories if _is_recording_directory(filesystem, name)}
     return [*recordings, *(name for name in found.keys() - directories if posixpath.dirname(name) not in recordings)]
 
@@ -88,9 +117,12 @@ def _matches(filesystem: fsspec.AbstractFileSystem, path: str) -> list[str]:
 def find_recordings(sources: StrPath | Sequence[StrPath], storage_options: Mapping[str, Any] | None) -> list[Location]:
     """Each source is a recording, a pattern, or a tree. A recording that several names lead to is listed once."""
     found: dict[str, Location] = {}
-    for source in [sources] if isinstance(sources, str | os.PathLike) else sources:
+    all_sources = [sources] if isinstance(sources, str | os.PathLike) else sources
+    for source in all_sources:
         filesystem, path = fsspec.url_to_fs(os.fspath(source), **(storage_options or {}))
         matches = _matches(filesystem, path)
+        if len(all_sources) > 1 and not glob.has_magic(path) and not filesystem.exists(path):
+            matches = [path]  # It fails on its own, like any bad file.
         if not matches:
             raise FileNotFoundError(f"no recording matches {source}")
         for match in matches:

@@ -19,12 +19,14 @@ import fsspec
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+from perfmill._errors import ArgumentError, Error
 from perfmill._findings import warnings_of_reading
 from perfmill._locations import Location
 from perfmill._options import Symbols
 from perfmill._parquet import write_parquet
 
 DRAFTS = "_drafts"
+COLUMNS = "_columns.json"
 NO_HOST = "__HIVE_DEFAULT_PARTITION__"  # Query engines read it as null.
 RECORDINGS = pa.schema(
     {
@@ -66,6 +68,15 @@ class DataSet:
         if old and old["version"] == version and self.filesystem.exists(f"{self.root}/{old['part']}"):
             return Outcome(False, old["samples"], old["lost"], old["complete"])
 
+        try:
+            return self._convert(location, name, version, old)
+        except Error as error:
+            # The failure may pass, so they are not given up.
+            if old and self.filesystem.exists(f"{self.root}/{old['part']}"):
+                raise Error(f"{error}; its {old['samples']} rows from an earlier run stay") from error
+            raise
+
+    def _convert(self, location: Location, name: str, version: str, old: dict[str, Any] | None) -> Outcome:
         with location.open(self.symbols) as recording:
             host = recording.host
             part = f"samples/host={quote(host, safe='') if host else NO_HOST}/{name}"
@@ -92,7 +103,16 @@ class DataSet:
         notes = [str(finding) for finding in warnings_of_reading(location.name, summary.damage, summary.late_records)]
         if unattributed := summary.statistics["unattributed_samples"]:
             notes.append(f"{location.name}: the event of {unattributed} samples cannot be told, so they have no row")
+        if problems := summary.binary_problems:
+            notes.append(
+                f"{location.name}: names are missing or doubtful for {len(problems)} of its binaries, "
+                f"such as {problems[0].name}: {problems[0].reason}"
+            )
         return Outcome(True, summary.rows, facts["loss"]["total"], facts["complete"], notes)
+
+    def store_columns(self) -> None:
+        with self._publishing(COLUMNS) as file:
+            file.write(json.dumps(self.columns).encode())
 
     def remove_drafts(self) -> None:
         """A worker that is killed leaves its draft behind."""
@@ -123,6 +143,18 @@ class DataSet:
         except BaseException:
             self._withdraw(draft)
             raise
+
+
+def settle_columns(filesystem: fsspec.AbstractFileSystem, root: str, names: list[str], are_chosen: bool) -> list[str]:
+    """The first run decides, as query engines need one schema in all files."""
+    path = f"{root}/{COLUMNS}"
+    if not filesystem.exists(path):
+        DataSet(filesystem, root, names, Symbols()).store_columns()
+        return names
+    stored: list[str] = json.loads(filesystem.cat_file(path))
+    if are_chosen and names != stored:
+        raise ArgumentError(f"the data set has the columns {','.join(stored)}; for others, use another directory")
+    return stored
 
 
 def _digest(text: str) -> str:

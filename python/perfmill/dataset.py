@@ -1,6 +1,7 @@
 """Turns a tree of recordings into a Parquet data set that is partitioned by host."""
 
 import argparse
+import glob
 import logging
 import sys
 from collections.abc import Iterator, Mapping, Sequence
@@ -13,12 +14,13 @@ import distributed
 import fsspec
 import pyarrow as pa
 from dask.system import CPU_COUNT
+from fsspec.implementations.local import LocalFileSystem
 
 from perfmill import _core
-from perfmill._errors import Error
+from perfmill._errors import ArgumentError, Error
 from perfmill._locations import Location, find_recordings
 from perfmill._options import StrPath, Symbols, listed
-from perfmill._partition import DataSet, Outcome
+from perfmill._partition import DataSet, Outcome, settle_columns
 from perfmill._table import Schema
 
 __all__ = ["Report", "local_cluster", "write_dataset"]
@@ -48,11 +50,14 @@ def write_dataset(
     output_storage_options: Mapping[str, Any] | None = None,
 ) -> Report:
     """Adds the recordings that `output` lacks, or has in another version. `source` is as for `read_samples()`."""
-    wanted = [] if columns is None else listed("columns", columns)
+    wanted = [] if columns is None else [name for name in listed("columns", columns) if name not in ("file", "host")]
     names = pa.schema(Schema(_core.static_schema({"table": "samples", "columns": wanted}))).names
     locations = find_recordings(source, storage_options)
     filesystem, root = fsspec.url_to_fs(str(output), **(output_storage_options or {}))
+    if glob.has_magic(root) and not isinstance(filesystem, LocalFileSystem):
+        raise ArgumentError(f"fsspec would take {output} for a pattern")
     filesystem.makedirs(root, exist_ok=True)
+    names = settle_columns(filesystem, root, names, are_chosen=columns is not None)
     data_set = DataSet(filesystem, root, names, symbols or Symbols())
 
     futures = client.map(_add, locations, data_set=data_set, pure=False)
@@ -74,7 +79,7 @@ def _add(location: Location, data_set: DataSet) -> Outcome | str:
     try:
         return data_set.add(location)
     except Exception as error:  # Each file system has exceptions of its own.
-        return str(error) or repr(error)
+        return str(error) if isinstance(error, Error | OSError) else repr(error)
 
 
 def _enter(report: Report, name: str, outcome: Outcome | str) -> None:
@@ -155,7 +160,7 @@ def main() -> int:
     for note in report.notes:
         _complain("warning", note)
     for name, reason in report.failed.items():
-        _complain("error", f"{name} is left out: {reason}")
+        _complain("error", f"{name} is not converted: {reason}")
     print(
         f"{len(report.converted)} converted, {len(report.present)} already there, {len(report.failed)} failed;",
         f"{report.samples} samples, {report.lost} lost, {len(report.damaged)} damaged",

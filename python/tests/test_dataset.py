@@ -66,7 +66,7 @@ def test_a_worker_that_is_killed_in_mid_write_costs_nothing(client, tmp_path):
     assert (report.samples, report.lost) == (sum(map(samples_in, hosts)), lost)
     totals = duckdb.sql(f"SELECT count(*), sum(lost) FROM '{output}/recordings/*.parquet'")
     assert totals.fetchall() == [(len(hosts), lost)]
-    assert len(files_of(output)) == 2 * len(hosts)
+    assert len(files_of(output)) == 2 * len(hosts) + 1
     assert set(ds.dataset(output / "samples", partitioning="hive").to_table()["host"].to_pylist()) == {*hosts.values()}
 
 
@@ -87,7 +87,7 @@ def test_another_run_does_only_what_is_missing_or_changed(client, tmp_path):
     hosts |= {new: "web-3", changed: "renamed"}
     assert counts_in(output) == expected_counts(hosts)
 
-    assert len(write_dataset(source, output, client, ["time"]).converted) == len(hosts)
+    assert len(write_dataset(source, output, client, symbols=perfmill.Symbols(symfs=source)).converted) == len(hosts)
     assert counts_in(output) == expected_counts(hosts)
 
 
@@ -98,7 +98,7 @@ def test_the_command_reports_bad_files_and_goes_on(client, tmp_path):
     arguments = [sys.executable, "-m", "perfmill.dataset", source, output, "--scheduler", client.scheduler.address]
     result = subprocess.run(arguments, capture_output=True, text=True, check=False)
     assert result.returncode == 1
-    assert f"error: {source}/bad.data is left out" in result.stderr
+    assert f"error: {source}/bad.data is not converted" in result.stderr
     assert f"warning: {source}/cut.data: at offset" in result.stderr
     assert result.stdout.startswith("5 converted, 0 already there, 1 failed;")
     assert counts_in(output) == expected_counts(hosts)
@@ -109,3 +109,35 @@ def test_a_data_frame_is_computed_by_workers_whose_warnings_reach_the_client(cli
     with pytest.warns(perfmill.LossWarning, match="6695"):
         counts = read_samples(tmp_path).groupby("host").size().compute(scheduler=client)
     assert counts.to_dict() == {host: samples_in(path) for path, host in hosts.items()}
+
+
+def test_a_search_follows_links_and_passes_stray_files(client, tmp_path):
+    source = tmp_path / "in"
+    hosts = {copy_as_host(SCHED, source / "one/a.data", "one"): "one"}
+    hosts[copy_as_host(MIXED, tmp_path / "elsewhere/b.data", "two")] = "two"
+    (source / "two").symlink_to(tmp_path / "elsewhere")
+    (source / "data").write_text("notes")
+    for number, sources in enumerate([source, source / "*/*.data", [*hosts, source / "gone.data"]]):
+        report = write_dataset(sources, tmp_path / f"out{number}", client)
+        assert counts_in(tmp_path / f"out{number}") == expected_counts(hosts)
+    assert list(report.failed) == [str(source / "gone.data")]
+
+
+def test_the_first_run_settles_the_columns(client, tmp_path):
+    output = tmp_path / "out"
+    report = write_dataset(MIXED, output, client, ["function", "source_file", "file", "host"])
+    assert "names are missing" in report.notes[0]
+    write_dataset(SCHED, output, client)
+    assert {tuple(ds.dataset(part).schema.names) for part in output.glob("samples/*/*")} == {
+        ("function", "source_file", "file")
+    }
+    with pytest.raises(perfmill.ArgumentError, match="has the columns function,source_file"):
+        write_dataset(SCHED, output, client, ["time"])
+
+
+def test_it_is_said_that_the_rows_of_a_spoiled_recording_stay(client, tmp_path):
+    path = copy_as_host(SCHED, tmp_path / "a.data", "one")
+    write_dataset(path, tmp_path / "out", client)
+    path.write_text("junk")
+    report = write_dataset(path, tmp_path / "out", client)
+    assert f"its {samples_in(SCHED)} rows from an earlier run stay" in report.failed[str(path)]

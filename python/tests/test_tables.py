@@ -147,3 +147,9 @@ def test_a_failure_leaves_the_old_parquet_file(tmp_path):
         broken_table().to_parquet(path)
     assert list(tmp_path.iterdir()) == [path]
     assert path.read_text() == "old"
+
+
+def test_build_ids_that_perf_inject_gave_to_a_guest_are_the_hosts():
+    recording = perfmill.open(RECORDINGS / "x86_64-inject-buildid.data")
+    rows = recording.samples(["binary", "build_id"]).to_arrow().to_pylist()
+    assert {row["build_id"] is None for row in rows if "/libc.so" in row["binary"]} == {False}

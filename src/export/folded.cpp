@@ -6,8 +6,8 @@
 #include <unordered_map>
 
 #include "analysis/profile/index_table.hpp"
-#include "export/pieces.hpp"
 #include "perfmill/profile.hpp"
+#include "stream/pieces.hpp"
 
 namespace perfmill {
 namespace {
@@ -160,7 +160,7 @@ std::vector<Line> merge_lines(const Profile& profile, const Labels& labels, cons
     }
   };
   const std::size_t pieces = (profile.entries.size() + kEntriesInPiece - 1) / kEntriesInPiece;
-  exporting::make_pieces<std::vector<Line>>(pieces, options.threads, measure, merge);
+  stream::make_pieces<std::vector<Line>>(pieces, options.threads, measure, merge);
   return lines;
 }
 
@@ -202,7 +202,7 @@ void write_folded(const Profile& profile, const FoldedOptions& options, const Ou
     }
     text.resize(static_cast<std::size_t>(out - text.data()));
   };
-  exporting::make_pieces<std::string>(pieces.size(), options.threads, write, output);
+  stream::make_pieces<std::string>(pieces.size(), options.threads, write, output);
 }
 
 }  // namespace perfmill

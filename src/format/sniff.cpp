@@ -45,7 +45,7 @@ std::string_view describe_text(std::string_view text) {
   if (has_sample_time(text) || text.starts_with("# ========")) {
     return "text, probably from `perf script`; give the perf.data that it was made from";
   }
-  return text.starts_with("{") ? "JSON text" : "text";
+  return text.starts_with('{') ? "JSON text" : "text";
 }
 
 }  // namespace

@@ -13,7 +13,7 @@ namespace {
 
 using Kind = TracepointField::Kind;
 using Location = TracepointField::Location;
-constexpr auto npos = std::string_view::npos;
+constexpr auto kNowhere = std::string_view::npos;
 
 bool is_one_of(std::string_view word, std::initializer_list<std::string_view> words) {
   return std::find(words.begin(), words.end(), word) != words.end();
@@ -59,7 +59,7 @@ CType named_type(std::string_view word, unsigned long_size) {
 }
 
 CType parse_c_type(std::string_view spelling, unsigned long_size) {
-  if (spelling.find('*') != npos) return {.size = long_size, .is_pointer_or_long = true};
+  if (spelling.find('*') != kNowhere) return {.size = long_size, .is_pointer_or_long = true};
   std::string_view name = "int";
   std::string_view sign;
   unsigned longs = 0;
@@ -75,7 +75,7 @@ CType parse_c_type(std::string_view spelling, unsigned long_size) {
   CType type = named_type(name, long_size);
   if (longs > 1) type.size = 8;
   if (!sign.empty()) type = {.size = type.size, .is_signed = sign == "signed"};
-  type.is_pointer_or_long = spelling.find("long") != npos;
+  type.is_pointer_or_long = spelling.find("long") != kNowhere;
   return type;
 }
 
@@ -120,7 +120,7 @@ void classify(TracepointField& field, const CType& type, std::string_view bracke
     field.element_size = field.size;
     if (!is_integer_size(field.size)) return make_bytes(field);
   } else if (type.is_character) {
-    field.kind = !is_fixed && brackets.find("][") != npos ? Kind::strings : Kind::string;
+    field.kind = !is_fixed && brackets.find("][") != kNowhere ? Kind::strings : Kind::string;
     field.element_size = 1;
     return;
   } else {

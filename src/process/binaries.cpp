@@ -141,7 +141,9 @@ void Binaries::index_build_ids() {
   const std::vector<BuildIdEntry>& entries = recording_.metadata().build_ids;
   for (; build_ids_indexed_ < entries.size(); ++build_ids_indexed_) {
     const BuildIdEntry& entry = entries[build_ids_indexed_];
-    if (entry.cpu_mode == CpuMode::guest_kernel || entry.cpu_mode == CpuMode::guest_user) continue;
+    // `perf inject -b` can mark the host's libraries as a guest's.
+    const bool is_guests = entry.cpu_mode == CpuMode::guest_user && entry.machine_pid != -1;
+    if (is_guests || entry.cpu_mode == CpuMode::guest_kernel) continue;
     // perf lists the kernel by the path of the vmlinux that it found.
     const bool is_vmlinux = entry.cpu_mode == CpuMode::kernel && base_name(entry.path).starts_with("vmlinux");
     build_ids_[is_vmlinux ? std::string(kKernelName) : entry.path] = entry.id;

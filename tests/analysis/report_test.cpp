@@ -155,6 +155,18 @@ TEST(Report, WantsRealDataSourcesForMemory) {
   EXPECT_THAT(outcome.err, testing::HasSubstr("perf mem record"));
 }
 
+TEST(Report, SumsALargeProfileInPieces) {
+  Profile profile{.events = {{"cycles"}}, .threads = {{}}, .functions = {{"leaf"}, {"main"}}};
+  profile.sites = {{.symbol = 0, .lines = {{0}}}, {.symbol = 1, .lines = {{1}}}};
+  profile.stack_sites = {0, 1, 1};
+  profile.stacks = {{.size = 3, .own_site = 0}};
+  profile.entries.assign(100'000, {.samples = 1, .period = 3});
+  const std::vector<CostRow> rows = report_costs(profile, {.threads = 3}, CostOrder::self).sections.at(0).rows;
+  ASSERT_EQ(rows.size(), 2U);
+  EXPECT_EQ(rows[0].self, (Cost{100'000, 300'000}));
+  EXPECT_EQ(rows[1].total, (Cost{100'000, 300'000}));
+}
+
 TEST(Report, CountsACallOnceInEachStack) {
   const Profile profile =
       made_profile({{{"leaf", "f", "f", "f", "main"}, 1}, {{"f", "g", "f", "main"}, 10}, {{"leaf", "main"}, 100}});

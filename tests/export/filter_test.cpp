@@ -132,8 +132,8 @@ TEST_F(Filter, KeepsOnlyTheNamesThatItsSamplesDependOn) {
 
 TEST_F(Filter, LeavesOthersOutOfTheMetadataToo) {
   const Recording original = open_bundled("x86_64-mixed-perf61.data");
-  const Metadata before = original.metadata();
   const Metadata after = filtered(original, {.comms = {"nobody"}}).metadata();
+  const Metadata& before = original.metadata();
   ASSERT_GT(before.build_ids.size(), 1U);
   ASSERT_EQ(after.build_ids.size(), 1U);
   EXPECT_EQ(after.build_ids[0].path, "[kernel.kallsyms]");

@@ -1,7 +1,7 @@
 #include <gmock/gmock.h>
 
-#include "export/pieces.hpp"
 #include "export/stack_scene.hpp"
+#include "stream/pieces.hpp"
 #include "support/process.hpp"
 
 namespace perfmill::test {
@@ -104,7 +104,7 @@ TEST(Pieces, AFailureStopsAllThreads) {
     if (piece != taken++) throw std::logic_error("out of order");
     if (piece == 50) throw std::runtime_error("full");
   };
-  EXPECT_THROW(exporting::make_pieces<std::size_t>(1000, 4, make, take), std::runtime_error);
+  EXPECT_THROW(stream::make_pieces<std::size_t>(1000, 4, make, take), std::runtime_error);
   EXPECT_EQ(taken, 51U);
 }
 

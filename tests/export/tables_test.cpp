@@ -146,7 +146,7 @@ TEST(Tables, NameAStackAsPerfScriptDoes) {
   EXPECT_EQ(row["binary"], "/opt/w/tmpl");
   EXPECT_EQ(row["function"], outer);
   EXPECT_EQ(row["offset"], 0x15);
-  EXPECT_EQ(row["file"], "/opt/w/src/tmpl.cpp");
+  EXPECT_EQ(row["source_file"], "/opt/w/src/tmpl.cpp");
   EXPECT_EQ(row["line"], 7);
   EXPECT_EQ(row["stack_functions"][0], "geo::Vec<unsigned long, 4>::at(int) const");
   EXPECT_EQ(row["stack_functions"][3], outer);

@@ -2,7 +2,10 @@
 
 #include <algorithm>
 #include <map>
+#include <optional>
 #include <tuple>
+
+#include "stream/pieces.hpp"
 
 namespace perfmill {
 namespace analysis {
@@ -47,6 +50,40 @@ class GroupSums {
   GroupSums(const Profile& profile, const SiteLabels& labels)
       : profile_(profile), labels_(labels), self_(labels.size()), total_(labels.size()) {}
 
+  void add_all(std::span<const Index> entries, unsigned threads) {
+    constexpr std::size_t kEntriesInPiece = 1 << 15;
+    if (entries.size() <= kEntriesInPiece) return add(entries);
+    const auto sum = [&](std::size_t index, std::optional<GroupSums>& piece) {
+      if (!piece) piece.emplace(profile_, labels_);
+      const std::span<const Index> rest = entries.subspan(index * kEntriesInPiece);
+      piece->add(rest.first(std::min(rest.size(), kEntriesInPiece)));
+    };
+    stream::make_pieces<std::optional<GroupSums>>((entries.size() + kEntriesInPiece - 1) / kEntriesInPiece, threads,
+                                                  sum, [this](std::optional<GroupSums>& piece) { take_over(*piece); });
+  }
+
+  void take_rows(const Group& group, std::vector<CostRow>& rows) {
+    for (const Index label : std::exchange(used_, {})) {
+      CostRow& row = rows.emplace_back(
+          CostRow{labels_[label], std::exchange(self_[label], {}).cost(), std::exchange(total_[label], {}).cost()});
+      label_thread(profile_.threads[group.thread], labels_, row.label);
+      if (group.cpu != Profile::kNone) row.label.cpu = group.cpu;
+    }
+  }
+
+ private:
+  void add(std::span<const Index> entries) {
+    for (const Index entry : entries) add(profile_.entries[entry]);
+  }
+
+  void take_over(GroupSums& other) {
+    for (const Index label : std::exchange(other.used_, {})) {
+      if (!total_[label].is_used()) used_.push_back(label);
+      self_[label].add(std::exchange(other.self_[label], {}));
+      total_[label].add(std::exchange(other.total_[label], {}));
+    }
+  }
+
   void add(const Profile::Entry& entry) {
     const auto add_to_total = [this, &entry](Index label) {
       if (!total_[label].is_used()) [[unlikely]] {
@@ -63,16 +100,6 @@ class GroupSums {
     labels_.for_each(sites, add_to_total);
   }
 
-  void take_rows(const Group& group, std::vector<CostRow>& rows) {
-    for (const Index label : std::exchange(used_, {})) {
-      CostRow& row = rows.emplace_back(
-          CostRow{labels_[label], std::exchange(self_[label], {}).cost(), std::exchange(total_[label], {}).cost()});
-      label_thread(profile_.threads[group.thread], labels_, row.label);
-      if (group.cpu != Profile::kNone) row.label.cpu = group.cpu;
-    }
-  }
-
- private:
   const Profile& profile_;
   const SiteLabels& labels_;
   std::vector<OncePerEntry> self_;
@@ -82,12 +109,12 @@ class GroupSums {
 
 }  // namespace
 
-std::vector<std::vector<CostRow>> sum_costs(const Profile& profile, const SiteLabels& labels) {
+std::vector<std::vector<CostRow>> sum_costs(const Profile& profile, const SiteLabels& labels, unsigned threads) {
   std::vector<std::vector<CostRow>> rows(profile.events.size());
   std::vector<bool> has_stacks(rows.size());
   GroupSums sums(profile, labels);
   for (const auto& [group, entries] : group_entries(profile, labels)) {
-    for (const Index entry : entries) sums.add(profile.entries[entry]);
+    sums.add_all(entries, threads);
     sums.take_rows(group, rows[group.event]);
     const auto has_stack = [&](Index entry) {
       return profile.stacks[profile.entries[entry].stack].end != StackEnd::not_recorded;
@@ -110,7 +137,7 @@ Report<CostRow> report_costs(const Profile& profile, const ReportOptions& option
     const std::uint64_t total = row.total.value_or(row.self).period;
     return std::tuple(order == CostOrder::total ? total : row.self.period, row.self.period, total);
   };
-  std::vector<std::vector<CostRow>> all = analysis::sum_costs(profile, labels);
+  std::vector<std::vector<CostRow>> all = analysis::sum_costs(profile, labels, options.threads);
   for (std::vector<CostRow>& rows : all) {
     std::ranges::sort(rows, [&](const CostRow& left, const CostRow& right) {
       return rank(left) != rank(right) ? rank(left) > rank(right) : left.label < right.label;

@@ -10,9 +10,16 @@ namespace perfmill::analysis {
 class OncePerEntry {
  public:
   void add(const Profile::Entry& entry) {
-    if (std::exchange(last_, &entry) == &entry) return;
-    cost_.samples += entry.samples;
-    cost_.period += entry.period;
+    // Recursion would make a branch here hard to predict.
+    const std::uint64_t mask = -static_cast<std::uint64_t>(std::exchange(last_, &entry) != &entry);
+    cost_.samples += entry.samples & mask;
+    cost_.period += entry.period & mask;
+  }
+  /// `other` is of other entries.
+  void add(const OncePerEntry& other) {
+    cost_.samples += other.cost_.samples;
+    cost_.period += other.cost_.period;
+    if (other.is_used()) last_ = other.last_;
   }
   bool is_used() const { return last_ != nullptr; }
   const Cost& cost() const { return cost_; }
@@ -23,7 +30,7 @@ class OncePerEntry {
 };
 
 /// The rows of each event of the profile, in no order.
-std::vector<std::vector<CostRow>> sum_costs(const Profile& profile, const SiteLabels& labels);
+std::vector<std::vector<CostRow>> sum_costs(const Profile& profile, const SiteLabels& labels, unsigned threads);
 
 /// Leaves out the events without rows.
 template <class Row>

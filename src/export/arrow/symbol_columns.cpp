@@ -53,7 +53,7 @@ void add_symbol_columns(Definitions& columns) {
       {
           leaf_column("function", [](const Site& site) { return site.symbol; }).by_default(),
           leaf_column("offset", [](const Site& site) { return when(site.symbol != Name::null, site.symbol_offset); }),
-          leaf_column("file", file).needing(Need::lines),
+          leaf_column("source_file", file).needing(Need::lines),
           leaf_column("line", line).needing(Need::lines),
           stack_column("stack_addresses", [](const Site& site) { return site.address; }),
           stack_column("stack_functions", [](const Site& site) { return site.function; }),

@@ -87,7 +87,7 @@ std::string FieldList::struct_type() const {
 }
 
 std::string FieldList::identifier(std::string_view name) {
-  const std::string legal = legal_name(name);
+  std::string legal = legal_name(name);
   const auto [first, is_new] = duplicates_.try_emplace(shown_name(legal));
   if (is_new) return legal;
   while (true) {

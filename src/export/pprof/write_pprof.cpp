@@ -1,10 +1,10 @@
 #include <algorithm>
 #include <set>
 
-#include "export/pieces.hpp"
 #include "export/pprof/schema.hpp"
 #include "io/gzip.hpp"
 #include "perfmill/pprof.hpp"
+#include "stream/pieces.hpp"
 
 namespace perfmill {
 namespace exporting::pprof {
@@ -144,7 +144,7 @@ void write_pprof(const Profile& profile, const PprofOptions& options, const Outp
   };
   output(io::GzipFrame::header());
   const std::size_t pieces = 1 + (profile.entries.size() + kEntriesInPiece - 1) / kEntriesInPiece;
-  exporting::make_pieces<Piece>(pieces, options.threads, make, take);
+  stream::make_pieces<Piece>(pieces, options.threads, make, take);
   output(frame.trailer());
 }
 

@@ -36,38 +36,38 @@ struct Body {
 };
 
 const Body& opaque_body() {
-  static const Body kOpaque;
-  return kOpaque;
+  static const Body opaque;
+  return opaque;
 }
 
 const Body& body_of(const Record& record) {
   using enum RecordType;
   constexpr unsigned kHasBuildId = 1U << 14;
-  static const Body kThread{{{"pid", 4}, {"tid", 4}}};
-  static const Body kTask{{{"pid", 4}, {"ppid", 4}, {"tid", 4}, {"ptid", 4}, {"time", 8}}};
-  static const Body kThrottle{{{"time", 8}, {"id", 8}, {"stream_id", 8}}};
-  static const Body kMap{{{"pid", 4}, {"tid", 4}, {"start", 8, hex}, {"length", 8, hex}, {"file_offset", 8, hex}},
-                         "filename"};
-  static const Body kMapWithBuildId = kMap.followed_by(
+  static const Body thread_fields{{{"pid", 4}, {"tid", 4}}};
+  static const Body task_fields{{{"pid", 4}, {"ppid", 4}, {"tid", 4}, {"ptid", 4}, {"time", 8}}};
+  static const Body throttle_fields{{{"time", 8}, {"id", 8}, {"stream_id", 8}}};
+  static const Body map_fields{{{"pid", 4}, {"tid", 4}, {"start", 8, hex}, {"length", 8, hex}, {"file_offset", 8, hex}},
+                               "filename"};
+  static const Body map_with_build_id = map_fields.followed_by(
       {{"build_id_size", 1}, {"padding", 3}, {"build_id", 20}, {"protection", 4, hex}, {"map_flags", 4, hex}});
-  static const std::map<RecordType, Body> kBodies{
-      {mmap, kMap},
-      {mmap2, kMap.followed_by({{"major", 4},
-                                {"minor", 4},
-                                {"inode", 8},
-                                {"generation", 8},
-                                {"protection", 4, hex},
-                                {"map_flags", 4, hex}})},
+  static const std::map<RecordType, Body> bodies{
+      {mmap, map_fields},
+      {mmap2, map_fields.followed_by({{"major", 4},
+                                      {"minor", 4},
+                                      {"inode", 8},
+                                      {"generation", 8},
+                                      {"protection", 4, hex},
+                                      {"map_flags", 4, hex}})},
       {lost, {{{"id", 8}, {"lost", 8}}}},
       {lost_samples, {{{"lost", 8}}}},
-      {comm, {kThread.fields, "comm"}},
-      {exit, kTask},
-      {fork, kTask},
-      {throttle, kThrottle},
-      {unthrottle, kThrottle},
-      {read, kThread},
-      {itrace_start, kThread},
-      {namespaces, kThread},
+      {comm, {thread_fields.fields, "comm"}},
+      {exit, task_fields},
+      {fork, task_fields},
+      {throttle, throttle_fields},
+      {unthrottle, throttle_fields},
+      {read, thread_fields},
+      {itrace_start, thread_fields},
+      {namespaces, thread_fields},
       {aux, {{{"aux_offset", 8}, {"aux_size", 8}, {"flags", 8, hex}}}},
       {context_switch_cpu_wide, {{{"other_pid", 4, signed_decimal}, {"other_tid", 4, signed_decimal}}}},
       {ksymbol, {{{"start", 8, hex}, {"length", 4}, {"kind", 2}, {"flags", 2, hex}}, "name"}},
@@ -77,9 +77,9 @@ const Body& body_of(const Record& record) {
       {aux_output_hw_id, {{{"hardware_id", 8}}}},
       {callchain_deferred, {{{"cookie", 8, hex}, {"callchain_size", 8}}}},
   };
-  if (record.type() == mmap2 && (record.misc() & kHasBuildId) != 0) return kMapWithBuildId;
-  const auto known = kBodies.find(record.type());
-  return known != kBodies.end() ? known->second : opaque_body();
+  if (record.type() == mmap2 && (record.misc() & kHasBuildId) != 0) return map_with_build_id;
+  const auto known = bodies.find(record.type());
+  return known != bodies.end() ? known->second : opaque_body();
 }
 
 const detail::Layout* trailer_of(const Record& record) {

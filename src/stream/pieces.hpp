@@ -11,7 +11,7 @@
 
 #include "stream/pipeline.hpp"
 
-namespace perfmill::exporting {
+namespace perfmill::stream {
 
 /// Calls `make(index, piece)` for each index below `count`, on several threads, and then `take(piece)` in their order,
 /// on one thread at a time. Each thread reuses one Piece. The first exception stops them all and is thrown here.
@@ -46,7 +46,7 @@ void make_pieces(std::size_t count, unsigned threads, const Make& make, const Ta
   };
   {
     std::vector<std::jthread> helpers;
-    const std::size_t useful = std::min<std::size_t>(threads != 0 ? threads : stream::default_threads(), count);
+    const std::size_t useful = std::min<std::size_t>(threads != 0 ? threads : default_threads(), count);
     try {
       while (helpers.size() + 1 < useful) helpers.emplace_back(work);
     } catch (const std::system_error&) {
@@ -57,4 +57,4 @@ void make_pieces(std::size_t count, unsigned threads, const Make& make, const Ta
   if (failure) std::rethrow_exception(failure);
 }
 
-}  // namespace perfmill::exporting
+}  // namespace perfmill::stream
