@@ -21,7 +21,7 @@ struct Known {
 std::vector<Index> program_first(const std::vector<Profile::Binary>& binaries) {
   std::vector<Index> order(binaries.size());
   std::iota(order.begin(), order.end(), 0);
-  std::ranges::stable_partition(order, [&](Index index) {
+  std::stable_partition(order.begin(), order.end(), [&](Index index) {
     const Profile::Binary& binary = binaries[index];
     return binary.kind == BinaryKind::file && !binary.name.ends_with(".so") &&
            binary.name.find(".so.") == std::string::npos;
