@@ -10,8 +10,8 @@ namespace perfmill::script {
 namespace {
 
 void add_formatted(Text& out, fmt::string_view format, fmt::format_args arguments) {
-  std::array<char, 256> line{};  // No format below has text of any length among its arguments.
-  out.add({line.data(), fmt::vformat_to_n(line.data(), line.size(), format, arguments).out});
+  // Not format_to(): Clang cannot link that against a {fmt} 9 that GCC has built.
+  out.add(fmt::vformat(format, arguments));
 }
 
 template <class... Arguments>
