@@ -12,7 +12,10 @@ void test_one(Bytes input) {
 
   const std::size_t budget = choices.memory_budget();
   for (const Order order : {Order::causal, Order::time}) {
-    require(read_all(recording, {.order = order, .memory_budget = budget}) == stored, "orders agree");
+    // A later pass over a damaged stream knows events that the first had yet to meet, and may judge otherwise.
+    const bool is_damaged_stream = recording.container() == Container::pipe && !recording.is_complete();
+    const Recording again = is_damaged_stream ? Recording::open_memory(input) : recording;
+    require(read_all(again, {.order = order, .memory_budget = budget}) == stored, "orders agree");
   }
   read_all(recording, {.order = static_cast<Order>(choices.below(3)), .expand_samples = true, .memory_budget = budget});
   export_all(recording, choices);
