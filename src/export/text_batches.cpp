@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "perfmill/sample.hpp"
 #include "stream/batch_source.hpp"
 
 namespace perfmill::exporting {
@@ -19,8 +20,13 @@ class Cutter : public detail::BatchSource {
       rest_ = whole_->records();
     }
     std::size_t count = 0;
-    for (std::size_t bytes = 0; count < rest_.size() && bytes < kPieceBytes; ++count) {
-      bytes += rest_[count].bytes().size();
+    // A sample with deferred frames must stay with the mappings that follow it, for ProcessTracker looks ahead.
+    bool is_tied = false;
+    for (std::size_t bytes = 0; count < rest_.size() && (is_tied || bytes < kPieceBytes); ++count) {
+      const Record& record = rest_[count];
+      bytes += record.bytes().size();
+      is_tied = is_tied || (Sample::accepts(record) && record.is_derived() &&
+                            record.event()->attr().flags().has(AttrFlag::defer_callchain));
     }
     records.assign(rest_.begin(), rest_.begin() + static_cast<std::ptrdiff_t>(count));
     owners.push_back(whole_);
