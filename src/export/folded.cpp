@@ -6,6 +6,7 @@
 #include <unordered_map>
 
 #include "analysis/profile/index_table.hpp"
+#include "io/path.hpp"
 #include "perfmill/profile.hpp"
 #include "stream/pieces.hpp"
 
@@ -29,7 +30,7 @@ std::string function_name(const Profile& profile, const Profile::Function& funct
   if (!function.name.empty()) return function.name;
   if (function.binary == Profile::kNone) return "[unknown]";
   const std::string& path = profile.binaries[function.binary].name;
-  return path.starts_with('[') ? path : '[' + path.substr(path.rfind('/') + 1) + ']';
+  return path.starts_with('[') ? path : '[' + std::string(io::file_name(path)) + ']';
 }
 
 /// The text that each thread and each site adds to a line, with a `;` after each frame.

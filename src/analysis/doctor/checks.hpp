@@ -5,6 +5,7 @@
 #include <string_view>
 #include <vector>
 
+#include "analysis/counted.hpp"
 #include "perfmill/doctor.hpp"
 #include "perfmill/profile.hpp"
 
@@ -23,8 +24,6 @@ void check_binaries(const Recording& recording, const Profile& profile, Findings
 /// Every recording has a few odd samples, such as those taken while a program starts.
 bool matters(std::uint64_t part, std::uint64_t whole, unsigned least_percent = 1);
 
-/// Such as `1 sample` and `2 samples`.
-std::string counted(std::uint64_t count, std::string_view noun);
 /// Such as `3 of 200 samples (1.5%)`. It never rounds to none or to all.
 std::string share(std::uint64_t part, std::uint64_t whole, std::string_view noun);
 

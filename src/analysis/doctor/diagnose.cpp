@@ -15,10 +15,6 @@ bool matters(std::uint64_t part, std::uint64_t whole, unsigned least_percent) {
   return percent >= (part < kFew ? 50 : least_percent);
 }
 
-std::string counted(std::uint64_t count, std::string_view noun) {
-  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
-}
-
 std::string share(std::uint64_t part, std::uint64_t whole, std::string_view noun) {
   const double percent = part >= whole ? 100 : 100.0 * static_cast<double>(part) / static_cast<double>(whole);
   const std::string text = part >= whole   ? "100"

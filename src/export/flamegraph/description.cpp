@@ -2,21 +2,11 @@
 
 #include <algorithm>
 
+#include "export/field_writers.hpp"
 #include "perfmill/flamegraph.hpp"
 
 namespace perfmill::exporting::flame {
 namespace {
-
-template <class Items, class Write>
-void write_objects(FieldSink& sink, std::string_view name, const Items& items, Write write) {
-  sink.begin_list(name);
-  for (const auto& item : items) {
-    sink.begin_object("");
-    write(item);
-    sink.end_object();
-  }
-  sink.end_list();
-}
 
 struct Span {
   std::uint64_t begin = 0;
@@ -59,7 +49,7 @@ void write_loss(FieldSink& sink, const Profile& profile) {
   sink.number("lost", profile.statistics.loss.total);
   sink.number("lost_in_spans", in_spans);
   sink.number("lost_without_begin", without_begin);
-  write_objects(sink, "lost_spans", joined, [&](const Span& span) { write_span(sink, span); });
+  put_objects(sink, "lost_spans", joined, [&](const Span& span) { write_span(sink, span); });
 }
 
 void write_finding(FieldSink& sink, const Finding& finding) {
@@ -115,7 +105,7 @@ void describe_side(FieldSink& sink, const FlameGraphInput& input) {
   sink.number("unmeasured_waits", profile.unmeasured_waits);
   write_loss(sink, profile);
   if (input.findings) {
-    write_objects(sink, "findings", *input.findings, [&](const Finding& finding) { write_finding(sink, finding); });
+    put_objects(sink, "findings", *input.findings, [&](const Finding& finding) { write_finding(sink, finding); });
   }
   sink.end_object();
 }
@@ -149,9 +139,9 @@ void describe_event(FieldSink& sink, const Profile::Event& event, std::span<cons
   sink.boolean("is_off_cpu", event.is_off_cpu);
   sink.number("period_unit", counts.period_unit);
   sink.number("slice_ns", counts.slice_ns);
-  write_objects(sink, "sides", shares, [&](const Share& share) { write_share(sink, share); });
-  write_objects(sink, "trees", trees, [&](const Tree& tree) { write_tree(sink, tree); });
-  write_objects(sink, "cells", counts.cells, [&](const Counts::Cell& cell) {
+  put_objects(sink, "sides", shares, [&](const Share& share) { write_share(sink, share); });
+  put_objects(sink, "trees", trees, [&](const Tree& tree) { write_tree(sink, tree); });
+  put_objects(sink, "cells", counts.cells, [&](const Counts::Cell& cell) {
     sink.number("lane", cell.lane);
     cell.slice != kNone ? sink.number("slice", cell.slice) : sink.unknown("slice");
     sink.number("samples", cell.samples);
@@ -160,7 +150,7 @@ void describe_event(FieldSink& sink, const Profile::Event& event, std::span<cons
     for (const std::size_t run : {cell.callers_first, cell.callees_first}) sink.number("", offset + run);
     sink.end_list();
   });
-  write_objects(sink, "totals", counts.totals, [&](const Counts::Totals& totals) {
+  put_objects(sink, "totals", counts.totals, [&](const Counts::Totals& totals) {
     sink.number("lane", totals.lane);
     sink.number("run", offset + totals.run);
   });

@@ -3,11 +3,10 @@
 #include <algorithm>
 
 #include "analysis/report/counterparts.hpp"
+#include "io/path.hpp"
 
 namespace perfmill::exporting::flame {
 namespace {
-
-std::string file_name(const std::string& path) { return path.substr(path.rfind('/') + 1); }
 
 FunctionTable::Function describe(const Profile& profile, const Profile::Function& function, bool is_kernel) {
   const Profile::Binary* const binary = function.binary != kNone ? &profile.binaries[function.binary] : nullptr;
@@ -15,7 +14,7 @@ FunctionTable::Function describe(const Profile& profile, const Profile::Function
   const std::string path = binary != nullptr ? binary->name : "";
   if (!function.name.empty()) return {function.name, path, is_kernel ? "kernel" : is_jit ? "jit" : "user"};
   if (binary == nullptr) return {is_kernel ? "[unknown in the kernel]" : "[unknown]", path, "unknown"};
-  return {"[unknown in " + (is_jit ? "JIT code" : file_name(path)) + "]", path, "unknown"};
+  return {"[unknown in " + (is_jit ? "JIT code" : std::string(io::file_name(path))) + "]", path, "unknown"};
 }
 
 std::string early_end_name(StackEnd end) {

@@ -1,6 +1,7 @@
 #include "export/json/sample_writer.hpp"
 
 #include "export/escape.hpp"
+#include "io/path.hpp"
 #include "printfmt/pairs.hpp"
 
 namespace perfmill::json {
@@ -15,7 +16,7 @@ void make_entry(const Location& location, std::string& out) {
   if (const std::string_view function = location.frames.back().function; !function.empty()) {
     const std::string_view binary = location.mapping.binary->name;
     append_json_string(out += R"(,"symbol":)", function);
-    append_json_string(out += R"(,"dso":)", binary.substr(binary.rfind('/') + 1));
+    append_json_string(out += R"(,"dso":)", io::file_name(binary));
   }
   if (location.frames.size() > 1) {
     out += R"(,"inlined":[)";

@@ -4,6 +4,7 @@
 
 #include <array>
 #include <cmath>
+#include "io/path.hpp"
 
 namespace perfmill::exporting::report {
 namespace {
@@ -11,7 +12,7 @@ namespace {
 constexpr std::string_view kUnknown = "[unknown]";
 
 std::string known(std::string_view text) { return std::string(text.empty() ? kUnknown : text); }
-std::string file_name(std::string_view path) { return known(path.substr(path.rfind('/') + 1)); }
+std::string file_name(std::string_view path) { return known(io::file_name(path)); }
 
 template <class Number>
 std::string known_number(const std::optional<Number>& number) {
@@ -41,10 +42,6 @@ std::string amount(double period, const Profile::Event& event) {
   std::size_t unit = 0;
   for (; std::abs(period) >= 1000 && unit + 1 < kTimes.size(); ++unit) period /= 1000;
   return fmt::format("{:.{}f}{}", period, unit == 0 ? 0 : 2, (event.counts_nanoseconds ? kTimes : kCounts)[unit]);
-}
-
-std::string counted(std::uint64_t count, std::string_view noun) {
-  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
 }
 
 std::string heading_of(const Profile::Event& event) {

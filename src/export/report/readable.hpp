@@ -3,6 +3,7 @@
 #include <string>
 #include <vector>
 
+#include "analysis/counted.hpp"
 #include "export/report/data.hpp"
 #include "export/table.hpp"
 
@@ -13,8 +14,7 @@ namespace perfmill::exporting::report {
 std::string percent(std::uint64_t part, std::uint64_t whole);
 /// Such as `1.25 ms`, or for an event that counts no time, `1.25 M`.
 std::string amount(double period, const Profile::Event& event);
-/// Such as `1 row` and `2 rows`.
-std::string counted(std::uint64_t count, std::string_view noun);
+using analysis::counted;
 /// The line above an event's table.
 std::string heading_of(const Profile::Event& event);
 

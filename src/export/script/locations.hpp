@@ -5,6 +5,7 @@
 
 #include "export/script/fields.hpp"
 #include "export/script/text.hpp"
+#include "io/path.hpp"
 #include "perfmill/script.hpp"
 
 namespace perfmill::script {
@@ -12,7 +13,7 @@ namespace perfmill::script {
 /// The fields that say something of an address.
 inline constexpr Fields kLocationFields{Field::sym, Field::symoff, Field::dso, Field::dsoff, Field::srcline};
 
-inline std::string_view file_name(std::string_view path) { return path.substr(path.rfind('/') + 1); }
+using io::file_name;
 
 /// `name+0x1f`, or `[unknown]`.
 void add_symbol(std::string_view name, const Location& location, bool with_offset, Text& out);

@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <cstdlib>
 
+#include "io/path.hpp"
 #include "symbols/elf/debuginfod.hpp"
 #include "symbols/elf/unpack.hpp"
 
@@ -15,7 +16,7 @@ namespace {
 
 constexpr const char* kSystemDebugDirectory = "/usr/lib/debug";
 
-std::string base_name(const std::string& path) { return path.substr(path.rfind('/') + 1); }
+std::string base_name(const std::string& path) { return std::string(io::file_name(path)); }
 
 /// With its last slash.
 std::string directory_of(const std::string& path) { return path.substr(0, path.rfind('/') + 1); }
