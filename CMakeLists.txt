@@ -5,7 +5,9 @@ if(CCACHE_PROGRAM AND NOT DEFINED CMAKE_CXX_COMPILER_LAUNCHER)
   set(CMAKE_CXX_COMPILER_LAUNCHER "${CCACHE_PROGRAM}")
 endif()
 
-project(perfmill VERSION 0.1.0 DESCRIPTION "Reads Linux perf.data recordings" LANGUAGES CXX)
+include(cmake/Version.cmake)
+perfmill_read_version(version)
+project(perfmill VERSION ${version} DESCRIPTION "Reads Linux perf.data recordings" LANGUAGES CXX)
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "The kind of build" FORCE)

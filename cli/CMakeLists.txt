@@ -4,7 +4,6 @@ perfmill_sources(sources .)
 add_executable(perfmill_cli ${sources})
 set_target_properties(perfmill_cli PROPERTIES OUTPUT_NAME perfmill RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")
 target_link_libraries(perfmill_cli PRIVATE perfmill::perfmill CLI11::CLI11)
-target_compile_definitions(perfmill_cli PRIVATE PERFMILL_VERSION="${PROJECT_VERSION}")
 perfmill_warnings(perfmill_cli)
 
 # CLI11 takes long to optimize, and runs once.

@@ -2,6 +2,7 @@
 
 #include <CLI/CLI.hpp>
 
+#include "perfmill/version.hpp"
 #include "session.hpp"
 
 namespace perfmill::cli {

@@ -23,6 +23,15 @@ function(perfmill_warnings target)
   endif()
 endfunction()
 
+# The objects are the same in a static library, a shared one and the Python module, so ccache compiles each once.
+function(perfmill_library target)
+  # The source interface is promised, the binary one is not: a new minor version is a new SONAME.
+  set_target_properties(${target} PROPERTIES POSITION_INDEPENDENT_CODE ON VISIBILITY_INLINES_HIDDEN ON DEFINE_SYMBOL ""
+                        VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
+  target_compile_options(${target} PRIVATE -fno-semantic-interposition)
+  perfmill_warnings(${target})
+endfunction()
+
 # Precompiles headers in such a way that ccache still caches the files that use them.
 function(perfmill_precompile target)
   target_precompile_headers(${target} PRIVATE ${ARGN})

@@ -3,12 +3,11 @@ execute_process(COMMAND "${Python_EXECUTABLE}" -m nanobind --cmake_dir OUTPUT_VA
                 OUTPUT_STRIP_TRAILING_WHITESPACE)
 find_package(nanobind CONFIG REQUIRED)
 
-# Hidden symbols keep the calls within the library as direct as they are in the command.
-set_target_properties(perfmill_reader perfmill PROPERTIES POSITION_INDEPENDENT_CODE ON CXX_VISIBILITY_PRESET hidden)
-
 perfmill_sources(sources binding)
 nanobind_add_module(_core NB_SUPPRESS_WARNINGS ${sources})
 target_link_libraries(_core PRIVATE perfmill::perfmill)
+# The library's symbols stay private, so that calls to them are direct and no other copy takes their place.
+target_link_options(_core PRIVATE LINKER:--exclude-libs,ALL)
 perfmill_warnings(_core)
 
 if(SKBUILD)

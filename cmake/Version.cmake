@@ -1,0 +1,13 @@
+# The version that include/perfmill/version.hpp states. pyproject.toml reads it there too.
+function(perfmill_read_version result)
+  set(header "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/../include/perfmill/version.hpp")
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS "${header}")
+  file(STRINGS "${header}" parts REGEX "^#define PERFMILL_VERSION_(MAJOR|MINOR|PATCH) ")
+  list(TRANSFORM parts REPLACE ".* " "")
+  list(JOIN parts . version)
+  file(STRINGS "${header}" text REGEX "^#define PERFMILL_VERSION ")
+  if(NOT text STREQUAL "#define PERFMILL_VERSION \"${version}\"")
+    message(FATAL_ERROR "In ${header}, PERFMILL_VERSION is not \"${version}\".")
+  endif()
+  set(${result} ${version} PARENT_SCOPE)
+endfunction()
