@@ -14,6 +14,7 @@ extern "C" {
 #define ARROW_FLAG_NULLABLE 2
 #define ARROW_FLAG_MAP_KEYS_SORTED 4
 
+/// The type of an array. Whoever receives one of these structures owns it, and ends its life by calling `release`.
 struct ArrowSchema {
   const char* format;
   const char* name;
@@ -26,6 +27,7 @@ struct ArrowSchema {
   void* private_data;
 };
 
+/// The values of a column, or a batch of rows with a child for each column.
 struct ArrowArray {
   std::int64_t length;
   std::int64_t null_count;
@@ -44,6 +46,7 @@ struct ArrowArray {
 #ifndef ARROW_C_STREAM_INTERFACE
 #define ARROW_C_STREAM_INTERFACE
 
+/// Arrays of one schema. The calls return 0 or an errno value; after the last array comes one whose `release` is null.
 struct ArrowArrayStream {
   int (*get_schema)(struct ArrowArrayStream*, struct ArrowSchema* out);
   int (*get_next)(struct ArrowArrayStream*, struct ArrowArray* out);

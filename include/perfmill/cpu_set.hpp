@@ -8,12 +8,14 @@
 
 namespace perfmill {
 
+/// A set of CPUs, by the kernel's numbers.
 class CpuSet {
  public:
-  /// From the kernel's list form, such as `0-3,8`. Throws Error (damaged) for anything else.
+  /// From the kernel's list form, such as `0-3,8`. Throws Error (damaged) for anything else, and as insert() does.
   static CpuSet parse(std::string_view list);
 
-  /// Adds `first` to `last`, both included.
+  /// Adds `first` to `last`, both included; nothing if `first` is greater. Throws Error for a number beyond any
+  /// machine's.
   void insert(std::uint32_t first, std::uint32_t last);
 
   bool contains(std::uint32_t cpu) const;

@@ -7,6 +7,7 @@
 
 namespace perfmill {
 
+/// The number in a record's header. A record of a type that is not listed here is delivered too, with its bytes.
 enum class RecordType : std::uint32_t {
   // The kernel's.
   mmap = 1,
@@ -73,7 +74,7 @@ enum class RecordType : std::uint32_t {
 /// Whether the type is in the kernel's range, known or not. Only such records have a trailer.
 constexpr bool is_kernel_type(RecordType type) { return type < RecordType::header_attr; }
 
-/// What the CPU was running.
+/// What the CPU was running; for an Mmap or a build id, whose code it is.
 enum class CpuMode : std::uint8_t { unknown, kernel, user, hypervisor, guest_kernel, guest_user };
 
 /// perf's name, such as `MMAP2`, `SWITCH` or `ATTR`.

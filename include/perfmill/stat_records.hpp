@@ -10,15 +10,17 @@
 #include "perfmill/record.hpp"
 
 // Views of perf's records of counts, from `perf stat record` and `perf sched stats record`, and of the maps that say
-// where it counted.
+// where it counted. A view, and the text and Bytes that it returns, live as long as the record's Batch. An index must
+// be below size().
 namespace perfmill {
 
 /// The threads that perf was asked to watch.
 class ThreadMap : public detail::View<RecordType::thread_map> {
  public:
+  /// One thread.
   struct Entry {
-    std::int64_t pid = 0;  ///< -1 for any.
-    std::string_view comm;
+    std::int64_t pid = 0;   ///< The thread's id; -1 for any.
+    std::string_view comm;  ///< Its name; empty if perf did not know it.
   };
   using value_type = Entry;
   using View::View;
@@ -43,7 +45,10 @@ class CpuMap : public detail::View<RecordType::cpu_map> {
 /// The options of `perf stat`.
 class StatConfig : public detail::View<RecordType::stat_config> {
  public:
+  /// Which option: `interval` is `-I` in milliseconds, `scale` is 0 for `--no-scale`, and the other two are perf's own
+  /// numbers for options such as `--per-core`.
   enum class Term : std::uint64_t { aggregation_mode, interval, scale, aggregation_level };
+  /// One option and its value.
   struct Entry {
     Term term{};
     std::uint64_t value = 0;
@@ -59,7 +64,7 @@ class StatConfig : public detail::View<RecordType::stat_config> {
   detail::IndexIterator<StatConfig> end() const { return {*this, size()}; }
 };
 
-/// A reading of one descriptor's counter.
+/// A reading of one descriptor's counter, from `perf stat record`.
 class Stat : public detail::View<RecordType::stat> {
  public:
   using View::View;
@@ -69,7 +74,9 @@ class Stat : public detail::View<RecordType::stat> {
   /// Places in the event's CPU map and in the ThreadMap, not the numbers of a CPU and a thread.
   std::uint32_t cpu_index() const { return at<std::uint32_t>(16); }
   std::uint32_t thread_index() const { return at<std::uint32_t>(20); }
+  /// The count since counting began, not scaled.
   std::uint64_t value() const { return at<std::uint64_t>(24); }
+  /// In nanoseconds. It ran for less than it was enabled if it had to share the PMU.
   std::uint64_t time_enabled() const { return at<std::uint64_t>(32); }
   std::uint64_t time_running() const { return at<std::uint64_t>(40); }
 };
@@ -77,6 +84,7 @@ class Stat : public detail::View<RecordType::stat> {
 /// Ends a set of Stat records.
 class StatRound : public detail::View<RecordType::stat_round> {
  public:
+  /// Whether the set is that of a `perf stat -I` interval, or of the end of the run.
   enum class Kind : std::uint64_t { interval, final };
   using View::View;
 
@@ -87,6 +95,7 @@ class StatRound : public detail::View<RecordType::stat_round> {
 
 namespace detail {
 
+/// The members that SchedstatCpu and SchedstatDomain share.
 template <RecordType Type>
 class SchedstatView : public View<Type> {
  public:
@@ -103,18 +112,19 @@ class SchedstatView : public View<Type> {
 
 }  // namespace detail
 
-/// A `cpu` line of /proc/schedstat.
+/// A `cpu` line of /proc/schedstat, from `perf sched stats record`.
 class SchedstatCpu : public detail::SchedstatView<RecordType::schedstat_cpu> {
  public:
+  /// The line's columns. They are running totals, so only the difference of two readings tells of the recording.
   struct Counts {
     std::uint32_t yields = 0;
     std::uint32_t array_expirations = 0;  ///< Of a scheduler that is long gone: always 0.
     std::uint32_t schedules = 0;
     std::uint32_t schedules_to_idle = 0;
     std::uint32_t wakeups = 0;
-    std::uint32_t local_wakeups = 0;
+    std::uint32_t local_wakeups = 0;  ///< Those of a task on the waker's own CPU.
     std::uint64_t running_ns = 0;
-    std::uint64_t waiting_ns = 0;
+    std::uint64_t waiting_ns = 0;  ///< Summed over the tasks that were ready to run.
     std::uint64_t timeslices = 0;
   };
   using SchedstatView::SchedstatView;
@@ -123,11 +133,12 @@ class SchedstatCpu : public detail::SchedstatView<RecordType::schedstat_cpu> {
   std::optional<Counts> counts() const;
 };
 
-/// A `domain` line of /proc/schedstat.
+/// A `domain` line of /proc/schedstat, from `perf sched stats record`.
 class SchedstatDomain : public detail::SchedstatView<RecordType::schedstat_domain> {
  public:
   using SchedstatView::SchedstatView;
 
+  /// With cpu(), it finds the SchedulerDomain in Metadata::scheduler_domains.
   std::uint16_t domain() const { return at<std::uint16_t>(22); }
   /// In the order that the kernel documents for version(); none for an unknown version.
   std::vector<std::uint32_t> columns() const;
