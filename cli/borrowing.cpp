@@ -4,6 +4,7 @@
 
 #include "console.hpp"
 #include "perfmill/borrowing.hpp"
+#include "perfmill/tracepoint.hpp"
 
 namespace perfmill::cli {
 namespace {
@@ -56,7 +57,9 @@ void tell_of_borrowing(const Recording& recording) {
 }
 
 void suggest_borrowing(const Recording& recording) {
-  const auto lacks_format = [](const Event& event) { return event.attr().tracepoint_id() && !event.tracepoint(); };
+  const auto lacks_format = [](const Event& event) {
+    return event.attr().tracepoint_id() && (event.tracepoint() == nullptr || event.tracepoint()->is_placeholder());
+  };
   const auto count = static_cast<std::uint64_t>(std::ranges::count_if(recording.events(), lacks_format));
   if (count == 0 || !recording.borrowing().lenders.empty()) return;
   note("the format of " + counted(count, "tracepoint") +

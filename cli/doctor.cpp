@@ -50,7 +50,8 @@ class Doctor : public Command {
     write_findings(findings, format_.get(), print);
 
     const Loss& loss = profile.statistics.loss;
-    if (!loss.exact && loss.total == 0 && profile.statistics.complete) note("no loss is recorded, but " + loss.doubt);
+    if (!loss.is_exact && loss.total == 0 && profile.statistics.is_complete)
+      note("no loss is recorded, but " + loss.doubt);
     warn_of_late_records(profile.late_records);
     if (checks_ && !findings.empty()) session.fail_check();
   }

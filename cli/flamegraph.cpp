@@ -57,7 +57,9 @@ class FlameGraph : public Command {
     if (*path_ == "-" && ::isatty(STDOUT_FILENO) != 0) throw UsageError("standard output is a terminal");
     const Recording& recording = session.recording();
     const Recording* const earlier = baseline_ ? &session.second_recording(*baseline_) : nullptr;
-    OutputFile file(*path_, replace_, recording, earlier);
+    OutputFileOptions file_options{.replace = replace_, .sources = {recording}};
+    if (earlier != nullptr) file_options.sources.push_back(*earlier);
+    OutputFile file(*path_, file_options);
 
     std::optional<FlameGraphInput> baseline;
     if (earlier != nullptr) {

@@ -12,8 +12,8 @@ int main(int argc, char** argv) try {
     std::cout << event.name << ": kept " << event.samples << ", lost "
               << (event.lost ? std::to_string(*event.lost) : "an unknown number") << '\n';
   }
-  if (!statistics.loss.exact) std::cout << "more may be lost: " << statistics.loss.doubt << '\n';
-  return statistics.complete && statistics.loss.total == 0 ? 0 : 1;
+  if (!statistics.loss.is_exact) std::cout << "more may be lost: " << statistics.loss.doubt << '\n';
+  return statistics.is_complete && statistics.loss.total == 0 ? 0 : 1;
 } catch (const perfmill::Error& error) {
   std::cerr << error.what() << '\n';
   return 1;

@@ -41,7 +41,7 @@ void test_one(Bytes input) {
   const bool swapped = choices.flag();
   for (const TracepointField& field : format.fields()) {
     require(format.find(field.name) != nullptr, "a field is found by its name");
-    if (const auto value = TracepointValue::read(field, payload, swapped)) read_elements(*value, payload);
+    if (const auto value = TracepointValue::read({}, field, payload, swapped)) read_elements(*value, payload);
   }
 }
 

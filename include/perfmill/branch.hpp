@@ -35,6 +35,7 @@ enum class BranchType : std::uint8_t {
   arch_4,
   arch_5,
 };
+/// Like the type and the privilege, it is `unknown` unless the hardware tells and `perf record -j` asked.
 enum class BranchSpeculation : std::uint8_t { unknown, spec_wrong_path, non_spec_correct_path, spec_correct_path };
 enum class BranchPrivilege : std::uint8_t { unknown, user, kernel, hypervisor };
 
@@ -42,16 +43,19 @@ std::string_view name_of(BranchType);
 std::string_view name_of(BranchSpeculation);
 std::string_view name_of(BranchPrivilege);
 
+/// One entry of a BranchStack. It lives as long as the sample.
 class Branch {
  public:
-  Branch(const std::byte* entry, const std::byte* counters, bool swapped)
+  Branch(detail::Unchecked /*tag*/, const std::byte* entry, const std::byte* counters, bool swapped)
       : entry_(entry), counters_(counters), swapped_(swapped) {}
 
+  /// The address of the branch instruction, and of its target.
   std::uint64_t from() const { return word(entry_); }
   std::uint64_t to() const { return word(entry_ + 8); }
   /// Neither of the two is set where the hardware does not tell.
   bool mispredicted() const { return flag(0, 1) != 0; }
   bool predicted() const { return flag(1, 1) != 0; }
+  /// Of hardware transactions.
   bool in_transaction() const { return flag(2, 1) != 0; }
   bool aborted() const { return flag(3, 1) != 0; }
   bool not_taken() const { return flag(33, 1) != 0; }
@@ -82,7 +86,7 @@ class BranchStack {
   using value_type = Branch;
 
   BranchStack() = default;
-  BranchStack(const std::byte* field, bool has_index, bool has_counters, bool swapped)
+  BranchStack(detail::Unchecked /*tag*/, const std::byte* field, bool has_index, bool has_counters, bool swapped)
       : entries_(field + (has_index ? 16 : 8)),
         size_(detail::load<std::uint64_t>(field, swapped)),
         has_index_(has_index),
@@ -92,7 +96,7 @@ class BranchStack {
   std::size_t size() const { return size_; }
   bool empty() const { return size_ == 0; }
   Branch operator[](std::size_t index) const {
-    return {entries_ + 24 * index, has_counters_ ? entries_ + 24 * size_ + 8 * index : nullptr, swapped_};
+    return {{}, entries_ + 24 * index, has_counters_ ? entries_ + 24 * size_ + 8 * index : nullptr, swapped_};
   }
   detail::IndexIterator<BranchStack> begin() const { return {*this, 0}; }
   detail::IndexIterator<BranchStack> end() const { return {*this, size_}; }

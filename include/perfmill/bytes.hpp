@@ -10,9 +10,14 @@
 
 namespace perfmill {
 
+/// Bytes that belong to something else, and live as long as that does.
 using Bytes = std::span<const std::byte>;
 
+/// Nothing in here is part of the API, nor is any function that takes something from here.
 namespace detail {
+
+/// Marks a constructor or function that trusts its arguments, and so is only for the library.
+struct Unchecked {};
 
 template <std::integral T>
 constexpr T byteswap(T value) {
@@ -79,13 +84,14 @@ class IndexIterator {
 
 }  // namespace detail
 
-/// 64-bit values inside a record, given in the host's byte order.
+/// 64-bit values inside a record, given in the host's byte order. A view that lives as long as the record.
 class Words {
  public:
   using value_type = std::uint64_t;
 
   Words() = default;
-  Words(const std::byte* data, std::size_t size, bool swapped) : data_(data), size_(size), swapped_(swapped) {}
+  Words(detail::Unchecked /*tag*/, const std::byte* data, std::size_t size, bool swapped)
+      : data_(data), size_(size), swapped_(swapped) {}
 
   std::size_t size() const { return size_; }
   bool empty() const { return size_ == 0; }

@@ -8,19 +8,20 @@
 
 namespace perfmill {
 
+/// The two optional members are there if the event's read format has them.
 struct CounterValue {
   std::uint64_t value = 0;            ///< The count since the event was opened.
   std::optional<std::uint64_t> id;    ///< Descriptor::id.
   std::optional<std::uint64_t> lost;  ///< Records that the descriptor has failed to write so far.
 };
 
-/// A reading of one counter, or of each counter of a group, its leader first.
+/// A reading of one counter, or of each counter of a group, its leader first. It lives as long as the record.
 class Counters {
  public:
   using value_type = CounterValue;
 
   Counters() = default;
-  Counters(const std::byte* data, Flags<ReadField> format, bool swapped)
+  Counters(detail::Unchecked /*tag*/, const std::byte* data, Flags<ReadField> format, bool swapped)
       : data_(data), format_(format), swapped_(swapped) {}
 
   std::size_t size() const { return data_ == nullptr ? 0 : format_.has(ReadField::group) ? word(0) : 1; }

@@ -11,6 +11,7 @@
 
 namespace perfmill {
 
+/// docs/ctf.md and docs/ctf-raw.md describe the traces.
 struct CtfOptions {
   /// Write every kernel record, not only the samples.
   bool all_records = false;
@@ -33,8 +34,8 @@ struct CtfSummary {
   std::uint64_t samples = 0;        ///< Events made of samples.
   std::uint64_t other_records = 0;  ///< Events made of other records, and of samples of no known event.
   std::uint64_t discarded = 0;      ///< The sum of the streams' `events_discarded`.
-  std::uint64_t streams = 0;
-  std::uint64_t bytes = 0;  ///< Of all the files.
+  std::uint64_t streams = 0;        ///< Stream files.
+  std::uint64_t bytes = 0;          ///< Of all the files.
   /// Of the whole recording, with samples counted as ReadOptions::expand_samples gives them.
   Statistics statistics;
   SymbolSummary symbols;  ///< Empty without CtfOptions::symbols.

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <string>
+#include <string_view>
 
 namespace perfmill {
 
@@ -15,6 +16,8 @@ enum class DamageKind : std::uint8_t {
   feature,       ///< A metadata section cannot be read.
   missing_file,  ///< A file of a directory is not there.
 };
+
+std::string_view name_of(DamageKind);
 
 /// A part of the input that could not be read, and was read past.
 struct Damage {

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <optional>
+#include <string>
 #include <string_view>
 
 #include "perfmill/bytes.hpp"
@@ -9,6 +10,7 @@
 
 namespace perfmill {
 
+/// In this and the other sets of flags, `not_available` says that the hardware does not tell.
 enum class MemoryOperation : std::uint8_t { not_available = 1, load = 2, store = 4, prefetch = 8, execute = 16 };
 
 /// The older way to say where the data was. Hit or miss is told here in either way.
@@ -49,6 +51,7 @@ enum class MemoryLevelNumber : std::uint8_t {
   not_available,
 };
 
+/// What other caches answered.
 enum class Snoop : std::uint8_t {
   not_available = 1,
   none = 2,
@@ -59,6 +62,7 @@ enum class Snoop : std::uint8_t {
   peer = 64,
 };
 enum class MemoryLock : std::uint8_t { not_available = 1, locked = 2 };
+/// How the address was translated.
 enum class Tlb : std::uint8_t { not_available = 1, hit = 2, miss = 4, l1 = 8, l2 = 16, walker = 32, fault = 64 };
 enum class MemoryBlock : std::uint8_t { not_available = 1, data = 2, address = 4 };
 
@@ -103,6 +107,11 @@ class DataSource {
   /// Why a load could not be forwarded from a store.
   Flags<MemoryBlock> block() const { return Flags<MemoryBlock>(bits(40, 3)); }
   MemoryRegion region() const { return static_cast<MemoryRegion>(bits(46, 5)); }
+
+  /// Such as `load`; empty if the hardware does not tell.
+  std::string operation_name() const;
+  /// Such as `l1 hit` or `remote ram hit`, by whichever of the two ways the hardware uses; likewise.
+  std::string level_name() const;
 
  private:
   std::uint64_t bits(unsigned first, unsigned width) const { return detail::bits(word_, first, width); }

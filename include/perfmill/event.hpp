@@ -19,9 +19,9 @@ struct EventData;
 
 /// One opening of an event, for one CPU or thread. The rest is known only where the recording has an ID_INDEX.
 struct Descriptor {
-  std::uint64_t id = 0;
-  std::optional<std::uint64_t> buffer;
-  std::optional<std::uint32_t> cpu;
+  std::uint64_t id = 0;                 ///< As in Record::id().
+  std::optional<std::uint64_t> buffer;  ///< The number of the ring buffer that it writes to.
+  std::optional<std::uint32_t> cpu;     ///< Also empty for any CPU, as `tid` is for any thread.
   std::optional<std::int32_t> tid;
 };
 
@@ -37,6 +37,7 @@ class Event {
   std::string_view name() const;
   /// False where name() had to be derived.
   bool has_recorded_name() const;
+  /// What the kernel was asked for.
   const Attr& attr() const;
   /// In the recording's order.
   std::span<const Descriptor> descriptors() const;

@@ -8,7 +8,8 @@
 
 namespace perfmill {
 
-/// Every enumeration of the library has a name_of() overload, which is empty for a value that it does not know.
+/// Every enumeration that describes a recording has a name_of() overload, which is empty for a value that it does not
+/// know.
 template <class Enum>
 concept NamedEnum = std::is_enum_v<Enum> && requires(Enum value) {
   { name_of(value) } -> std::same_as<std::string_view>;

@@ -8,6 +8,7 @@ namespace perfmill {
 
 struct Profile;
 
+/// What the number at the end of a line sums.
 enum class FoldedWeight : std::uint8_t { period, samples };
 
 struct FoldedOptions {

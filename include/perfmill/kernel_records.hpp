@@ -42,7 +42,7 @@ class Mmap : public detail::View<RecordType::mmap, RecordType::mmap2> {
   /// It is not executable.
   bool is_data() const { return misc_bit(13); }
   /// perf gave up reading /proc/PID/maps here, so the process has mappings that are not recorded.
-  bool timed_out() const { return misc_bit(12); }
+  bool has_timed_out() const { return misc_bit(12); }
 
   // Empty except in MMAP2, which has either a build id (AttrFlag::build_id) or a file's identity.
   Bytes build_id() const;

@@ -67,8 +67,8 @@ std::string_view name_of(Feature);
 
 /// Which build of a binary was running.
 struct BuildIdEntry {
-  std::string path;           ///< As on the recording machine, or a name such as `[kernel.kallsyms]`.
-  std::vector<std::byte> id;  ///< At most 20 bytes.
+  std::string path;                 ///< As on the recording machine, or a name such as `[kernel.kallsyms]`.
+  std::vector<std::byte> build_id;  ///< At most 20 bytes.
   /// False where the producer did not say how long the id is, so that a short one is padded to 20 bytes with zeros.
   bool has_exact_size = false;
   CpuMode cpu_mode{};  ///< Whether it is kernel or user code, and the host's or a guest's.

@@ -2,19 +2,26 @@
 
 #include <memory>
 #include <string>
+#include <vector>
 
 #include "perfmill/output.hpp"
 #include "perfmill/recording.hpp"
 
 namespace perfmill {
 
+struct OutputFileOptions {
+  /// A file that is there already may be replaced.
+  bool replace = false;
+  /// What the output is made from, and so may never replace.
+  std::vector<Recording> sources;
+};
+
 /// A file for an exporter's output, which appears whole or not at all. Standard output (`-`), a pipe or a device is
 /// written directly.
 class OutputFile {
  public:
-  /// Throws Error (exists) for a file that may not be replaced, and (invalid_argument) for one that is part of
-  /// a source.
-  OutputFile(const std::string& path, bool replace, const Recording& source, const Recording* second_source = nullptr);
+  /// Throws Error (exists) for a file that may not be replaced, and (invalid_argument) for a part of a source.
+  explicit OutputFile(const std::string& path, const OutputFileOptions& options = {});
   OutputFile(const OutputFile&) = delete;
   OutputFile& operator=(const OutputFile&) = delete;
   ~OutputFile();

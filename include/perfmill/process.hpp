@@ -15,6 +15,7 @@ namespace detail {
 struct MappingNode;
 }
 
+/// What holds the code or data, which decides where its names come from.
 enum class BinaryKind : std::uint8_t {
   file,  ///< A program or library, or a mapped data file.
   vdso,
@@ -33,9 +34,9 @@ struct Binary {
   std::string path;  ///< As recorded, such as `[kernel.kallsyms]_text` or `//anon`.
   std::string name;  ///< As perf shows it: the path, `[kernel.kallsyms]`, `[ext4]` or `/tmp/perf-PID.map`.
   std::vector<std::byte> build_id;  ///< Empty if not recorded. Old producers pad a short one to 20 bytes with zeros.
-  std::optional<FileIdentity> identity;
-  std::int32_t pid = -1;  ///< The first process that mapped it; -1 for the kernel's.
-  std::string jitdump;    ///< For `jit`: the path of the jitdump file that the process has mapped, if any.
+  std::optional<FileIdentity> identity;  ///< Its device and inode, where they were recorded instead of a build id.
+  std::int32_t pid = -1;                 ///< The first process that mapped it; -1 for the kernel's.
+  std::string jitdump;  ///< For `jit`: the path of the jitdump file that the process has mapped, if any.
   /// For `kernel`: the run-time address of the symbol that `path` ends in; 0 if it was hidden.
   /// For `module`: where it was loaded.
   std::uint64_t reference_address = 0;
@@ -43,10 +44,11 @@ struct Binary {
   std::shared_ptr<const Binary> kernel;  ///< For `module` and `kernel_code`: the kernel that they run in, if recorded.
 };
 
+/// A range of addresses that shows a part of a binary.
 struct Mapping {
   std::uint64_t start = 0;
-  std::uint64_t end = 0;  ///< The first address after it.
-  std::uint64_t file_offset = 0;
+  std::uint64_t end = 0;          ///< The first address after it.
+  std::uint64_t file_offset = 0;  ///< Of `start`.
   bool is_executable = false;
   std::shared_ptr<const Binary> binary;
 
@@ -62,7 +64,7 @@ class AddressSpace {
   std::uint64_t version() const { return version_; }
 
   /// With one more mapping, which takes the place of what it overlaps. One without a binary leaves a hole.
-  AddressSpace with(const Mapping& mapping, std::uint64_t version) const;
+  AddressSpace with(detail::Unchecked, const Mapping& mapping, std::uint64_t version) const;
 
  private:
   std::shared_ptr<const detail::MappingNode> root_;
@@ -71,11 +73,11 @@ class AddressSpace {
 
 /// A thread and its surroundings at one time. It never changes.
 struct ThreadState {
-  std::int32_t pid = -1;
+  std::int32_t pid = -1;  ///< -1 if the recording does not tell, as for `tid`.
   std::int32_t tid = -1;
   std::optional<std::string> name;          ///< Empty if the recording does not tell. The idle task is `swapper`.
   std::optional<std::string> process_name;  ///< That of the process's first thread.
-  AddressSpace user;
+  AddressSpace user;                        ///< Its process's.
   AddressSpace kernel;
 };
 

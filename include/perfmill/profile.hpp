@@ -18,13 +18,13 @@ struct ProfileOptions {
   SymbolOptions symbols;
   /// Without them, a stack is just the sample's own address.
   bool stacks = true;
-  bool by_cpu = false;
+  bool by_cpu = false;  ///< Fills Entry::cpu.
   /// Cuts the time into at most this many slices of one length; 0 for none.
   std::uint32_t time_slices = 0;
   /// Adds an event for the time that threads spent off the CPU, if the recording has context switches.
   bool off_cpu = false;
-  bool branches = false;
-  bool accesses = false;
+  bool branches = false;  ///< Fills Profile::branches.
+  bool accesses = false;  ///< Fills Profile::accesses.
   /// 0 chooses by the number of CPUs. The profile is the same for any number.
   unsigned threads = 0;
 };
@@ -33,7 +33,7 @@ struct ProfileOptions {
 /// by index, are in the order of first use, and own their texts. A name that cannot be told is empty.
 struct Profile {
   using Index = std::uint32_t;
-  static constexpr Index kNone = ~Index{0};
+  static constexpr Index kNone = ~Index{0};  ///< For an index that refers to nothing.
 
   struct Event {
     std::string name;
@@ -64,6 +64,7 @@ struct Profile {
     std::string name;
     Index binary = kNone;
   };
+  /// One frame of a site. Its file and line need SymbolOptions::source_lines; a line that cannot be told is 0.
   struct Line {
     Index function = 0;
     Index file = kNone;
@@ -78,6 +79,7 @@ struct Profile {
     /// Innermost first, and at least one. Each but the last is inlined into the next.
     std::vector<Line> lines;
   };
+  /// Each distinct one once. Read it with sites_of().
   struct Stack {
     std::uint64_t first = 0;  ///< Into `stack_sites`.
     std::uint32_t size = 0;   ///< 0 only for a wait whose stack was not recorded.
@@ -85,6 +87,7 @@ struct Profile {
     Index own_site = kNone;
     StackEnd end{};
   };
+  /// The samples that agree in event, thread, stack, CPU and slice.
   struct Entry {
     Index event = 0;
     Index thread = 0;

@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <iterator>
 #include <memory>
 #include <span>
 #include <vector>
@@ -24,6 +25,7 @@ enum class Order : std::uint8_t {
 
 std::string_view name_of(Order);
 
+/// What one pass delivers, and how.
 struct ReadOptions {
   Order order = Order::time;
   /// Give samples as perf counts them. One with counter reads becomes a sample of each counter that has advanced, with
@@ -58,19 +60,18 @@ class Batch {
 class Reader {
  public:
   class Iterator;
-  struct End {};
 
   explicit Reader(std::unique_ptr<detail::BatchSource> source);
   Reader(Reader&& other) noexcept;
   Reader& operator=(Reader&& other) noexcept;
   ~Reader();
 
-  /// Replaces the contents of `batch` with at least one record; false at the end.
+  /// Replaces the contents of `batch` with at least one record; false at the end, where it is left empty.
   bool next(Batch& batch);
 
   /// A record of a range-for lives until the loop moves on.
   Iterator begin();
-  End end() const { return {}; }
+  std::default_sentinel_t end() const { return {}; }
 
   /// Records so far that came too late to be put in order. They were delivered all the same. It can happen only in
   /// pipes and compressed data, where FINISHED_ROUND has to be trusted. Those without a real time, such as perf's exit
@@ -84,6 +85,7 @@ class Reader {
   Batch current_;
 };
 
+/// An input iterator: a pass can be walked once.
 class Reader::Iterator {
  public:
   using value_type = Record;
@@ -99,7 +101,7 @@ class Reader::Iterator {
     return *this;
   }
   void operator++(int) { ++*this; }
-  bool operator==(End /*end*/) const { return at_ == end_; }
+  bool operator==(std::default_sentinel_t /*end*/) const { return at_ == end_; }
 
  private:
   void refill() {

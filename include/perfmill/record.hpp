@@ -49,11 +49,17 @@ struct Frame {
 /// of it or of its typed views can fail. A field that was not recorded is empty.
 class Record {
  public:
+  /// Only to be assigned to.
   Record() {}  // NOLINT(modernize-use-equals-default): arrays of records are filled, not zeroed first.
   explicit Record(const detail::Frame& frame) : frame_(frame) {}
 
   RecordType type() const { return RecordType{frame_.at<std::uint32_t>(0)}; }
-  /// The typed view, such as Sample or Mmap, if the record is of its type.
+  /// Whether as() would give that view.
+  template <class View>
+  bool is() const {
+    return View::accepts(*this);
+  }
+  /// The typed view, such as Sample or Mmap, if the record is of its type. It lives as long as the record's bytes.
   template <class View>
   std::optional<View> as() const {
     if (View::accepts(*this)) return View(*this);
@@ -62,6 +68,7 @@ class Record {
 
   /// The header's bit word, whose meaning depends on the type. The typed views decode it.
   std::uint16_t misc() const { return frame_.at<std::uint16_t>(4); }
+  /// For a sample, where its own address is.
   CpuMode cpu_mode() const { return static_cast<CpuMode>(misc() & 7U); }
   /// The whole record in the producer's byte order: header, body, and any payload that follows it in the file.
   Bytes bytes() const { return {frame_.data, frame_.size}; }
@@ -76,7 +83,7 @@ class Record {
   /// Its place in file order, from 0.
   std::uint64_t sequence() const { return frame_.sequence; }
   /// It came out of other records: COMPRESSED ones, or simpleperf's SPLIT ones.
-  bool was_packed() const { return frame_.has(detail::Frame::kCompressed); }
+  bool was_wrapped() const { return frame_.has(detail::Frame::kCompressed); }
   /// It is not stored like this, but was made by ReadOptions::expand_samples.
   bool is_derived() const { return frame_.has(detail::Frame::kDerived); }
 
@@ -109,10 +116,10 @@ class Record {
     return stored != ~0U ? stored : infer_cpu();
   }
 
-  const detail::Frame& frame() const { return frame_; }
-  detail::Frame& frame() { return frame_; }
-
  private:
+  friend const detail::Frame& frame_of(const Record& record) { return record.frame_; }
+  friend detail::Frame& frame_of(Record& record) { return record.frame_; }
+
   std::optional<std::uint32_t> infer_cpu() const;
 
   template <class T>
@@ -134,25 +141,29 @@ template <RecordType... Types>
 class View {
  public:
   static bool accepts(const Record& record) { return ((record.type() == Types) || ...); }
+  /// Record::is() must hold.
   explicit View(const Record& record) : record_(record) {}
 
+  /// For what all records have, such as the time and the CPU mode.
   const Record& record() const { return record_; }
 
  protected:
   template <class T>
   T at(std::size_t offset) const {
-    return record_.frame().template at<T>(offset);
+    return frame_of(record_).template at<T>(offset);
   }
-  bool swapped() const { return record_.frame().swapped(); }
+  bool swapped() const { return frame_of(record_).swapped(); }
   bool misc_bit(unsigned bit) const { return ((record_.misc() >> bit) & 1U) != 0; }
   /// From `offset` up to the trailer.
   Bytes rest(std::size_t offset) const {
-    const Frame& frame = record_.frame();
+    const Frame& frame = frame_of(record_);
     const bool has_trailer = frame.layout != nullptr && !frame.has(Frame::kNoTrailer);
     return {frame.data + offset, frame.size - offset - (has_trailer ? frame.layout->trailer_size : 0U)};
   }
   std::string_view text(std::size_t offset) const { return up_to_nul(rest(offset)); }
-  Words words(std::size_t offset, std::size_t count) const { return {record_.frame().data + offset, count, swapped()}; }
+  Words words(std::size_t offset, std::size_t count) const {
+    return {{}, frame_of(record_).data + offset, count, swapped()};
+  }
 
  private:
   Record record_;

@@ -2,8 +2,11 @@
 
 #include <atomic>
 #include <bit>
+#include <concepts>
 #include <cstdint>
+#include <functional>
 #include <memory>
+#include <optional>
 #include <span>
 #include <string>
 
@@ -22,14 +25,30 @@ namespace detail {
 struct RecordingState;
 }
 
+/// How it was recorded: `perf record -o FILE`, `-o -` (also if that went into a file), or `--threads`.
 enum class Container : std::uint8_t { file, pipe, directory };
 /// A wrapping of the whole file, as opposed to `perf record -z`.
 enum class Packing : std::uint8_t { none, gzip, xz, zstd };
 
 std::string_view name_of(Container);
 std::string_view name_of(Packing);
-std::string_view name_of(DamageKind);
 
+/// How far one sweep over the input has come.
+struct ReadProgress {
+  enum class Stage : std::uint8_t {
+    copying,   ///< To a temporary file, on opening.
+    indexing,  ///< The scan with which a sorted pass over a file begins.
+    reading,
+  };
+
+  Stage stage = Stage::reading;
+  std::uint64_t bytes = 0;
+  std::optional<std::uint64_t> total_bytes;  ///< Empty for a pipe, and while copying.
+};
+
+std::string_view name_of(ReadProgress::Stage);
+
+/// They hold for all passes. What `cancel` points to must outlive the Recording and its readers.
 struct OpenOptions {
   /// For nameless files: a copy of file-mode data that cannot be read twice, and records beyond the memory budget.
   std::string temp_directory = "/tmp";
@@ -43,21 +62,27 @@ struct OpenOptions {
   /// from. Opening then checks every payload, and throws Error (invalid_argument) for what does not fit.
   std::string like;
   std::string tracefs;
+  /// Called after each MiB or so of every pass, by whichever thread is reading. It must not use the Recording.
+  std::function<void(const ReadProgress&)> on_progress;
 };
 
-/// An open perf.data. It and its readers are for one thread at a time; batches may go anywhere.
+/// An open perf.data, which its copies share. They and their readers are for one thread at a time; batches may go
+/// anywhere.
 class Recording {
  public:
-  /// A file, a FIFO, or the directory of `perf record --threads`. All of these throw Error if there is no recording.
+  /// A file, a FIFO, the directory of `perf record --threads`, or a raw CTF trace. All of these throw Error if there is
+  /// no recording.
   static Recording open(const std::string& path, const OpenOptions& options = {});
   /// Reads from the descriptor's present position. The caller keeps the descriptor, and may close it at once.
   static Recording open_descriptor(int descriptor, const OpenOptions& options = {});
   /// The memory must outlive the Recording and its readers, but not its batches.
   static Recording open_memory(Bytes memory, const OpenOptions& options = {});
+  /// The Recording owns the source from then on.
   static Recording open_source(std::unique_ptr<ByteSource> source, const OpenOptions& options = {});
 
   Container container() const;
   Packing packing() const;
+  /// The producer's. Accessors give values in the host's.
   std::endian byte_order() const;
   /// The paths of its files: one, unless it is a directory; an empty one if it was not opened by path.
   std::span<const std::string> files() const;
@@ -66,6 +91,8 @@ class Recording {
   /// this span, and of references into the metadata; not that of Event handles.
   std::span<const Event> events() const;
   const Metadata& metadata() const;
+  /// The first that Selection::events would take for the name.
+  std::optional<Event> find_event(std::string_view name) const;
 
   /// Empty unless OpenOptions asked for it.
   const Borrowing& borrowing() const;
@@ -73,13 +100,16 @@ class Recording {
   /// False for pipe-mode data from a source that cannot seek, which allows only one pass.
   bool can_be_reread() const;
   /// Starts a pass. Throws Error for a selection by a field that no event records, or by a name that none has.
-  Reader records(Order order = Order::time) const { return records(ReadOptions{.order = order}); }
-  Reader records(const ReadOptions& options) const;
+  /// The reader keeps the recording open.
+  Reader records(const ReadOptions& options = {}) const;
+  /// A template, so that `{}` means the default options and not the first Order.
+  Reader records(std::same_as<Order> auto order) const { return records(ReadOptions{.order = order}); }
 
-  /// What has been found unreadable so far; all of it once a pass has reached the end.
+  /// What has been found unreadable so far; all of it once a pass has reached the end. Reading ends its life.
   std::span<const Damage> damage() const;
   /// How many records have been found so far.
   std::uint64_t records_read() const;
+  /// No damage has been found so far. Lost samples are no damage: see Statistics::loss.
   bool is_complete() const { return damage().empty(); }
 
  private:

@@ -10,6 +10,7 @@
 
 namespace perfmill {
 
+/// A release of perf.
 struct PerfVersion {
   unsigned major = 0;
   unsigned minor = 0;

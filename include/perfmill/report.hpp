@@ -17,11 +17,12 @@ enum class ReportKey : std::uint8_t { comm, pid, tid, cpu, dso, symbol, srcline,
 
 std::string_view name_of(ReportKey);
 
+/// What makes a row, for all kinds of report.
 struct ReportOptions {
   /// `symbol` and `address` bring `dso` with them.
   std::vector<ReportKey> keys{ReportKey::symbol};
   /// Inlined functions count by themselves, rather than as part of the symbol that holds them.
-  bool inlined = false;
+  bool inline_frames = false;
   /// 0 chooses by the number of CPUs. The report is the same for any number.
   unsigned threads = 0;
 };
@@ -60,6 +61,7 @@ struct Report {
   std::vector<Section> sections;
 };
 
+/// What one function, or whatever the keys tell apart, costs.
 struct CostRow {
   ReportLabel label;
   Cost self;
@@ -72,6 +74,7 @@ enum class CostOrder : std::uint8_t { self, total };
 /// Where the samples fell, the most costly first.
 Report<CostRow> report_costs(const Profile& profile, const ReportOptions& options = {}, CostOrder order = {});
 
+/// A function itself, or one of its neighbours in stacks.
 struct CallRow {
   enum class Relation : std::uint8_t { total, self, caller, callee };
   Relation relation{};
@@ -83,6 +86,7 @@ struct CallRow {
 /// Throws Error (invalid_argument) if there is none, or if the keys lack `symbol` or are not all about code.
 Report<CallRow> report_calls(const Profile& profile, std::string_view function, const ReportOptions& options = {});
 
+/// The branches between two places.
 struct BranchRow {
   ReportLabel from;
   ReportLabel to;
@@ -96,6 +100,7 @@ struct BranchRow {
 /// code.
 Report<BranchRow> report_branches(const Profile& profile, const ReportOptions& options = {{ReportKey::address}});
 
+/// The accesses of one kind that one level served.
 struct MemoryRow {
   /// Of the samples that have one, in the hardware's unit. A percentile is a value that occurred: the nearest rank.
   struct Latency {
@@ -107,8 +112,8 @@ struct MemoryRow {
     std::uint64_t max = 0;
   };
   ReportLabel label;
-  std::string operation;  ///< Such as `load`; empty if the hardware does not tell.
-  std::string level;      ///< Such as `l1 hit` or `remote ram hit`; likewise.
+  std::string operation;  ///< DataSource::operation_name().
+  std::string level;      ///< DataSource::level_name().
   std::uint64_t samples = 0;
   std::optional<Latency> latency;
 };
@@ -116,16 +121,19 @@ struct MemoryRow {
 /// Of a profile with `accesses`, the most sampled first. Throws as report_branches() does.
 Report<MemoryRow> report_memory(const Profile& profile, const ReportOptions& options = {{}});
 
+/// One cost in two profiles.
 struct CostChange {
   Cost before;
   Cost after;
   /// The change of the period that sampling alone can explain: three standard deviations.
   double noise = 0;
 
+  /// The later period less the earlier.
   double change() const;
   bool exceeds_noise() const;
 };
 
+/// What got slower or faster between two profiles, with a section for each event that both have.
 struct Diff {
   struct Row {
     ReportLabel label;  ///< Its `dso` is a file name, and its `symbol` has no suffix such as `.isra.0`.
@@ -161,6 +169,7 @@ struct ReportStyle {
   std::size_t limit = 0;
 };
 
+/// As `perfmill report` and `perfmill diff` do.
 void write_report(const Report<CostRow>& report, const ReportStyle& style, const Output& output);
 void write_report(const Report<CallRow>& report, const ReportStyle& style, const Output& output);
 void write_report(const Report<BranchRow>& report, const ReportStyle& style, const Output& output);

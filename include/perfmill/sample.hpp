@@ -28,6 +28,7 @@ constexpr bool is_callchain_marker(std::uint64_t entry) { return entry >= -4095U
 /// `none`: there were no registers to take, as for the user side of a kernel thread.
 enum class RegisterAbi : std::uint64_t { none, bits32, bits64 };
 
+/// What kind of hardware transaction aborted, and why.
 enum class TransactionFlag : std::uint32_t {
   elision = 1,
   transaction = 2,
@@ -43,17 +44,20 @@ std::string_view name_of(CallchainMarker);
 std::string_view name_of(RegisterAbi);
 std::string_view name_of(TransactionFlag);
 
+/// A view that lives as long as the sample.
 struct Registers {
   RegisterAbi abi = RegisterAbi::none;
   std::uint64_t mask = 0;  ///< A bit for each of the values, by the architecture's perf register numbers.
   Words values;
 
+  /// Empty if that register was not sampled.
   std::optional<std::uint64_t> get(unsigned number) const {
     if (number >= 64 || ((mask >> number) & 1U) == 0) return std::nullopt;
     return values[static_cast<std::size_t>(std::popcount(mask & ((std::uint64_t{1} << number) - 1)))];
   }
 };
 
+/// The dump of `perf record --call-graph dwarf`. It lives as long as the sample.
 struct UserStack {
   Bytes bytes;                 ///< From the stack pointer upwards, as far as the kernel could copy.
   std::uint64_t capacity = 0;  ///< The room that the record has for it.
@@ -66,6 +70,7 @@ struct Weight {
   std::optional<std::uint16_t> third;                ///< Likewise: retire latency on x86, pipeline latency on Power.
 };
 
+/// From `perf record --transaction`.
 struct Transaction {
   std::uint64_t word = 0;
 
@@ -80,7 +85,7 @@ class Sample : public detail::View<RecordType::sample> {
 
  public:
   static bool accepts(const Record& record) {
-    return record.frame().has(detail::Frame::kSample) && record.event() != nullptr;
+    return frame_of(record).has(detail::Frame::kSample) && record.event() != nullptr;
   }
   using View::View;
 
@@ -88,6 +93,7 @@ class Sample : public detail::View<RecordType::sample> {
   /// The fields that it has. A derived sample can have more than its event's attr says.
   Flags<SampleField> format() const { return layout().sample_format; }
 
+  /// The instruction pointer.
   std::optional<std::uint64_t> ip() const { return fixed<std::uint64_t>(Slot::ip); }
   /// The hardware vouches that ip() is the very instruction that caused the sample.
   bool is_exact_ip() const { return misc_bit(14); }
@@ -96,6 +102,7 @@ class Sample : public detail::View<RecordType::sample> {
   std::optional<std::uint64_t> time() const { return record().time(); }
   /// The address of the data that was touched.
   std::optional<std::uint64_t> addr() const { return fixed<std::uint64_t>(Slot::addr); }
+  /// See Record::id().
   std::optional<std::uint64_t> id() const { return fixed<std::uint64_t>(Slot::id); }
   std::optional<std::uint64_t> stream_id() const { return fixed<std::uint64_t>(Slot::stream_id); }
   std::optional<std::uint32_t> cpu() const { return fixed<std::uint32_t>(Slot::cpu); }
@@ -103,6 +110,7 @@ class Sample : public detail::View<RecordType::sample> {
   /// How many events the sample stands for: as recorded, or else the event's fixed period, or else 1.
   std::uint64_t period() const { return recorded_period().value_or(layout().default_period); }
   std::optional<std::uint64_t> recorded_period() const { return fixed<std::uint64_t>(Slot::period); }
+  /// With `:S` on the event.
   Counters counters() const;
 
   /// Return addresses, innermost first, with CallchainMarker entries among them.
@@ -115,31 +123,36 @@ class Sample : public detail::View<RecordType::sample> {
     const std::size_t offset = find(Slot::raw);
     return offset != 0 ? record().bytes().subspan(offset + 4, at<std::uint32_t>(offset)) : Bytes();
   }
-  /// A tracepoint's field. Look it up once with TracepointFormat::find() where speed matters.
+  /// A tracepoint's field; empty if its format has none of that name, or if it lies outside the payload. Look it up
+  /// once with TracepointFormat::find() where speed matters.
   std::optional<TracepointValue> field(std::string_view name) const;
   std::optional<TracepointValue> field(const TracepointField& field) const {
-    return TracepointValue::read(field, raw(), swapped());
+    return TracepointValue::read({}, field, raw(), swapped());
   }
 
+  /// With `perf record -b`, `-j` or `--call-graph lbr`.
   BranchStack branches() const;
   /// As they were when the thread last left user space.
   std::optional<Registers> user_registers() const;
   /// As they were at the sample.
   std::optional<Registers> interrupt_registers() const;
   std::optional<UserStack> user_stack() const;
+  /// These two come with `perf mem record`.
   std::optional<Weight> weight() const;
   std::optional<DataSource> data_source() const;
   std::optional<Transaction> transaction() const;
+  /// The physical address of addr().
   std::optional<std::uint64_t> phys_addr() const { return word(Slot::phys_addr); }
   /// Cgroup::id().
   std::optional<std::uint64_t> cgroup() const { return word(Slot::cgroup); }
+  /// In bytes, of the pages that addr() and ip() are in.
   std::optional<std::uint64_t> data_page_size() const { return word(Slot::data_page_size); }
   std::optional<std::uint64_t> code_page_size() const { return word(Slot::code_page_size); }
   /// A snapshot of the hardware trace.
   Bytes aux() const;
 
  private:
-  const detail::Layout& layout() const { return *record().frame().layout; }
+  const detail::Layout& layout() const { return *frame_of(record()).layout; }
 
   template <class T>
   std::optional<T> fixed(Slot slot, std::size_t skip = 0) const {
@@ -149,7 +162,7 @@ class Sample : public detail::View<RecordType::sample> {
   std::size_t find(Slot slot) const {
     const std::size_t offset = layout().in_sample(slot);
     if (offset != detail::Layout::kFloating) return offset;
-    return detail::walk_to(layout(), record().frame().data, swapped(), slot);
+    return detail::walk_to(layout(), frame_of(record()).data, swapped(), slot);
   }
   std::optional<std::uint64_t> word(Slot slot) const {
     const std::size_t offset = find(slot);

@@ -28,13 +28,14 @@ struct ScriptRecords {
   bool rounds = false;  ///< As in perf, all lines then come in file order.
 };
 
+/// They stand for `perf script`'s flags.
 struct ScriptOptions {
   /// The arguments of perf's `-F`, in order, such as `+pid,-period` or `trace:time,trace`.
   std::vector<std::string> fields;
-  bool nanoseconds = false;
+  bool nanoseconds = false;  ///< `--ns`.
   ScriptTime time = ScriptTime::clock;
-  bool callchains = true;
-  bool full_source_paths = false;
+  bool callchains = true;          ///< False for `-G`.
+  bool full_source_paths = false;  ///< `--full-source-path`.
   ScriptRecords records;
   /// Spell text from the recording and its binaries as printable() does.
   bool escape = false;
@@ -52,6 +53,7 @@ struct ScriptOptions {
   unsigned threads = 0;
 };
 
+/// What a user should be told beside the text.
 struct ScriptSummary {
   std::uint64_t guest_samples = 0;  ///< As in perf, they are left out.
   std::uint64_t late_records = 0;   ///< See Reader::late_records().

@@ -35,6 +35,7 @@ struct Selection {
   /// By Event::name(). Where no event has just that name, `cycles` also stands for `cycles:u` and `cycles/period=9/`.
   std::vector<std::string> events;
 
+  /// It selects by pid, tid or name.
   bool narrows_threads() const { return !pids.empty() || !tids.empty() || !comms.empty(); }
   bool is_everything() const { return time.is_everything() && !narrows_threads() && cpus.empty() && events.empty(); }
 };

@@ -19,8 +19,8 @@ class ThreadMap : public detail::View<RecordType::thread_map> {
  public:
   /// One thread.
   struct Entry {
-    std::int64_t pid = 0;   ///< The thread's id; -1 for any.
-    std::string_view comm;  ///< Its name; empty if perf did not know it.
+    std::int64_t tid = 0;   ///< -1 for any.
+    std::string_view name;  ///< Empty if perf did not know it.
   };
   using value_type = Entry;
   using View::View;
@@ -90,7 +90,7 @@ class StatRound : public detail::View<RecordType::stat_round> {
 
   Kind kind() const { return Kind{at<std::uint64_t>(8)}; }
   /// Nanoseconds since counting began.
-  std::uint64_t time() const { return at<std::uint64_t>(16); }
+  std::uint64_t elapsed() const { return at<std::uint64_t>(16); }
 };
 
 namespace detail {

@@ -20,6 +20,7 @@ struct ThrottleSpan {
   std::uint64_t throttled_ns = 0;  ///< All of the span, unless it joins several.
 };
 
+/// What became of the samples of one event.
 struct EventStatistics {
   std::string name;
   std::uint64_t samples = 0;     ///< Its SAMPLE records; the selected ones, if there is a selection.
@@ -46,6 +47,7 @@ struct LossSpan {
   std::uint64_t count = 0;
 };
 
+/// What one CPU's ring buffers lost.
 struct CpuLoss {
   std::optional<std::uint32_t> cpu;  ///< Empty for the loss whose CPU cannot be told.
   std::uint64_t lost = 0;
@@ -58,11 +60,12 @@ struct CpuLoss {
 /// Counts of AUX records.
 struct AuxLoss {
   std::uint64_t records = 0;
-  std::uint64_t truncated = 0;
-  std::uint64_t partial = 0;
-  std::uint64_t collisions = 0;
+  std::uint64_t truncated = 0;   ///< Data was dropped, as the buffer was full.
+  std::uint64_t partial = 0;     ///< The data has gaps.
+  std::uint64_t collisions = 0;  ///< A sample collided with another.
 };
 
+/// What the kernel or the hardware dropped while recording. docs/loss.md says how it is counted.
 struct Loss {
   std::uint64_t total = 0;         ///< Each lost record once.
   std::uint64_t in_buffers = 0;    ///< The sum of the LOST records.
@@ -70,23 +73,25 @@ struct Loss {
   std::uint64_t unattributed = 0;  ///< The part of `total` whose event cannot be told.
   std::uint64_t filtered = 0;      ///< Rejected by a BPF filter, and not in `total`.
   /// False where the recording may have lost more than it says; `doubt` then says why, as a clause.
-  bool exact = true;
+  bool is_exact = true;
   std::string doubt;
   std::vector<CpuLoss> cpus;  ///< Those that lost something, in order; their sum is `total`.
   AuxLoss aux;
 };
 
+/// How many records there are of one type.
 struct RecordCount {
   RecordType type{};
   std::uint64_t count = 0;
 };
 
+/// What a pass met. It owns its texts, and outlives the recording.
 struct Statistics {
-  bool complete = true;                 ///< Recording::is_complete().
-  std::vector<RecordCount> records;     ///< By type number; those inside compressed records too.
-  std::vector<EventStatistics> events;  ///< As in Recording::events().
-  std::uint64_t unattributed_samples = 0;
-  std::uint64_t sample_bytes = 0;  ///< The sizes of the SAMPLE records that are counted.
+  bool is_complete = true;                 ///< Recording::is_complete().
+  std::vector<RecordCount> records;        ///< By type number; those inside compressed records too.
+  std::vector<EventStatistics> events;     ///< As in Recording::events().
+  std::uint64_t unattributed_samples = 0;  ///< SAMPLE records whose event cannot be told.
+  std::uint64_t sample_bytes = 0;          ///< The sizes of the SAMPLE records that are counted.
   Loss loss;
   /// The counts of samples are of a selection. All else is of the whole recording: nothing tells which thread a lost
   /// record was of.
@@ -103,6 +108,7 @@ class StatisticsCollector {
   ~StatisticsCollector();
 
   void add(const Batch& batch);
+  /// Of the batches so far.
   Statistics result() const;
 
  private:
@@ -113,6 +119,7 @@ class StatisticsCollector {
 /// Makes a pass of its own.
 Statistics collect_statistics(const Recording& recording, const Selection& selection = {});
 
+/// As `perfmill stats` does.
 void write_statistics(const Statistics& statistics, TextFormat format, const Output& output);
 
 }  // namespace perfmill

@@ -14,6 +14,7 @@
 
 namespace perfmill {
 
+/// Where to look for names, and how much to tell. An empty path is not used.
 struct SymbolOptions {
   /// The recording machine's root, or a copy of it. With one, this machine's own files and kernel are not used.
   std::string symfs;
@@ -21,12 +22,13 @@ struct SymbolOptions {
   std::vector<std::string> debug_directories;
   /// perf's cache, usually `~/.debug`.
   std::string build_id_cache;
+  /// A copy of the recording machine's `/proc/kallsyms`, and its kernel's ELF file.
   std::string kallsyms;
   std::string vmlinux;
   /// Ask the servers that libdebuginfod is set up with, through DEBUGINFOD_URLS, for what is not found here.
   bool debuginfod = false;
 
-  bool demangle = true;
+  bool demangle = true;  ///< C++ and Rust names.
   /// These two read DWARF.
   bool inline_frames = true;
   bool source_lines = false;
@@ -44,35 +46,37 @@ struct Frame {
 
 /// An address with its names.
 struct Location {
-  std::uint64_t address = 0;
+  std::uint64_t address = 0;  ///< In the running program. For a caller, that of the return.
   CpuMode cpu_mode{};
-  bool has_dwarf = false;   ///< With SymbolOptions::source_lines: its program or library has, if not for this address.
-  Mapping mapping;          ///< Its `binary` is null if nothing is known to be mapped there.
-  std::string_view symbol;  ///< From the symbol table; empty if there is none.
-  std::uint64_t symbol_offset = 0;
+  Mapping mapping;  ///< Its `binary` is null if nothing is known to be mapped there.
+  /// The address in the ELF file, as addr2line and compilers take it; empty if that file is not at hand.
+  std::optional<std::uint64_t> linked_address;
+  std::string_view symbol;          ///< From the symbol table; empty if there is none.
+  std::uint64_t symbol_offset = 0;  ///< From the start of `symbol`.
   /// Innermost first, and at least one. The last is `symbol`, unless only DWARF has a name for it.
   std::vector<Frame> frames;
+  bool has_dwarf = false;  ///< Its binary's DWARF was read, though it may say nothing of this address.
   /// Locations of one StackResolver that have the same key are equal, so that what is made from them can be cached.
+  /// Keys count up from 1.
   std::uint64_t key = 0;
-  /// With SymbolOptions::source_lines: the address in the ELF file, as addr2line takes it, or else the file offset.
-  std::uint64_t linked_address = 0;
 };
 
 /// Why a stack goes no further.
 enum class StackEnd : std::uint8_t {
-  complete,      ///< Unwinding reached the outermost frame, or the kernel's walk ended by itself.
-  not_recorded,  ///< The sample has only its own address.
-  depth_limit,   ///< The kernel's, the hardware's or SymbolOptions::max_stack.
-  stack_dump_exhausted,
-  no_mapping,
-  no_binary,
+  complete,              ///< Unwinding reached the outermost frame, or the kernel's walk ended by itself.
+  not_recorded,          ///< The sample has only its own address.
+  depth_limit,           ///< The kernel's, the hardware's or SymbolOptions::max_stack.
+  stack_dump_exhausted,  ///< The next frame lies beyond the bytes that were copied.
+  no_mapping,            ///< Nothing is known to be mapped at the last address.
+  no_binary,             ///< The file that is mapped there is not at hand.
   no_unwind_information,
   bad_frame,  ///< The rules led nowhere, or needed a register that was not sampled.
   unsupported_architecture,
-  deferred_part_missing,
-  no_stack_dump,  ///< The kernel had no user stack to copy, as in an exec or in a page fault on the stack.
+  deferred_part_missing,  ///< The user part of a deferred callchain never came.
+  no_stack_dump,          ///< The kernel had no user stack to copy, as in an exec or in a page fault on the stack.
 };
 
+/// Whether the names of a binary can be trusted.
 enum class BinaryStatus : std::uint8_t {
   ok,
   suspect,   ///< No build id was recorded, and the file looks changed. It is used.
@@ -84,18 +88,20 @@ enum class BinaryStatus : std::uint8_t {
 std::string_view name_of(StackEnd);
 std::string_view name_of(BinaryStatus);
 
+/// A view into the StackResolver that gave it.
 struct Stack {
-  std::span<const Location* const> locations;  ///< Innermost first.
+  std::span<const Location* const> locations;  ///< Innermost first, and none is null.
+  std::span<const std::uint64_t> keys;         ///< Theirs, so that a cache need not touch them.
   StackEnd end{};
 };
 
-/// Several processes without a map file are one problem, of this very name.
-inline constexpr std::string_view kSeveralMapFiles = "/tmp/perf-PID.map";
-
+/// A binary that samples fell in, and whose status is not `ok`.
 struct BinaryProblem {
+  /// Binary::name. Several processes without a map file are one problem, named `/tmp/perf-PID.map`.
   std::string name;
+  BinaryKind kind{};
   BinaryStatus status{};
-  std::string reason;
+  std::string reason;         ///< As a clause.
   std::uint64_t samples = 0;  ///< Those with an address in it.
 };
 
@@ -114,8 +120,9 @@ struct BinaryFinding {
   std::vector<std::byte> build_id;  ///< Of the program or library that is used, if it has one.
 };
 
+/// How well samples could be named.
 struct SymbolSummary {
-  std::uint64_t samples = 0;
+  std::uint64_t samples = 0;                     ///< Those whose stack or leaf was asked for.
   std::vector<BinaryProblem> problems;           ///< The most sampled first.
   std::map<StackEnd, std::uint64_t> stack_ends;  ///< How many stacks ended in each way.
   FullDumps full_dumps;
@@ -138,8 +145,8 @@ class Symbolizer {
   std::shared_ptr<Shared> shared_;
 };
 
-/// Names addresses for one thread, and caches them. Its locations live until its next call of stack() or leaf(), and
-/// their texts as long as they do.
+/// Names addresses for one thread of the caller's, and caches them. Its locations and their texts live until it is
+/// given another record.
 class StackResolver {
  public:
   explicit StackResolver(const Symbolizer& symbolizer);
@@ -147,12 +154,15 @@ class StackResolver {
   StackResolver& operator=(StackResolver&& other) noexcept;
   ~StackResolver();
 
-  /// From the callchain, the LBR call stack or the stack dump; or else the sample's own address.
+  /// From the callchain, the LBR call stack or the stack dump; or else the sample's own address. It lives until the
+  /// next call.
   Stack stack(const Sample& sample, const ThreadState& thread);
   /// The sample's own address alone.
   const Location& leaf(const Sample& sample, const ThreadState& thread);
-  /// Any other address of the last sample, such as a branch's. It does not count in the summary.
-  const Location& locate(std::uint64_t address, CpuMode cpu_mode, const ThreadState& thread);
+  /// Any other address in the record, such as a branch's. Without a mode, it is the kernel's if the kernel has a
+  /// mapping there. It does not count in the summary.
+  const Location& locate(const Record& record, const ThreadState& thread, std::uint64_t address,
+                         std::optional<CpuMode> cpu_mode = std::nullopt);
 
  private:
   class Cache;

@@ -25,6 +25,7 @@ enum class Table : std::uint8_t { samples, tracepoint, losses, mappings, threads
 
 std::string_view name_of(Table);
 
+/// Which table, and which of its columns and rows.
 struct TableOptions {
   Table table = Table::samples;
   /// For Table::tracepoint: the event's name, such as `sched:sched_switch`.
@@ -43,13 +44,14 @@ struct TableOptions {
 
 struct TableColumn {
   std::string name;
-  bool is_default = false;
+  bool is_default = false;  ///< It is there when TableOptions::columns is empty.
 };
 
 /// These two need no recording, and so throw Error (invalid_argument) for Table::tracepoint. The caller releases `out`.
 std::vector<TableColumn> table_columns(Table table);
 void export_table_schema(const TableOptions& options, ArrowSchema* out);
 
+/// What a stream met on its way.
 struct TableSummary {
   std::uint64_t rows = 0;
   std::uint64_t late_records = 0;  ///< Reader::late_records().

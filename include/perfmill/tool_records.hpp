@@ -44,7 +44,7 @@ class HeaderTracingData : public detail::View<RecordType::header_tracing_data, R
   using View::View;
 
   /// As stored. Metadata::tracing_data has it parsed.
-  Bytes blob() const;
+  Bytes payload() const;
 };
 
 /// The build id of an object that has samples. Record::cpu_mode() tells whether it is the kernel's, or a guest's. A
@@ -68,9 +68,9 @@ class HeaderFeature : public detail::View<RecordType::header_feature> {
   /// Of the end marker, it is only the first number that its producer did not know.
   Feature feature() const { return static_cast<Feature>(at<std::uint64_t>(8)); }
   /// As stored, in the producer's byte order. Recording::metadata() has it parsed.
-  Bytes body() const { return rest(16); }
+  Bytes payload() const { return rest(16); }
   /// It is no section, but follows the last one. The streams of perf 4.x may lack it.
-  bool is_end_marker() const { return body().empty(); }
+  bool is_end_marker() const { return payload().empty(); }
 };
 
 /// The recorder has drained each ring buffer once more. The times of neighbouring rounds overlap.

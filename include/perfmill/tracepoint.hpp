@@ -31,7 +31,7 @@ struct TracepointField {
   std::string type;  ///< The C declaration without the name, such as `unsigned long[6]`.
   Kind kind = Kind::integer;
   Location location = Location::fixed;
-  std::uint32_t offset = 0;
+  std::uint32_t offset = 0;  ///< Into Sample::raw().
   std::uint32_t size = 0;
   std::uint32_t element_size = 0;  ///< Of the integer, or of each of an array's; 1 for text.
   bool is_signed = false;
@@ -45,8 +45,8 @@ std::string_view name_of(TracepointField::Location);
 /// The value of one field in one sample. It lives as long as the sample.
 class TracepointValue {
  public:
-  /// Empty if the field, or what it points to, lies outside the payload.
-  static std::optional<TracepointValue> read(const TracepointField& field, Bytes payload, bool swapped);
+  static std::optional<TracepointValue> read(detail::Unchecked, const TracepointField& field, Bytes payload,
+                                             bool swapped);
 
   const TracepointField& field() const { return *field_; }
   /// The field's bytes, in the producer's order; for a dynamic field those that it points to.
@@ -76,6 +76,7 @@ class TracepointFormat {
   /// `long_size` is the recording kernel's. Throws Error (damaged) if the text is no format.
   static TracepointFormat parse(std::string_view system, std::string_view text, unsigned long_size);
 
+  /// The two halves of a name such as `sched:sched_switch`.
   const std::string& system() const { return system_; }
   const std::string& name() const { return name_; }
   /// Equals Attr::tracepoint_id() of its event.
@@ -86,7 +87,10 @@ class TracepointFormat {
   const TracepointField* find(std::string_view name) const;
   /// What follows `print fmt: `.
   const std::string& print_format() const { return print_format_; }
+  /// The whole file.
   const std::string& text() const { return text_; }
+  /// repair() made it up for a format that was gone. It has the common fields only.
+  bool is_placeholder() const;
 
  private:
   TracepointFormat() = default;

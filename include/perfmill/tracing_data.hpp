@@ -28,8 +28,8 @@ struct TracingData {
   std::uint32_t page_size = 0;  ///< In bytes.
   /// The kernel's constant strings by address, without their quotes and with escapes such as `\n` as written.
   std::map<std::uint64_t, std::string> printk_formats;
-  std::map<std::int32_t, std::string> saved_commands;  ///< Threads' names by their id; old recordings have none.
-  std::string kallsyms;                                ///< The text of /proc/kallsyms; only old recordings have it.
+  std::map<std::int32_t, std::string> thread_names;  ///< Threads' names by their id; old recordings have none.
+  std::string kallsyms;                              ///< The text of /proc/kallsyms; only old recordings have it.
 };
 
 }  // namespace perfmill

@@ -15,6 +15,7 @@ namespace perfmill {
 
 enum class Feature : std::uint32_t;
 
+/// How a perf.data is written.
 struct WriteOptions {
   /// zstd's level from 1 to 22, as in `perf record -z`; 0 for none.
   unsigned compression_level = 0;
@@ -29,7 +30,7 @@ struct WriteOptions {
 /// An event, as the header of a file lists it.
 struct EventEntry {
   Attr attr;
-  std::vector<std::uint64_t> ids;
+  std::vector<std::uint64_t> ids;  ///< Those of its descriptors.
 };
 
 /// Writes a file-mode perf.data. All that it is given must be in its byte order, and is stored as it is.

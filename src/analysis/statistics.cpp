@@ -25,7 +25,7 @@ class StatisticsCollector::Tally {
     for (const Record& record : batch) {
       if (!selector_.keeps(record)) {
         if (const Event* const event = record.event()) ++events_[event->index()].unselected;
-      } else if (record.frame().has(detail::Frame::kSample)) {
+      } else if (frame_of(record).has(detail::Frame::kSample)) {
         ++samples;
         sample_bytes_ += record.bytes().size();
         const Event* const event = record.event();
@@ -39,7 +39,8 @@ class StatisticsCollector::Tally {
   }
 
   Statistics result() const {
-    Statistics statistics{.complete = recording_.is_complete(), .events = events_, .is_of_selection = is_of_selection_};
+    Statistics statistics{
+        .is_complete = recording_.is_complete(), .events = events_, .is_of_selection = is_of_selection_};
     for (const auto& [type, count] : records_) statistics.records.push_back({type, count});
     statistics.events.resize(recording_.events().size());
     for (const Event& event : recording_.events()) statistics.events[event.index()].name = event.name();
@@ -51,7 +52,7 @@ class StatisticsCollector::Tally {
     ledger_.settle(recording_.events(), statistics);
     statistics.loss.aux = aux_;
     statistics.loss.doubt = doubt();
-    statistics.loss.exact = statistics.loss.doubt.empty();
+    statistics.loss.is_exact = statistics.loss.doubt.empty();
     return statistics;
   }
 
@@ -62,7 +63,7 @@ class StatisticsCollector::Tally {
     if (const auto lost = record.as<LostSamples>()) ledger_.add(*lost, last_time(record));
     if (const auto throttle = record.as<Throttle>()) add_throttle(*throttle);
     if (const auto aux = record.as<Aux>()) add_aux(aux->flags());
-    if (const auto threads = record.as<ThreadMap>(); threads && threads->size() == 1) workload_ = (*threads)[0].pid;
+    if (const auto threads = record.as<ThreadMap>(); threads && threads->size() == 1) workload_ = (*threads)[0].tid;
     if (const auto exit = record.as<Exit>(); exit && exit->pid() == workload_ && exit->tid() == workload_) {
       workload_has_exited_ = true;
     }
@@ -96,7 +97,7 @@ class StatisticsCollector::Tally {
   /// The record that follows a LOST is stamped before it, but belongs after the gap.
   void note_time(const Record& record) {
     const std::uint32_t cpu = record.cpu().value_or(~0U);
-    if (cpu >= format::kCpuLimit.most || record.frame().has(detail::Frame::kFollowsLost)) return;
+    if (cpu >= format::kCpuLimit.most || frame_of(record).has(detail::Frame::kFollowsLost)) return;
     if (cpu >= last_times_.size()) last_times_.resize(cpu + 1);
     last_times_[cpu] = std::max(last_times_[cpu], record.time().value_or(0));
   }

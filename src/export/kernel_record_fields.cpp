@@ -13,7 +13,7 @@ void describe(const Mmap& mmap, FieldSink& sink) {
   sink.hex("length", mmap.length());
   sink.hex("file_offset", mmap.file_offset());
   put(sink, "data", mmap.is_data());
-  put(sink, "timed_out", mmap.timed_out());
+  put(sink, "timed_out", mmap.has_timed_out());
   put(sink, "protection", mmap.protection());
   put_hex(sink, "map_flags", mmap.map_flags());
   if (const auto file = mmap.file_identity()) {

@@ -12,12 +12,11 @@ struct OutputFile::Target {
   std::optional<io::AtomicFile> file;
 };
 
-OutputFile::OutputFile(const std::string& path, bool replace, const Recording& source, const Recording* second_source)
+OutputFile::OutputFile(const std::string& path, const OutputFileOptions& options)
     : target_(std::make_unique<Target>()) {
-  exporting::refuse_to_overwrite(source, path);
-  if (second_source != nullptr) exporting::refuse_to_overwrite(*second_source, path);
+  for (const Recording& source : options.sources) exporting::refuse_to_overwrite(source, path);
   target_->stream = io::open_stream(path);
-  if (!target_->stream.is_open()) target_->file.emplace(path, replace, OpenOptions().temp_directory);
+  if (!target_->stream.is_open()) target_->file.emplace(path, options.replace, OpenOptions().temp_directory);
 }
 
 OutputFile::~OutputFile() = default;

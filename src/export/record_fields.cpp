@@ -39,7 +39,7 @@ void describe_record(const Record& record, FieldSink& sink) {
 }
 
 void describe_contents(const Record& record, FieldSink& sink) {
-  if (record.was_packed()) put(sink, "packed", true);
+  if (record.was_wrapped()) put(sink, "packed", true);
   if (has_cpu_mode(record.type())) put(sink, "cpu_mode", record.cpu_mode());
   if (has_cpu_mode(record.type()) || record.misc() != 0) sink.hex("misc", record.misc());
   if (const Event* event = record.event()) {

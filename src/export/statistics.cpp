@@ -56,8 +56,8 @@ void describe(FieldSink& sink, const Loss& loss) {
   sink.number("in_hardware", loss.in_hardware);
   sink.number("unattributed", loss.unattributed);
   sink.number("filtered", loss.filtered);
-  sink.boolean("exact", loss.exact);
-  if (!loss.exact) sink.text("doubt", loss.doubt);
+  sink.boolean("exact", loss.is_exact);
+  if (!loss.is_exact) sink.text("doubt", loss.doubt);
   sink.begin_list("cpus");
   for (const CpuLoss& cpu : loss.cpus) describe(sink, cpu);
   sink.end_list();
@@ -74,7 +74,7 @@ std::string as_json(const Statistics& statistics) {
   std::string out;
   exporting::JsonSink sink(out, exporting::JsonSink::Style::indented);
   sink.begin_object("");
-  sink.boolean("complete", statistics.complete);
+  sink.boolean("complete", statistics.is_complete);
   sink.begin_object("records");
   for (const auto& [type, count] : statistics.records) sink.number(to_string(type), count);
   sink.end_object();
@@ -149,7 +149,7 @@ void append_cpus(const Loss& loss, std::string& out) {
 }
 
 void append_verdict(const Loss& loss, std::string& out) {
-  if (loss.exact) {
+  if (loss.is_exact) {
     out += loss.total != 0 ? fmt::format("\nLost in all: {}.\n", loss.total) : "\nNothing was lost.\n";
   } else if (loss.total != 0) {
     out += fmt::format("\nLost in all: {}. That is not exact: {}.\n", loss.total, loss.doubt);

@@ -25,7 +25,7 @@ class Cutter : public detail::BatchSource {
     for (std::size_t bytes = 0; count < rest_.size() && (is_tied || bytes < kPieceBytes); ++count) {
       const Record& record = rest_[count];
       bytes += record.bytes().size();
-      is_tied = is_tied || (Sample::accepts(record) && record.is_derived() &&
+      is_tied = is_tied || (record.is<Sample>() && record.is_derived() &&
                             record.event()->attr().flags().has(AttrFlag::defer_callchain));
     }
     records.assign(rest_.begin(), rest_.begin() + static_cast<std::ptrdiff_t>(count));

@@ -28,7 +28,7 @@ void describe(const HeaderEventType& header, FieldSink& sink) {
   put(sink, "name", header.name());
 }
 
-void describe(const HeaderTracingData& header, FieldSink& sink) { put(sink, "blob", header.blob()); }
+void describe(const HeaderTracingData& header, FieldSink& sink) { put(sink, "blob", header.payload()); }
 
 void describe(const HeaderBuildId& header, FieldSink& sink) {
   put(sink, "machine_pid", header.machine_pid());
@@ -42,7 +42,7 @@ void describe(const HeaderFeature& header, FieldSink& sink) {
     put(sink, "end_marker", true);
   } else {
     put(sink, "feature", header.feature());
-    put(sink, "body", header.body());
+    put(sink, "body", header.payload());
   }
 }
 
@@ -127,8 +127,8 @@ void describe(const BpfMetadata& metadata, FieldSink& sink) {
 
 void describe(const ThreadMap& map, FieldSink& sink) {
   put_objects(sink, "threads", map, [&](const ThreadMap::Entry& thread) {
-    put(sink, "pid", thread.pid);
-    put(sink, "comm", thread.comm);
+    put(sink, "pid", thread.tid);
+    put(sink, "comm", thread.name);
   });
 }
 
@@ -159,7 +159,7 @@ void describe(const Stat& stat, FieldSink& sink) {
 
 void describe(const StatRound& round, FieldSink& sink) {
   put(sink, "kind", round.kind());
-  put(sink, "body_time", round.time());
+  put(sink, "body_time", round.elapsed());
 }
 
 template <RecordType Type>

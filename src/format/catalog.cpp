@@ -91,7 +91,7 @@ void Catalog::borrow_name(std::size_t event, std::string_view name) {
 
 void Catalog::borrow_format(std::shared_ptr<const TracepointFormat> format) {
   Tracepoint& tracepoint = edit_tracepoint(format->id());
-  if (!tracepoint.format || is_placeholder(*tracepoint.format)) tracepoint.format = std::move(format);
+  if (!tracepoint.format || tracepoint.format->is_placeholder()) tracepoint.format = std::move(format);
 }
 
 bool Catalog::is_declaration(RecordType type) {
@@ -106,9 +106,9 @@ void Catalog::apply(const Record& declaration) {
   } else if (const auto name = declaration.as<HeaderEventType>()) {
     add_tracepoint_name(name->config(), name->name());
   } else if (const auto tracing = declaration.as<HeaderTracingData>()) {
-    add_feature(Feature::tracing_data, tracing->blob());
+    add_feature(Feature::tracing_data, tracing->payload());
   } else if (const auto feature = declaration.as<HeaderFeature>()) {
-    if (!feature->is_end_marker()) add_feature(feature->feature(), feature->body());
+    if (!feature->is_end_marker()) add_feature(feature->feature(), feature->payload());
   } else if (const auto added = declaration.as<SimpleperfEventId>()) {
     for (std::size_t i = 0; i < added->size(); ++i) {
       const auto [event, id] = (*added)[i];

@@ -26,7 +26,7 @@ void add_tracing_data(Metadata& metadata, std::optional<TracingData> more) {
   append(all.formats, std::move(more->formats));
   append(all.unreadable_formats, std::move(more->unreadable_formats));
   all.printk_formats.merge(more->printk_formats);
-  all.saved_commands.merge(more->saved_commands);
+  all.thread_names.merge(more->thread_names);
   if (all.kallsyms.empty()) all.kallsyms = std::move(more->kallsyms);
 }
 

@@ -168,12 +168,12 @@ class HeaderReader {
       kIdLimit.check(id_section.size / 8);
       const auto ids = id_section.size != 0 ? required(id_section, "event ids") : std::vector<std::byte>();
       if (copy == nullptr || !is_zeros(ids) || is_zeros(std::as_bytes(std::span(copy->ids)))) {
-        catalog_.add_event(Attr(attr, order), Words(ids.data(), ids.size() / 8, catalog_.swapped()), 0);
+        catalog_.add_event(Attr(attr, order), Words({}, ids.data(), ids.size() / 8, catalog_.swapped()), 0);
         return true;
       }
     }
     const auto* const ids = reinterpret_cast<const std::byte*>(copy->ids.data());
-    catalog_.add_event(Attr(copy->attr, order), Words(ids, copy->ids.size(), false), 0);
+    catalog_.add_event(Attr(copy->attr, order), Words({}, ids, copy->ids.size(), false), 0);
     return false;
   }
 

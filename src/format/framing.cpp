@@ -64,7 +64,7 @@ Fit inspect_side_band(RecordType type, Frame& frame, const Catalog& catalog) {
 }
 
 Fit inspect_tool_record(RecordType type, const Record& record) {
-  if (!tool_record_fits(type, record.bytes(), record.frame().swapped())) return Fit::none;
+  if (!tool_record_fits(type, record.bytes(), frame_of(record).swapped())) return Fit::none;
   const bool is_bare = type == RecordType::finished_round || type == RecordType::finished_init;
   return name_of(type).empty() || (is_bare && record.bytes().size() != kHeaderSize) ? Fit::loose : Fit::exact;
 }
@@ -90,7 +90,7 @@ std::size_t frame_samples(Bytes bytes, const Attribution& attribution, Origin or
     const std::size_t time_at = layout->in_sample(Slot::time);
     if (time_at != Layout::kAbsent) next.time = load<std::uint64_t>(data + time_at, Swapped);
     const auto own_marks = static_cast<std::uint16_t>(marks | next.marks | (time_at != 0 ? Frame::kTimed : 0));
-    room[count++].frame() = {data, layout, next.time, next.sequence++, offset, size, origin.file, own_marks};
+    frame_of(room[count++]) = {data, layout, next.time, next.sequence++, offset, size, origin.file, own_marks};
     next.marks = 0;
     taken += size;
   }
@@ -102,7 +102,7 @@ std::size_t frame_samples(Bytes bytes, const Attribution& attribution, Origin or
 }  // namespace
 
 void Position::stamp(Record& record) {
-  Frame& frame = record.frame();
+  Frame& frame = frame_of(record);
   if (frame.has(Frame::kTimed)) time = frame.time;
   frame.time = time;
   frame.sequence = sequence++;
@@ -142,8 +142,8 @@ Inspection inspect(Bytes bytes, const Catalog& catalog, Origin origin) {
   const auto marks =
       static_cast<std::uint16_t>((swapped ? Frame::kSwapped : 0) | (origin.is_packed ? Frame::kCompressed : 0));
   Record record({bytes.data(), nullptr, 0, 0, origin.offset, static_cast<std::uint32_t>(size), origin.file, marks});
-  const Fit fit = type == RecordType::sample ? inspect_sample(record.frame(), catalog)
-                  : is_kernel_type(type)     ? inspect_side_band(type, record.frame(), catalog)
+  const Fit fit = type == RecordType::sample ? inspect_sample(frame_of(record), catalog)
+                  : is_kernel_type(type)     ? inspect_side_band(type, frame_of(record), catalog)
                                              : inspect_tool_record(type, record);
   const bool is_noise = fit == Fit::loose && number < kFirstSimpleperfType && !is_sane_misc(record.misc());
   return {fit == Fit::none || is_noise ? Status::invalid : Status::whole, size, fit, record};

@@ -9,8 +9,10 @@
 
 #include "format/file_header.hpp"
 #include "format/limits.hpp"
+#include "format/meter.hpp"
 #include "format/raw_trace/open.hpp"
 #include "format/sniff.hpp"
+#include "io/cancel.hpp"
 #include "io/pipe.hpp"
 #include "io/unpacked_source.hpp"
 
@@ -112,7 +114,11 @@ void read_header(Input& input, io::Source source, const std::string& path) {
   input.paths.push_back(path);
   // A file's metadata comes last, and is needed first.
   if (!source->size() && (!signature->is_pipe || input.options.spool)) {
-    source = io::spool(*source, input.options.temp_directory, input.options.cancel);
+    Meter meter(input, ReadProgress::Stage::copying);
+    source = io::spool(*source, input.options.temp_directory, [&](std::size_t size) {
+      io::throw_if_cancelled(input.options.cancel);
+      meter.advance(size);
+    });
   }
   if (signature->is_pipe) {
     input.container = Container::pipe;

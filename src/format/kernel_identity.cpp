@@ -104,7 +104,7 @@ KernelIdentity recorded_kernel(Input& input) {
   if (metadata.hostname) identity["host"] = *metadata.hostname;
   if (metadata.os_release) identity["kernel release"] = *metadata.os_release;
   for (const BuildIdEntry& entry : metadata.build_ids) {
-    if (entry.path == kKernelPath) set_build_id(identity, entry.id);
+    if (entry.path == kKernelPath) set_build_id(identity, entry.build_id);
   }
   add_kernel_mapping(identity, input);
   return identity;

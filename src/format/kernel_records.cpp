@@ -31,15 +31,15 @@ std::optional<std::uint32_t> Mmap::map_flags() const {
 
 LostSamples::Cause LostSamples::cause() const {
   if (misc_bit(15)) return Cause::bpf_filter;
-  const detail::Layout* const layout = record().frame().layout;
+  const detail::Layout* const layout = frame_of(record()).layout;
   if (layout != nullptr && !layout->read_format.has(ReadField::lost)) return Cause::hardware;
   if (record().time() || record().tid()) return record().is_synthesized() ? Cause::exit_total : Cause::hardware;
-  return record().frame().has(detail::Frame::kAfterRounds) ? Cause::exit_total : Cause::hardware;
+  return frame_of(record()).has(detail::Frame::kAfterRounds) ? Cause::exit_total : Cause::hardware;
 }
 
 Counters Read::counters() const {
   if (record().event() == nullptr) return {};
-  return {rest(16).data(), record().frame().layout->read_format, swapped()};
+  return {{}, rest(16).data(), frame_of(record()).layout->read_format, swapped()};
 }
 
 std::optional<std::int32_t> Switch::other(std::size_t offset) const {

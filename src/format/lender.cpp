@@ -62,7 +62,7 @@ Lender Lender::recording(const std::string& path, const OpenOptions& options) {
   Lender lender{.path = path, .kernel = recorded_kernel(input)};
   if (const auto& tracing = input.catalog->metadata().tracing_data) {
     for (const auto& format : tracing->formats) {
-      if (!is_placeholder(*format) && !lender.formats.contains(format->id()))
+      if (!format->is_placeholder() && !lender.formats.contains(format->id()))
         lender.formats.emplace(format->id(), format);
     }
   }

@@ -108,10 +108,10 @@ Inspection PartReader::inspect_again(const Record& record) const {
 
 /// Removes the chunk's last record, and gives its size.
 std::size_t PartReader::take_back(Chunk& chunk, std::uint64_t time_before) {
-  const Frame last = chunk.records.back().frame();
+  const Frame last = frame_of(chunk.records.back());
   chunk.records.pop_back();
   progress_.position() = Position::before(last);
-  progress_.position().time = chunk.records.empty() ? time_before : chunk.records.back().frame().time;
+  progress_.position().time = chunk.records.empty() ? time_before : frame_of(chunk.records.back()).time;
   return last.size;
 }
 
@@ -119,7 +119,7 @@ std::size_t PartReader::take_back_implausible(Chunk& chunk, std::uint64_t time_b
   std::size_t size = 0;
   for (int count = 0; count < kMostImplausible && !chunk.records.empty(); ++count) {
     const std::size_t last = chunk.records.size() - 1;
-    const std::uint64_t recent = last > 0 ? chunk.records[last - 1].frame().time : time_before;
+    const std::uint64_t recent = last > 0 ? frame_of(chunk.records[last - 1]).time : time_before;
     if (Catalog::is_declaration(chunk.records[last].type())) break;
     if (is_plausible(inspect_again(chunk.records[last]), *input_.catalog, recent)) break;
     size += take_back(chunk, time_before);

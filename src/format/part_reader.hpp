@@ -35,6 +35,8 @@ class PartReader {
 
   /// False at the end.
   bool next(Chunk& chunk);
+  /// Of the first byte that it has not given out.
+  std::uint64_t offset() const { return window_.offset(); }
   /// Of the last chunk.
   bool has_wrappers() const { return has_wrappers_; }
 

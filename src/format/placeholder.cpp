@@ -1,5 +1,9 @@
 #include "format/placeholder.hpp"
 
+bool perfmill::TracepointFormat::is_placeholder() const {
+  return system_ + ":" + name_ == format::placeholder_name(id_);
+}
+
 namespace perfmill::format {
 
 TracepointFormat placeholder_format(std::uint64_t id) {
@@ -16,12 +20,8 @@ TracepointFormat placeholder_format(std::uint64_t id) {
 
 std::string placeholder_name(std::uint64_t id) { return "unknown:tracepoint_" + std::to_string(id); }
 
-bool is_placeholder(const TracepointFormat& format) {
-  return format.system() + ":" + format.name() == placeholder_name(format.id());
-}
-
 bool lacks_format(const Event& event) {
-  return event.attr().tracepoint_id() && (event.tracepoint() == nullptr || is_placeholder(*event.tracepoint()));
+  return event.attr().tracepoint_id() && (event.tracepoint() == nullptr || event.tracepoint()->is_placeholder());
 }
 
 }  // namespace perfmill::format

@@ -12,7 +12,6 @@ namespace perfmill::format {
 TracepointFormat placeholder_format(std::uint64_t id);
 /// As `system:name`.
 std::string placeholder_name(std::uint64_t id);
-bool is_placeholder(const TracepointFormat& format);
 
 /// Whether it is a tracepoint with no format, or only a placeholder.
 bool lacks_format(const Event& event);

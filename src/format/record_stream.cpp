@@ -57,7 +57,9 @@ bool RecordStream::read_in_part(Chunk& chunk) {
   if (unwrapper_->next(chunk)) return true;
   if (taken_ == with_wrappers_.records.size()) {
     const Position before = progress_.position();
+    const std::uint64_t offset = part_->offset();
     if (!part_->next(chunk)) return false;
+    meter_.advance(part_->offset() - offset);
     if (chunk.follows_loss) unwrapper_->note_loss();
     if (!part_->has_wrappers()) return true;
     // Other records will come between these, so they are stamped again as they are given out.
@@ -80,8 +82,8 @@ void RecordStream::take_up_to_wrapper(Chunk& chunk) {
 }
 
 Extent Extent::of(std::span<const Record> records) {
-  const Frame& first = records.front().frame();
-  const Frame& last = records.back().frame();
+  const Frame& first = frame_of(records.front());
+  const Frame& last = frame_of(records.back());
   const auto size = static_cast<std::uint32_t>(last.offset + last.size - first.offset);
   return {first.offset, size, size, static_cast<std::uint32_t>(records.size()), first.file, Position::before(first)};
 }

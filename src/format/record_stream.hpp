@@ -3,6 +3,7 @@
 #include <deque>
 #include <optional>
 
+#include "format/meter.hpp"
 #include "format/part_reader.hpp"
 #include "format/unwrapper.hpp"
 
@@ -11,7 +12,9 @@ namespace perfmill::format {
 /// All records of a recording in file order. Those that a wrapper completes follow that wrapper.
 class RecordStream {
  public:
-  explicit RecordStream(Input& input) : progress_(input) {}
+  explicit RecordStream(Input& input) : progress_(input), meter_(input, ReadProgress::Stage::reading) {}
+
+  Meter& meter() { return meter_; }
 
   /// False at the end.
   bool next(Chunk& chunk);
@@ -25,6 +28,7 @@ class RecordStream {
   void take_up_to_wrapper(Chunk& chunk);
 
   Progress progress_;
+  Meter meter_;
   std::size_t next_part_ = 0;
   std::optional<PartReader> part_;
   std::optional<Unwrapper> unwrapper_;

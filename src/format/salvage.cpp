@@ -111,7 +111,7 @@ bool starts_like_a_record(Bytes bytes, bool swapped) {
 
 bool is_plausible(const Inspection& inspection, const Catalog& catalog, std::uint64_t recent_time) {
   const Record& record = inspection.record;
-  if (inspection.fit != Fit::exact || !starts_like_a_record(record.bytes(), record.frame().swapped())) return false;
+  if (inspection.fit != Fit::exact || !starts_like_a_record(record.bytes(), frame_of(record).swapped())) return false;
   const IdMap& ids = catalog.attribution().ids();
   if (const std::uint64_t id = record.id().value_or(0); id != 0 && ids.size() != 0 && ids.find(id) == nullptr)
     return false;

@@ -30,7 +30,7 @@ std::optional<std::uint64_t> Counters::time_running() const {
 Counters Sample::counters() const {
   const std::size_t offset = find(Slot::read);
   if (offset == 0) return {};
-  return {&record().bytes()[offset], layout().read_format, swapped()};
+  return {{}, &record().bytes()[offset], layout().read_format, swapped()};
 }
 
 std::optional<TracepointValue> Sample::field(std::string_view name) const {
@@ -41,7 +41,7 @@ std::optional<TracepointValue> Sample::field(std::string_view name) const {
 BranchStack Sample::branches() const {
   const std::size_t offset = find(Slot::branch_stack);
   if (offset == 0) return {};
-  return {&record().bytes()[offset], layout().has_branch_index, layout().has_branch_counters, swapped()};
+  return {{}, &record().bytes()[offset], layout().has_branch_index, layout().has_branch_counters, swapped()};
 }
 
 std::optional<Registers> Sample::registers(Slot slot, std::uint64_t mask) const {

@@ -58,8 +58,8 @@ Flags<SampleField> SampleEdit::fields() const {
 }
 
 void rewrite_sample(const Record& sample, const SampleEdit& edit, const Layout& target, std::vector<std::byte>& bytes) {
-  const Layout& stored = *sample.frame().layout;
-  const bool swapped = sample.frame().swapped();
+  const Layout& stored = *frame_of(sample).layout;
+  const bool swapped = frame_of(sample).swapped();
   bytes.assign(sample.bytes().begin(), sample.bytes().begin() + kHeaderSize);
   Appender append(bytes, swapped);
   Bytes rest = sample.bytes().subspan(kHeaderSize);
@@ -79,11 +79,11 @@ std::optional<SampleEdit> off_cpu_edit(const Sample& sample) {
       !sample.event().name().starts_with("offcpu-time")) {
     return std::nullopt;
   }
-  const bool swapped = sample.record().frame().swapped();
-  const Words words(payload.data(), payload.size() / 8, swapped);
+  const bool swapped = frame_of(sample.record()).swapped();
+  const Words words({}, payload.data(), payload.size() / 8, swapped);
   const std::uint64_t depth = words[2];
   if (depth > words.size() - 4) return std::nullopt;
-  const Words callchain(&payload[24], depth, swapped);
+  const Words callchain({}, &payload[24], depth, swapped);
   return SampleEdit{
       .ip = depth > 1 ? std::optional(callchain[1]) : std::nullopt,
       .task = {{detail::load<std::int32_t>(payload.data(), swapped), detail::load<std::int32_t>(&payload[4], swapped)}},

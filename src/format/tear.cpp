@@ -23,7 +23,7 @@ std::size_t longest_text(Bytes bytes) {
 
 /// Records mostly end in a small number, an address or padding, whose top byte is all zeros or all ones.
 bool ends_in_a_usual_word(const Record& record) {
-  const std::uint64_t top = record.frame().at<std::uint64_t>(record.bytes().size() - 8) >> 56;
+  const std::uint64_t top = frame_of(record).at<std::uint64_t>(record.bytes().size() - 8) >> 56;
   return top == 0 || top == 0xff;
 }
 
@@ -33,7 +33,7 @@ void TearDetector::learn(std::span<const Record> records) {
   for (const Record& record : records.last(std::min(records.size(), kRemembered))) {
     Ending& ending = endings_[next_++ % kRemembered];
     ending.type = record.type();
-    ending.layout = record.frame().layout;
+    ending.layout = frame_of(record).layout;
     ending.size = std::min(record.bytes().size(), kEndingSize);
     std::ranges::copy(record.bytes().last(ending.size), ending.bytes.begin());
   }
@@ -42,7 +42,7 @@ void TearDetector::learn(std::span<const Record> records) {
 std::vector<Bytes> TearDetector::endings_like(const Record& record) const {
   std::vector<Bytes> like;
   for (const Ending& ending : endings_) {
-    if (ending.type == record.type() && ending.layout == record.frame().layout) {
+    if (ending.type == record.type() && ending.layout == frame_of(record).layout) {
       like.push_back(Bytes(ending.bytes).first(ending.size));
     }
   }

@@ -33,7 +33,7 @@ Words HeaderAttr::ids() const {
   return words(offset, rest(offset).size() / 8);
 }
 
-Bytes HeaderTracingData::blob() const {
+Bytes HeaderTracingData::payload() const {
   return rest(format::tracing_blob_at(record().type(), at<std::uint16_t>(6))).first(at<std::uint32_t>(8));
 }
 

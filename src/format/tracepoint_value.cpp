@@ -47,7 +47,8 @@ std::uint64_t widen(const std::byte* at, bool is_signed, bool swapped) {
 
 }  // namespace
 
-std::optional<TracepointValue> TracepointValue::read(const TracepointField& field, Bytes payload, bool swapped) {
+std::optional<TracepointValue> TracepointValue::read(detail::Unchecked /*tag*/, const TracepointField& field,
+                                                     Bytes payload, bool swapped) {
   const std::optional<Bytes> bytes = locate(field, payload, swapped);
   if (!bytes) return std::nullopt;
   return TracepointValue(field, payload, *bytes, swapped);

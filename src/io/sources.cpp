@@ -109,14 +109,15 @@ std::vector<std::byte> peek(Source& source, std::size_t size) {
   return start;
 }
 
-Source spool(ByteSource& source, const std::string& temp_directory, const std::atomic<bool>* cancel) {
+Source spool(ByteSource& source, const std::string& temp_directory,
+             const std::function<void(std::size_t)>& after_block) {
   File copy = File::temporary(temp_directory);
   std::vector<std::byte> block(1 << 18);
   std::uint64_t size = 0;
   for (std::size_t got = block.size(); got == block.size(); size += got) {
-    throw_if_cancelled(cancel);
     got = read_fully(source, size, block);
     copy.write(Bytes(block).first(got));
+    after_block(got);
   }
   return std::make_unique<RegularFile>(std::move(copy), 0, size);
 }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <atomic>
+#include <functional>
 #include <memory>
 #include <string>
 #include <vector>
@@ -27,7 +28,8 @@ std::size_t read_fully(ByteSource& source, std::uint64_t offset, std::span<std::
 /// Up to `size` first bytes. A source that cannot seek is replaced by one that gives them again.
 std::vector<std::byte> peek(Source& source, std::size_t size);
 
-/// Copies all of a source to a temporary file, which can seek.
-Source spool(ByteSource& source, const std::string& temp_directory, const std::atomic<bool>* cancel);
+/// Copies all of a source to a temporary file, which can seek. `after_block` gets the size of each, and throws to stop.
+Source spool(ByteSource& source, const std::string& temp_directory,
+             const std::function<void(std::size_t)>& after_block);
 
 }  // namespace perfmill::io

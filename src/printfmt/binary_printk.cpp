@@ -80,9 +80,9 @@ std::optional<BinaryPrintk> BinaryPrintk::of(const TracepointFormat& format, con
 }
 
 bool BinaryPrintk::print(Bytes payload, const KernelNamer& namer, std::string& out) const {
-  const auto caller = TracepointValue::read(*caller_, payload, machine_.swapped);
-  const auto address = TracepointValue::read(*format_address_, payload, machine_.swapped);
-  const auto packed = TracepointValue::read(*arguments_, payload, machine_.swapped);
+  const auto caller = TracepointValue::read({}, *caller_, payload, machine_.swapped);
+  const auto address = TracepointValue::read({}, *format_address_, payload, machine_.swapped);
+  const auto packed = TracepointValue::read({}, *arguments_, payload, machine_.swapped);
   const auto found = address ? formats_.find(address->as_unsigned()) : formats_.end();
   if (!caller || !packed || found == formats_.end()) return false;
 

@@ -65,7 +65,7 @@ Bytes Evaluator::memory(const Expression& expression) {
   if (expression.op == Op::conditional) return memory(branch(expression));
   if (expression.op == Op::literal)
     return std::as_bytes(std::span(expression.text.c_str(), expression.text.size() + 1));
-  if (const auto value = TracepointValue::read(*expression.field, payload_, machine_.swapped)) {
+  if (const auto value = TracepointValue::read({}, *expression.field, payload_, machine_.swapped)) {
     if (expression.op == Op::field) return value->bytes();
     const std::uint64_t index = integer(expression.operands[0]);
     if (index < value->size()) return std::as_bytes(std::span(value->as_string(index)));

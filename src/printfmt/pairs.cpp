@@ -30,7 +30,7 @@ void print_pairs(const TracepointFormat& format, Bytes payload, bool swapped, st
   for (const TracepointField& field : format.fields()) {
     if (field.is_common) continue;
     out.append(" ").append(field.name) += '=';
-    if (const auto value = TracepointValue::read(field, payload, swapped)) {
+    if (const auto value = TracepointValue::read({}, field, payload, swapped)) {
       print_value(*value, limit, out);
     } else {
       out += '?';

@@ -179,7 +179,7 @@ void Printer::print(Bytes payload, const KernelNamer& name_kernel_address, std::
 }
 
 bool Printer::print_field(const TracepointField& field, Bytes payload, std::string& out) const {
-  const std::optional<TracepointValue> value = TracepointValue::read(field, payload, plan_->machine.swapped);
+  const std::optional<TracepointValue> value = TracepointValue::read({}, field, payload, plan_->machine.swapped);
   if (!value) return false;
   const auto step = std::ranges::find_if(plan_->steps, [&](const Step& one) { return shows_number(one, field); });
   if (step == plan_->steps.end()) {

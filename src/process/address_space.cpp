@@ -61,7 +61,7 @@ const Mapping* AddressSpace::find(std::uint64_t address) const {
   return nullptr;
 }
 
-AddressSpace AddressSpace::with(const Mapping& mapping, std::uint64_t version) const {
+AddressSpace AddressSpace::with(detail::Unchecked /*tag*/, const Mapping& mapping, std::uint64_t version) const {
   if (mapping.end <= mapping.start) return *this;
   Tree middle = mapping.binary ? node(mapping) : Tree();
   if (const Mapping* const overlapped = find(mapping.end); overlapped != nullptr && overlapped->start < mapping.end) {

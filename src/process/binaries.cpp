@@ -145,7 +145,7 @@ void Binaries::index_build_ids() {
     if (is_guests || entry.cpu_mode == CpuMode::guest_kernel) continue;
     // perf lists the kernel by the path of the vmlinux that it found.
     const bool is_vmlinux = entry.cpu_mode == CpuMode::kernel && io::file_name(entry.path).starts_with("vmlinux");
-    build_ids_[is_vmlinux ? std::string(kKernelName) : entry.path] = entry.id;
+    build_ids_[is_vmlinux ? std::string(kKernelName) : entry.path] = entry.build_id;
   }
 }
 

@@ -21,7 +21,7 @@ class ProcessTracker::Machine {
     states.owners_.clear();
     deferred_.clear();
     for (const Record& record : batch) {
-      const bool is_sample = record.frame().has(detail::Frame::kSample);
+      const bool is_sample = frame_of(record).has(detail::Frame::kSample);
       Task& task = is_sample ? running_task(record) : apply(record);
       refresh_snapshot(task);
       if (std::exchange(task.snapshot_batch, batch_) != batch_) states.owners_.push_back(task.snapshot);
@@ -42,9 +42,9 @@ class ProcessTracker::Machine {
     }
     const auto waiting = deferred_.find(task.tid);
     if (waiting == deferred_.end()) return;
-    if (DeferredCallchain::accepts(record) || Exit::accepts(record)) {
+    if (DeferredCallchain::accepts(record) || record.is<Exit>()) {
       deferred_.erase(waiting);
-    } else if (Mmap::accepts(record)) {
+    } else if (record.is<Mmap>()) {
       const ThreadState* outdated = nullptr;
       for (const std::size_t index : waiting->second) {
         if (std::exchange(outdated, states.states_[index]) != states.states_[index]) {
@@ -105,7 +105,7 @@ class ProcessTracker::Machine {
     Task& task = tasks_.get(mmap.pid(), mmap.tid());
     const CpuMode mode = mmap.record().cpu_mode();
     if (mode == CpuMode::kernel) {
-      kernel_ = kernel_.with(binaries_.kernel_mapping(mmap), ++versions_);
+      kernel_ = kernel_.with({}, binaries_.kernel_mapping(mmap), ++versions_);
     } else if (mode != CpuMode::guest_kernel && mode != CpuMode::guest_user) {
       Mapping mapping = binaries_.user_mapping(mmap);
       if (!mapping.binary) name_jit_code(task, mapping);
@@ -116,7 +116,7 @@ class ProcessTracker::Machine {
   }
 
   void add(Process& process, const Mapping& mapping) {
-    process.space = process.space.with(mapping, ++versions_);
+    process.space = process.space.with({}, mapping, ++versions_);
     ++process.changes;
   }
 
@@ -147,12 +147,12 @@ class ProcessTracker::Machine {
 
   void change_kernel_code(const Ksymbol& symbol) {
     if (!symbol.is_removal()) {
-      kernel_ = kernel_.with(binaries_.kernel_code(symbol), ++versions_);
+      kernel_ = kernel_.with({}, binaries_.kernel_code(symbol), ++versions_);
       return;
     }
     const Mapping* const code = kernel_.find(symbol.start());
     if (code != nullptr && code->binary->kind == BinaryKind::kernel_code) {
-      kernel_ = kernel_.with({code->start, code->end}, ++versions_);
+      kernel_ = kernel_.with({}, {code->start, code->end}, ++versions_);
     }
   }
 

@@ -35,7 +35,9 @@ class BatchSource {
   bool next(Batch& batch) {
     batch.records_.clear();
     batch.owners_.clear();
-    return fill(batch.records_, batch.owners_);
+    if (fill(batch.records_, batch.owners_)) return true;
+    batch.records_.clear();
+    return false;
   }
 };
 

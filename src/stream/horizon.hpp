@@ -16,9 +16,9 @@ class Horizon {
  public:
   /// Says whether the horizon has moved.
   bool see(const Record& record) {
-    bytes_ += record.frame().size + sizeof(Record);
-    if (record.frame().time >> 63 == 0) newest_ = std::max(newest_, record.frame().time);
-    return !record.frame().has(detail::Frame::kSample) && record.type() == RecordType::finished_round && end_round();
+    bytes_ += frame_of(record).size + sizeof(Record);
+    if (frame_of(record).time >> 63 == 0) newest_ = std::max(newest_, frame_of(record).time);
+    return !frame_of(record).has(detail::Frame::kSample) && record.type() == RecordType::finished_round && end_round();
   }
   std::uint64_t time() const { return time_; }
   /// The latest real time of all records so far.

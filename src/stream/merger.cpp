@@ -14,13 +14,14 @@ constexpr std::size_t kSpillBlockSize = 32 << 10;
 Outline outline_of_sorted(std::span<const Record> records) {
   const auto barrier = std::ranges::find_if(records, is_barrier);
   return {Key::of(records.front()), barrier != records.end() ? Key::of(*barrier) : Key::last(),
-          records.back().frame().time};
+          frame_of(records.back()).time};
 }
 
 }  // namespace
 
 Merger::Merger(format::Input& input, const ReadOptions& options)
     : input_(input),
+      meter_(input, ReadProgress::Stage::reading),
       is_causal_(options.order == Order::causal),
       budget_(options.memory_budget),
       spill_(input.options.temp_directory, input.buffers) {}
@@ -84,7 +85,9 @@ bool Merger::load_next(Records& records, Owners& owners, Key limit) {
   if (next.is_spilled) {
     spill_.take(next.extent, chunk);
   } else {
+    const std::uint64_t offset = next.extent.offset;
     format::reread(input_, next.extent, chunk);
+    meter_.advance(next.extent.offset - offset);
     // The rest of a run starts no earlier than this piece ends.
     next.outline.first = {next.extent.position.time, next.extent.position.sequence};
     if (next.extent.size != 0) wait(next);

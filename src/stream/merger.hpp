@@ -45,6 +45,7 @@ class Merger {
   Key next_barrier() const { return barriers_.empty() ? Key::last() : barriers_.top(); }
 
   format::Input& input_;
+  format::Meter meter_;
   bool is_causal_;
   std::size_t budget_;
   std::optional<Waiting> growing_;

@@ -12,7 +12,7 @@ struct Moment {
   std::uint64_t time = 0;
   std::uint64_t sequence = 0;
 
-  static Moment of(const Record& record) { return {record.frame().time, record.sequence()}; }
+  static Moment of(const Record& record) { return {frame_of(record).time, record.sequence()}; }
   auto operator<=>(const Moment&) const = default;
 };
 

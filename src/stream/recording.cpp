@@ -85,6 +85,12 @@ std::endian Recording::byte_order() const {
   return detail::is_big_endian(state_->input.catalog->swapped()) ? std::endian::big : std::endian::little;
 }
 
+std::optional<Event> Recording::find_event(std::string_view name) const {
+  const stream::EventName wanted(name, events());
+  const auto found = std::ranges::find_if(events(), [&](const Event& event) { return wanted.matches(event); });
+  return found != events().end() ? std::optional(*found) : std::nullopt;
+}
+
 Reader Recording::records(const ReadOptions& options) const {
   ReadOptions chosen = options;
   // A counter's advance depends on the order of its samples, which causal order leaves open.

@@ -81,8 +81,8 @@ void RunHeap::merge_into(Outlet& outlet, Key limit) {
   while (heap_.size() == runs && count != Outlet::kMostRecords && bytes_left > 0 && !(limit < top())) {
     Run& run = *heap_.front().run;
     share_owner(run, outlet);
-    __builtin_prefetch(run.next->frame().data + 32);  // Records that have waited in a window are no longer cached.
-    bytes_left -= run.next->frame().size;
+    __builtin_prefetch(frame_of(*run.next).data + 32);  // Records that have waited in a window are no longer cached.
+    bytes_left -= frame_of(*run.next).size;
     out[count++] = *run.next++;
     settle_top();
   }
@@ -98,7 +98,7 @@ void RunHeap::pour_into(Outlet& outlet, Key limit) {
   const Record* next = run.next;
   std::ptrdiff_t bytes_left = outlet.bytes_left_;
   do {
-    bytes_left -= next++->frame().size;
+    bytes_left -= frame_of(*next++).size;
   } while (next != stop && bytes_left > 0 && !(limit < Key::of(*next)));
   outlet.records_.insert(outlet.records_.end(), run.next, next);
   outlet.bytes_left_ = bytes_left;

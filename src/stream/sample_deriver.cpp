@@ -14,7 +14,7 @@ std::optional<std::uint64_t> cookie_of(const Sample& sample) {
 
 void SampleDeriver::derive(const Sample& sample, const std::shared_ptr<const void>& owner,
                            std::vector<OwnedRecord>& derived) {
-  const format::Layout& stored = *sample.record().frame().layout;
+  const format::Layout& stored = *frame_of(sample.record()).layout;
   if (sample.format().has(SampleField::read) && stored.read_format.has(ReadField::id)) {
     derive_from_counters(sample, derived);
   } else if (const auto edit = format::off_cpu_edit(sample)) {
@@ -27,7 +27,7 @@ void SampleDeriver::derive(const Sample& sample, const std::shared_ptr<const voi
 
 void SampleDeriver::derive_from_counters(const Sample& sample, std::vector<OwnedRecord>& derived) {
   format::Catalog& catalog = *input_.catalog;
-  const format::Layout& stored = *sample.record().frame().layout;
+  const format::Layout& stored = *frame_of(sample.record()).layout;
   const bool counts_by_thread = sample.event().attr().flags().has(AttrFlag::inherit);
   const std::int32_t thread = counts_by_thread ? sample.tid().value_or(0) : 0;
   const Counters counters = sample.counters();
@@ -41,7 +41,7 @@ void SampleDeriver::derive_from_counters(const Sample& sample, std::vector<Owned
     const format::IdMap::Entry* const known = catalog.attribution().ids().find(id);
     const std::size_t event = known != nullptr ? known->event : sample.event().index();
     derived.push_back(edited(sample, edit, catalog.derived_layout(stored, event, edit.fields())));
-    if (known == nullptr && counters.size() > 1) derived.back().record.frame().layout = nullptr;
+    if (known == nullptr && counters.size() > 1) frame_of(derived.back().record).layout = nullptr;
   }
 }
 
@@ -58,8 +58,8 @@ void SampleDeriver::forget_thread(std::int32_t tid) {
 
 OwnedRecord SampleDeriver::merge(const Sample& sample, Words user_frames) {
   const Words stored = sample.callchain();
-  const Words kernel_frames(stored.bytes().data(), stored.size() - 1, sample.record().frame().swapped());
-  return edited(sample, {.callchain = {{kernel_frames, user_frames}}}, *sample.record().frame().layout);
+  const Words kernel_frames({}, stored.bytes().data(), stored.size() - 1, frame_of(sample.record()).swapped());
+  return edited(sample, {.callchain = {{kernel_frames, user_frames}}}, *frame_of(sample.record()).layout);
 }
 
 OwnedRecord SampleDeriver::detach(const Sample& sample) {
@@ -67,7 +67,7 @@ OwnedRecord SampleDeriver::detach(const Sample& sample) {
   const auto copy = std::make_shared<std::vector<std::byte>>(bytes.size() + io::BufferPool::kPadding);
   std::ranges::copy(bytes, copy->begin());
   Record record = sample.record();
-  record.frame().data = copy->data();
+  frame_of(record).data = copy->data();
   return {record, copy};
 }
 
@@ -79,7 +79,7 @@ OwnedRecord SampleDeriver::edited(const Sample& sample, const format::SampleEdit
   std::ranges::copy(scratch_, room_.bytes.begin());
 
   Record record = sample.record();
-  detail::Frame& frame = record.frame();
+  detail::Frame& frame = frame_of(record);
   frame.data = room_.bytes.data();
   frame.size = static_cast<std::uint32_t>(scratch_.size());
   frame.layout = &layout;

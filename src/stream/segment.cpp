@@ -16,9 +16,9 @@ Run first_run(std::span<const Record> records, std::size_t most_bytes) {
   std::uint64_t time = 0;
   for (; run.count < records.size() && run.bytes < most_bytes; ++run.count) {
     const Record& record = records[run.count];
-    if (record.frame().time < time) break;
-    time = record.frame().time;
-    run.bytes += record.frame().size;
+    if (frame_of(record).time < time) break;
+    time = frame_of(record).time;
+    run.bytes += frame_of(record).size;
     if (is_barrier(record)) run.first_barrier = std::min(run.first_barrier, Key::of(record));
   }
   return run;
@@ -35,7 +35,7 @@ Segment take_segment(std::span<const Record>& records, std::size_t most_bytes) {
     const Run run = first_run(records.subspan(count), most_bytes);
     if (count != 0 && run.bytes >= long_run) break;
     outline = {std::min(outline.first, Key::of(records[count])), std::min(outline.first_barrier, run.first_barrier),
-               std::max(outline.last_time, records[count + run.count - 1].frame().time), count == 0};
+               std::max(outline.last_time, frame_of(records[count + run.count - 1]).time), count == 0};
     count += run.count;
     bytes += run.bytes;
     if (run.bytes >= long_run) break;
@@ -47,7 +47,7 @@ Segment take_segment(std::span<const Record>& records, std::size_t most_bytes) {
 
 void sort_runs(std::vector<Record>& records, std::vector<Record>& scratch) {
   // Merging is stable, so ties keep their file order.
-  const auto earlier = [](const Record& a, const Record& b) { return a.frame().time < b.frame().time; };
+  const auto earlier = [](const Record& a, const Record& b) { return frame_of(a).time < frame_of(b).time; };
   scratch.resize(records.size());
   for (std::size_t merges = 2; merges > 1; records.swap(scratch)) {
     merges = 0;
@@ -63,7 +63,7 @@ void sort_runs(std::vector<Record>& records, std::vector<Record>& scratch) {
 
 std::size_t footprint(std::span<const Record> records) {
   std::size_t bytes = records.size_bytes();
-  for (const Record& record : records) bytes += record.frame().size;
+  for (const Record& record : records) bytes += frame_of(record).size;
   return bytes;
 }
 

@@ -14,7 +14,7 @@ struct Key {
   std::uint64_t time = 0;
   std::uint64_t sequence = 0;
 
-  static Key of(const Record& record) { return {record.frame().time, record.frame().sequence}; }
+  static Key of(const Record& record) { return {frame_of(record).time, frame_of(record).sequence}; }
   static constexpr Key last() { return {~std::uint64_t{0}, ~std::uint64_t{0}}; }
 
   bool operator==(const Key&) const = default;
@@ -24,7 +24,7 @@ struct Key {
 
 /// Whether causal order must keep samples on their side of the record.
 inline bool is_barrier(const Record& record) {
-  if (record.frame().has(detail::Frame::kSample)) return false;
+  if (frame_of(record).has(detail::Frame::kSample)) return false;
   return record.type() != RecordType::finished_round && !format::is_compressed(record.type());
 }
 

@@ -44,13 +44,16 @@ bool allows(const std::vector<std::int32_t>& sorted_ids, std::optional<std::int3
 
 }  // namespace
 
-bool Selector::EventName::matches(const Event& event) const {
+EventName::EventName(std::string_view text, std::span<const Event> events)
+    : text_(text), is_whole_(std::ranges::find(events, text, &Event::name) != events.end()) {}
+
+bool EventName::matches(const Event& event) const {
   const std::string_view name = event.name();
-  if (name == text) return true;
-  if (is_whole || !name.starts_with(text)) return false;
+  if (name == text_) return true;
+  if (is_whole_ || !name.starts_with(text_)) return false;
   // A tracepoint's first colon is part of its name.
-  const bool is_system = event.attr().tracepoint_id() && text.find(':') == std::string::npos;
-  return name[text.size()] == '/' || (name[text.size()] == ':' && !is_system);
+  const bool is_system = event.attr().tracepoint_id() && text_.find(':') == std::string::npos;
+  return name[text_.size()] == '/' || (name[text_.size()] == ':' && !is_system);
 }
 
 Selector::Selector(const Selection& selection, std::span<const Event> events)
@@ -64,7 +67,7 @@ Selector::Selector(const Selection& selection, std::span<const Event> events)
   std::ranges::sort(selection_.pids);
   std::ranges::sort(selection_.tids);
   for (const std::string& text : selection.events) {
-    const EventName name{text, std::ranges::find(events, text, &Event::name) != events.end()};
+    const EventName name(text, events);
     if (std::ranges::none_of(events, [&](const Event& event) { return name.matches(event); }))
       refuse_name(text, events);
     event_names_.push_back(name);

@@ -10,6 +10,18 @@
 
 namespace perfmill::stream {
 
+/// A name that a user gave for some of `events`.
+class EventName {
+ public:
+  EventName(std::string_view text, std::span<const Event> events);
+
+  bool matches(const Event& event) const;
+
+ private:
+  std::string text_;
+  bool is_whole_;  ///< An event has just this name, so it does not stand for those that add modifiers.
+};
+
 /// Applies a Selection to records. It serves the stage behind ReadOptions::selection, and those who must also see the
 /// samples that are not selected.
 class Selector {
@@ -34,12 +46,6 @@ class Selector {
   bool may_concern(const Record& loss) const;
 
  private:
-  struct EventName {
-    std::string text;
-    bool is_whole = false;  ///< An event has just this name, so it does not stand for those that add modifiers.
-
-    bool matches(const Event& event) const;
-  };
   struct Verdict {
     const Attr* of = nullptr;  ///< Changes when a stream describes the event anew.
     bool is_selected = false;

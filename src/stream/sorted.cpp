@@ -21,11 +21,12 @@ std::unique_ptr<Merger> index_by_scanning(detail::RecordingState& state, const R
   auto merger = std::make_unique<Merger>(state.input, options);
   const std::size_t most_bytes = segment_size(state.input, options.memory_budget);
   const auto pass = start_pass(state);
+  pass->meter().set_stage(ReadProgress::Stage::indexing);
   for (format::Chunk chunk; pass->next(chunk);) {
     if (format::is_compressed(chunk.records.back().type())) return nullptr;
     for (std::span<const Record> rest = chunk.records; !rest.empty();) {
       const Segment segment = take_segment(rest, most_bytes);
-      if (segment.records.front().was_packed()) {
+      if (segment.records.front().was_wrapped()) {
         merger->add_resident(segment, chunk.owner);
       } else {
         merger->add_stored(segment);
@@ -110,7 +111,7 @@ class WindowedSort {
     for (const Record& record : records) {
       const std::uint64_t time = record.time().value_or(0);
       if (time == 0) continue;
-      const bool is_free = is_causal_ && record.frame().has(detail::Frame::kSample);
+      const bool is_free = is_causal_ && frame_of(record).has(detail::Frame::kSample);
       if (time < (is_free ? newest_barrier_ : newest_)) ++late_;
       newest_ = std::max(newest_, time);
       if (!is_free) newest_barrier_ = std::max(newest_barrier_, time);

@@ -46,8 +46,8 @@ void Spill::take(const format::Extent& extent, format::Chunk& chunk) {
   chunk.owner = buffer.owner;
   const std::byte* data = buffer.bytes.data();
   for (Record& record : chunk.records) {
-    record.frame().data = data;
-    data += record.frame().size;
+    frame_of(record).data = data;
+    data += frame_of(record).size;
   }
   free_slots_[slot_size(frames.size() + extent.size)].push_back(extent.offset);
 }

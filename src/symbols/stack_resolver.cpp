@@ -28,11 +28,15 @@ class StackResolver::Cache {
     for (const symbols::StackAddress& where : addresses_)
       __builtin_prefetch(&slots_[home_of(where.address, tag_of(where, thread))]);
     stack_.resize(addresses_.size());
-    for (const Location** location = stack_.data(); const symbols::StackAddress& where : addresses_) {
-      *location = &counted(find(where, thread));
-      __builtin_prefetch(&(*location++)->key);  // Most callers look no further.
+    stack_keys_.resize(addresses_.size());
+    const Location** location = stack_.data();
+    std::uint64_t* key = stack_keys_.data();
+    for (const symbols::StackAddress& where : addresses_) {
+      const Slot& slot = find(where, thread);
+      *location++ = &counted(slot);
+      *key++ = slot.key;
     }
-    return {stack_, end};
+    return {stack_, stack_keys_, end};
   }
 
   const Location& leaf(const Sample& sample, const ThreadState& thread) {
@@ -40,7 +44,8 @@ class StackResolver::Cache {
     return counted(find({sample.ip().value_or(0), sample.record().cpu_mode()}, thread));
   }
 
-  const Location& locate(symbols::StackAddress address, const ThreadState& thread) {
+  const Location& locate(const Record& record, const ThreadState& thread, symbols::StackAddress address) {
+    start_record(record);
     return find(address, thread).entry->location;
   }
 
@@ -49,6 +54,7 @@ class StackResolver::Cache {
   static constexpr std::size_t kMostLocations = 120'000;
   static constexpr std::size_t kLeastShare = 15'000;
   static constexpr std::size_t kFewestSlots = 1 << 10;
+  static constexpr std::uint64_t kKeyMask = (std::uint64_t{1} << 62) - 1;
 
   struct Loaded {
     const symbols::Image* image = nullptr;
@@ -63,15 +69,23 @@ class StackResolver::Cache {
     std::uint64_t address = 0;
     std::uint64_t space = 0;  ///< Its version, and the CPU mode.
     const Entry* entry = nullptr;
-    bool is_problem = false;
-    bool depends_on_time = false;
+    std::uint64_t key : 62 = 0;
+    bool is_problem : 1 = false;
+    bool depends_on_time : 1 = false;
   };
 
   void start_sample(const Sample& sample) {
+    start_record(sample.record());
     // A caller may ask for both the stack and the leaf.
-    const std::pair identity(sample.record().sequence(), sample.event().index());
-    if (std::exchange(last_sample_, identity) != identity) ++tally_.samples;
-    time_ = sample.time().value_or(0);
+    if (!std::exchange(is_counted_, true)) ++tally_.samples;
+  }
+
+  void start_record(const Record& record) {
+    // The samples that one record expands into differ in their event.
+    const std::pair identity(record.sequence(), record.event() != nullptr ? record.event()->index() : 0);
+    time_ = record.time().value_or(0);
+    if (std::exchange(last_record_, identity) == identity) return;
+    is_counted_ = false;
     const std::size_t kept = keys_ - keys_at_reset_;
     if (kept < kLeastShare || kept * shared_->resolvers.load(std::memory_order_relaxed) < kMostLocations) return;
     keys_at_reset_ = keys_;
@@ -137,7 +151,8 @@ class StackResolver::Cache {
     }
     name(entry.location, entry.loaded.image);
     const bool depends_on_time = entry.loaded.image != nullptr && entry.loaded.image->depends_on_time();
-    return slot_of(where.address, tag) = {where.address, tag, &entry, entry.loaded.problem != nullptr, depends_on_time};
+    return slot_of(where.address, tag) = {
+               where.address, tag, &entry, keys_ & kKeyMask, entry.loaded.problem != nullptr, depends_on_time};
   }
 
   void name(Location& location, const symbols::Image* image) const {
@@ -149,12 +164,8 @@ class StackResolver::Cache {
       if (options_.inline_frames || options_.source_lines) {
         image->source(location.mapping, location.address, time_, location.frames);
       }
-    }
-    if (options_.source_lines) {
-      const auto linked =
-          image != nullptr ? image->link_time_address(location.mapping, location.address) : std::nullopt;
-      location.has_dwarf = image != nullptr && image->has_dwarf();
-      location.linked_address = linked.value_or(location.mapping.to_file_offset(location.address));
+      location.linked_address = image->link_time_address(location.mapping, location.address);
+      location.has_dwarf = image->has_dwarf();
     }
     if (location.frames.empty()) location.frames.emplace_back();
     for (Frame& frame : location.frames) {
@@ -170,7 +181,7 @@ class StackResolver::Cache {
       known->second.image = loaded.image.get();
       if (loaded.status != BinaryStatus::ok) {
         known->second.problem = &tally_.problems[&loaded];
-        known->second.problem->add_name(binary->name);
+        known->second.problem->add(binary->name, binary->kind);
       }
     }
     return known->second;
@@ -195,10 +206,12 @@ class StackResolver::Cache {
   std::uint64_t keys_ = 0;
   std::uint64_t keys_at_reset_ = 0;
 
-  std::optional<std::pair<std::uint64_t, std::size_t>> last_sample_;
+  std::optional<std::pair<std::uint64_t, std::size_t>> last_record_;
+  bool is_counted_ = false;
   std::uint64_t time_ = 0;
   std::vector<symbols::StackAddress> addresses_;
   std::vector<const Location*> stack_;
+  std::vector<std::uint64_t> stack_keys_;
 };
 
 StackResolver::StackResolver(const Symbolizer& symbolizer) : cache_(std::make_unique<Cache>(symbolizer.shared_)) {}
@@ -212,8 +225,10 @@ const Location& StackResolver::leaf(const Sample& sample, const ThreadState& thr
   return cache_->leaf(sample, thread);
 }
 
-const Location& StackResolver::locate(std::uint64_t address, CpuMode cpu_mode, const ThreadState& thread) {
-  return cache_->locate({address, cpu_mode}, thread);
+const Location& StackResolver::locate(const Record& record, const ThreadState& thread, std::uint64_t address,
+                                      std::optional<CpuMode> cpu_mode) {
+  if (!cpu_mode) cpu_mode = thread.kernel.find(address) != nullptr ? CpuMode::kernel : CpuMode::user;
+  return cache_->locate(record, thread, {address, *cpu_mode});
 }
 
 }  // namespace perfmill

@@ -69,13 +69,14 @@ SymbolSummary Symbolizer::summary() const {
       if (tally.stack_ends[end] != 0) summary.stack_ends[static_cast<StackEnd>(end)] += tally.stack_ends[end];
     }
     for (const auto& [image, count] : tally.problems) {
-      by_image[image].add_name(count.name);
+      by_image[image].add(count.name, count.kind);
       by_image[image].samples += count.samples;
     }
   }
   summary.full_dumps = dumps.result();
   for (const auto& [image, count] : by_image) {
-    if (count.samples != 0) summary.problems.push_back({count.name, image->status, image->reason, count.samples});
+    if (count.samples != 0)
+      summary.problems.push_back({count.name, count.kind, image->status, image->reason, count.samples});
   }
   std::ranges::sort(summary.problems, [](const BinaryProblem& a, const BinaryProblem& b) {
     return std::tie(b.samples, a.name, a.reason) < std::tie(a.samples, b.name, b.reason);

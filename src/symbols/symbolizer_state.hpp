@@ -15,11 +15,13 @@ namespace symbols {
 
 struct ProblemCount {
   /// Only the processes without a map file bring several names to one problem.
-  void add_name(const std::string& other) {
-    name = name.empty() || name == other ? other : std::string(kSeveralMapFiles);
+  void add(const std::string& other, BinaryKind its_kind) {
+    name = name.empty() || name == other ? other : "/tmp/perf-PID.map";
+    kind = its_kind;
   }
 
   std::string name;
+  BinaryKind kind{};
   std::uint64_t samples = 0;
   std::uint64_t last_sample = 0;
 };

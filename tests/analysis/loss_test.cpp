@@ -40,7 +40,7 @@ TEST(Loss, KeptAndLostAddUpToTheCallsThatWereMade) {
     std::vector<std::uint64_t> accounted;
     for (const EventStatistics& event : statistics.events) accounted.push_back(event.samples + event.lost.value());
     EXPECT_EQ(accounted, made) << name;
-    EXPECT_TRUE(statistics.loss.exact) << name;
+    EXPECT_TRUE(statistics.loss.is_exact) << name;
   }
 }
 
@@ -81,7 +81,7 @@ TEST(Loss, IsNotCreditedToTheIdOfALostRecord) {
   EXPECT_FALSE(statistics.events[0].lost);
   EXPECT_FALSE(statistics.events[1].lost);
   EXPECT_EQ(statistics.loss.unattributed, 40U);
-  EXPECT_FALSE(statistics.loss.exact);
+  EXPECT_FALSE(statistics.loss.is_exact);
   const LossSpan span = statistics.loss.cpus.at(0).spans.at(0);
   EXPECT_EQ(std::tuple(span.begin, span.end, span.count), std::tuple(10U, 31U, 40U));
 }
@@ -123,8 +123,8 @@ TEST(Loss, IsNotExactWhereMoreMayBeMissing) {
   EXPECT_THAT(statistics_of("x86_64-killed.data").loss.doubt, HasSubstr("unfinished"));
   EXPECT_THAT(statistics_of("x86_64-overwrite.data").loss.doubt, HasSubstr("--overwrite"));
   EXPECT_THAT(statistics_of("x86_64-switch-output-1.data").loss.doubt, HasSubstr("--switch-output"));
-  EXPECT_FALSE(statistics_of("x86_64-killed-pipe.data").loss.exact);
-  EXPECT_TRUE(statistics_of("x86_64-pipe.data").loss.exact);
+  EXPECT_FALSE(statistics_of("x86_64-killed-pipe.data").loss.is_exact);
+  EXPECT_TRUE(statistics_of("x86_64-pipe.data").loss.is_exact);
 }
 
 TEST(Loss, ThrottledTimeIsSummedOverCpus) {
@@ -167,7 +167,7 @@ TEST(Loss, ManyGapsAreJoinedAndNoneIsDropped) {
 TEST(Attribution, SamplesOfNoKnownEventAreCountedApart) {
   const Statistics statistics = statistics_of("x86_64-unknown-id.data");
   EXPECT_EQ(statistics.unattributed_samples, 3U);
-  EXPECT_TRUE(statistics.complete);
+  EXPECT_TRUE(statistics.is_complete);
 }
 
 TEST(Attribution, ASampleWithId0IsNotTheFirstEvents) {

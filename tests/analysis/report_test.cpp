@@ -146,7 +146,7 @@ TEST(Report, CountsInlinedFunctionsOnlyIfAsked) {
   profile.sites[0].lines = {{2}, {0}};
   EXPECT_EQ(shares_of(report_costs(profile).sections.at(0), &ReportLabel::symbol),
             (Shares{{"outer", {10000, 10000}}, {"main", {10000, 0}}}));
-  EXPECT_EQ(shares_of(report_costs(profile, {.inlined = true}).sections.at(0), &ReportLabel::symbol),
+  EXPECT_EQ(shares_of(report_costs(profile, {.inline_frames = true}).sections.at(0), &ReportLabel::symbol),
             (Shares{{"inner", {10000, 10000}}, {"outer", {10000, 0}}, {"main", {10000, 0}}}));
 }
 
@@ -227,7 +227,7 @@ TEST(Diff, KeepsOtherProgramsApart) {
 
 TEST(Diff, DoesNotTakeALostBinaryForAChange) {
   Profile before = made_profile({{{""}, 200}});
-  before.symbols.problems.push_back({"/bin/app", BinaryStatus::mismatched});
+  before.symbols.problems.push_back({.name = "/bin/app", .status = BinaryStatus::mismatched});
   const Diff diff = diff_profiles(before, made_profile({{{"f"}, 100}, {{"g"}, 100}}));
   EXPECT_THAT(diff.unnamed, ElementsAre("app"));
   EXPECT_THAT(changes_of(diff), testing::IsEmpty());

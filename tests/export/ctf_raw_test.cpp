@@ -51,7 +51,7 @@ TEST_F(CtfRaw, EveryRecordingComesBack) {
     const CtfSummary summary = store(name);
     EXPECT_EQ(summary.samples + summary.other_records, lines_of(dump_without_offsets(trace_)).size()) << name;
     EXPECT_TRUE(dump_without_offsets(trace_) == dump_without_offsets(recording_path(name))) << name;
-    EXPECT_EQ(Recording::open(trace_).is_complete(), summary.statistics.complete) << name;
+    EXPECT_EQ(Recording::open(trace_).is_complete(), summary.statistics.is_complete) << name;
   }
 }
 

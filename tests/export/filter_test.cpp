@@ -137,8 +137,9 @@ TEST_F(Filter, LeavesOthersOutOfTheMetadataToo) {
   ASSERT_GT(before.build_ids.size(), 1U);
   ASSERT_EQ(after.build_ids.size(), 1U);
   EXPECT_EQ(after.build_ids[0].path, "[kernel.kallsyms]");
-  EXPECT_EQ(after.build_ids[0].id, std::ranges::find(before.build_ids, "[kernel.kallsyms]", &BuildIdEntry::path)->id);
-  EXPECT_TRUE(after.tracing_data->saved_commands.empty());
+  EXPECT_EQ(after.build_ids[0].build_id,
+            std::ranges::find(before.build_ids, "[kernel.kallsyms]", &BuildIdEntry::path)->build_id);
+  EXPECT_TRUE(after.tracing_data->thread_names.empty());
   EXPECT_THAT(read_file(out_), Not(HasSubstr("libc.so")));
 }
 
@@ -160,7 +161,7 @@ TEST_F(Filter, KeepsTheGapsThatTouchItsTimeAndCpus) {
   EXPECT_EQ(loss({}).total, 605U);
   EXPECT_EQ(loss({.time = {110, 115}}).total, 0U);
   EXPECT_EQ(loss({.time = {110, 150}}).total, 200U);
-  EXPECT_TRUE(loss({.time = {110, 150}}).exact);
+  EXPECT_TRUE(loss({.time = {110, 150}}).is_exact);
   EXPECT_EQ(loss({.cpus = CpuSet::parse("1")}).total, 0U);
   // The last 5 show only in the totals.
   EXPECT_EQ(loss({.time = {310, {}}}).total, 605U);

@@ -68,7 +68,7 @@ TEST_F(Repair, KeepsTheRecordsFeaturesAndLossOfEveryRecording) {
     const Loss before = collect_statistics(original).loss;
     const Loss after = collect_statistics(result).loss;
     EXPECT_EQ(after.total, before.total);
-    EXPECT_EQ(after.exact, before.exact);
+    EXPECT_EQ(after.is_exact, before.is_exact);
     EXPECT_THAT(after.doubt, HasSubstr(before.doubt));
   }
 }
@@ -219,7 +219,7 @@ TEST_F(Repair, TellsOfDamageButSucceedsAndTheDoubtLasts) {
   EXPECT_EQ(run_perfmill({"repair", "-i", "-", "-o", out_}, first.out).status, 0);
   EXPECT_TRUE(read_file(out_) == first.out);
   const Statistics statistics = collect_statistics(Recording::open(out_));
-  EXPECT_TRUE(statistics.complete);
+  EXPECT_TRUE(statistics.is_complete);
   EXPECT_THAT(statistics.loss.doubt, HasSubstr("unfinished"));
   EXPECT_THAT(lines_of(run_perfmill({"info", out_}).out), Contains(HasSubstr("never finished")));
 }

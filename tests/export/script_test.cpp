@@ -211,7 +211,7 @@ TEST(Script, CountsAllProcessesWithoutAMapFileAsOneProblem) {
     return write_script(Recording::open_memory(bytes_of(bytes)), options, [](std::string_view) {}).symbols.problems;
   };
   const auto missing = [](const char* name, std::uint64_t samples) {
-    return ElementsAre(testing::FieldsAre(name, BinaryStatus::missing, HasSubstr("no map file"), samples));
+    return ElementsAre(testing::FieldsAre(name, testing::_, BinaryStatus::missing, HasSubstr("no map file"), samples));
   };
   EXPECT_THAT(problems(1, 1), missing("/tmp/perf-1.map", 1));
   EXPECT_THAT(problems(9000, 1), missing("/tmp/perf-PID.map", 9000));

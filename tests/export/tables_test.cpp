@@ -355,7 +355,7 @@ TEST(TableStreams, StayCancelled) {
 TEST(TableStreams, TellOfDamage) {
   const TableSummary summary = read("x86_64-cut-in-half.data", {.columns = {"time"}}).summary;
   EXPECT_GT(summary.rows, 0U);
-  EXPECT_FALSE(summary.statistics.complete);
+  EXPECT_FALSE(summary.statistics.is_complete);
   EXPECT_FALSE(summary.damage.empty());
 }
 

@@ -170,14 +170,14 @@ TEST_P(Features, BuildIdsOfSectionsAndRecordsAddUp) {
   format::add_build_id(metadata, bytes_of(record), swapped());
   EXPECT_THAT(metadata.build_ids, ElementsAre(FieldsAre("/a", testing::SizeIs(20), false, CpuMode::user, -1),
                                               FieldsAre("/bc", testing::SizeIs(4), true, CpuMode::guest_kernel, 77)));
-  EXPECT_EQ(detail::as_text(metadata.build_ids.at(1).id), "wxyz");
+  EXPECT_EQ(detail::as_text(metadata.build_ids.at(1).build_id), "wxyz");
 }
 
 TEST_P(Features, BuildIdsFromBeforeThePid) {
   add(Feature::build_id, body().u32(0).u16(1).u16(50).bytes("abcd").zeros(20).cstr("[kernel.kallsyms]"));
   EXPECT_THAT(metadata.build_ids,
               ElementsAre(FieldsAre("[kernel.kallsyms]", testing::_, false, CpuMode::kernel, std::nullopt)));
-  EXPECT_EQ(detail::up_to_nul(metadata.build_ids.at(0).id), "abcd");
+  EXPECT_EQ(detail::up_to_nul(metadata.build_ids.at(0).build_id), "abcd");
 }
 
 TEST_P(Features, Bpf) {
@@ -201,7 +201,7 @@ TEST_P(Features, TracingData) {
   EXPECT_EQ(data.page_size, 4096U);
   EXPECT_EQ(data.kallsyms, "1 T f\n");
   EXPECT_THAT(data.printk_formats, ElementsAre(Pair(0xc0ff, "a: b\\n")));
-  EXPECT_THAT(data.saved_commands, ElementsAre(Pair(12, "a b c")));
+  EXPECT_THAT(data.thread_names, ElementsAre(Pair(12, "a b c")));
 }
 
 TEST_P(Features, ABadFormatCostsOnlyItself) {

@@ -148,7 +148,7 @@ TEST_P(BuiltKernelRecords, Mmap2WithFileIdentity) {
   EXPECT_EQ(std::tuple(file.major, file.minor, file.inode, file.generation), std::tuple(8U, 9U, 77U, 5U));
   EXPECT_EQ(to_string(mmap.protection().value()), "read|write");
   EXPECT_EQ(mmap.map_flags(), 0x802U);
-  EXPECT_TRUE(mmap.timed_out());
+  EXPECT_TRUE(mmap.has_timed_out());
   EXPECT_TRUE(mmap.build_id().empty());
 }
 

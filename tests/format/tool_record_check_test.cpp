@@ -82,7 +82,7 @@ TEST_P(ToolRecordCheck, TracingDataBehindOrInsideItsRecord) {
   for (const std::string& record : {framed(66, count, "the blob"), framed(66, count + "pad!", "the blob"),
                                     framed(66, count + "the blob" + "pad!"), framed(32777, count + "the blob")}) {
     ASSERT_TRUE(format::tool_record_fits(view_of(record).type(), bytes_of(record), swapped()));
-    EXPECT_EQ(text_of(HeaderTracingData(view_of(record)).blob()), "the blob");
+    EXPECT_EQ(text_of(HeaderTracingData(view_of(record)).payload()), "the blob");
   }
   EXPECT_FALSE(fits(66, framed(66, count + "pad!", "the blo")));
 }
@@ -97,7 +97,7 @@ TEST_P(ToolRecordCheck, NoViewReadsPastARecordThatFits) {
   const auto shown = [](const std::string& record, char filler) {
     const std::string padded = record + std::string(1024, filler);
     Record view = view_of(padded);
-    view.frame().size = static_cast<std::uint32_t>(record.size());
+    frame_of(view).size = static_cast<std::uint32_t>(record.size());
     std::string json;
     exporting::JsonSink sink(json);
     exporting::describe_body(view, sink);

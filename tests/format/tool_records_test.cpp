@@ -19,7 +19,7 @@ TEST(ToolRecords, MapsOfABigEndianMachine) {
   EXPECT_EQ(std::tuple(index[1].id, index[1].buffer, index[1].cpu, index[1].tid), std::tuple(125U, 1U, 1U, 182));
   EXPECT_FALSE(index[1].machine_pid);
   ASSERT_EQ(records.nth<ThreadMap>().size(), 1U);
-  EXPECT_EQ(records.nth<ThreadMap>()[0].pid, 182);
+  EXPECT_EQ(records.nth<ThreadMap>()[0].tid, 182);
   EXPECT_EQ(records.nth<CpuMap>().cpus().value().to_string(), "0-1");
   EXPECT_EQ(records.all<FinishedInit>().size(), 1U);
   EXPECT_FALSE(records.all<FinishedRound>().empty());
@@ -41,7 +41,7 @@ TEST(ToolRecords, CountsOfABigEndianMachine) {
   EXPECT_EQ(std::tuple(stat.value(), stat.time_enabled(), stat.time_running()),
             std::tuple(112354525U, 113090506U, 113090506U));
   EXPECT_EQ(records.nth<StatRound>().kind(), StatRound::Kind::interval);
-  EXPECT_EQ(records.nth<StatRound>().time(), 106254357U);
+  EXPECT_EQ(records.nth<StatRound>().elapsed(), 106254357U);
 }
 
 TEST(ToolRecords, BuildIds) {
@@ -88,9 +88,9 @@ TEST_P(BuiltToolRecords, HeadersOfAStream) {
   EXPECT_EQ(declaration.attr().bytes().size(), 200U);
   EXPECT_THAT(values_of(declaration.ids()), ElementsAre(7, 8));
   EXPECT_EQ(records.nth<HeaderFeature>().feature(), Feature::hostname);
-  EXPECT_EQ(text_of(records.nth<HeaderFeature>().body()), body().str("host").data());
+  EXPECT_EQ(text_of(records.nth<HeaderFeature>().payload()), body().str("host").data());
   EXPECT_FALSE(records.nth<HeaderFeature>().is_end_marker());
-  EXPECT_THAT(text_of(records.nth<HeaderTracingData>().blob()), testing::StartsWith("\x17\x08\x44tracing"));
+  EXPECT_THAT(text_of(records.nth<HeaderTracingData>().payload()), testing::StartsWith("\x17\x08\x44tracing"));
   EXPECT_EQ(records.nth<HeaderEventType>().config(), 5U);
   EXPECT_EQ(records.nth<HeaderEventType>().name(), "misses");
 }
@@ -166,8 +166,8 @@ TEST_P(BuiltToolRecords, Counts) {
   builder.raw_record(76, body().u64(7).u32(1).u32(2).words({30, 20, 10}));
   builder.raw_record(77, body().words({1, 500}));
   const StoredRecords records(builder);
-  EXPECT_EQ(records.nth<ThreadMap>()[0].pid, -1);
-  EXPECT_EQ(records.nth<ThreadMap>()[0].comm, "sixteen-bytes-ok");
+  EXPECT_EQ(records.nth<ThreadMap>()[0].tid, -1);
+  EXPECT_EQ(records.nth<ThreadMap>()[0].name, "sixteen-bytes-ok");
   const auto config = records.nth<StatConfig>();
   EXPECT_EQ(std::tuple(config[0].term, config[0].value), std::tuple(StatConfig::Term::interval, 100U));
   EXPECT_EQ(to_string(config[1].term), "unknown(9)");
@@ -175,7 +175,7 @@ TEST_P(BuiltToolRecords, Counts) {
   EXPECT_EQ(std::tuple(stat.id(), stat.cpu_index(), stat.thread_index()), std::tuple(7U, 1U, 2U));
   EXPECT_EQ(std::tuple(stat.value(), stat.time_enabled(), stat.time_running()), std::tuple(30U, 20U, 10U));
   EXPECT_EQ(records.nth<StatRound>().kind(), StatRound::Kind::final);
-  EXPECT_EQ(records.nth<StatRound>().time(), 500U);
+  EXPECT_EQ(records.nth<StatRound>().elapsed(), 500U);
 }
 
 TEST_P(BuiltToolRecords, TimeConvShortAndLong) {

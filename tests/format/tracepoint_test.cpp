@@ -118,7 +118,7 @@ class TracepointValues : public testing::TestWithParam<std::endian> {
   std::optional<TracepointValue> read(const std::string& line, const Encoder& bytes) {
     field_ = field_of(line);
     payload_ = bytes.data();
-    return TracepointValue::read(field_, bytes_of(payload_), GetParam() != std::endian::native);
+    return TracepointValue::read({}, field_, bytes_of(payload_), GetParam() != std::endian::native);
   }
 
  private:

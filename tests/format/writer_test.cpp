@@ -90,7 +90,7 @@ TEST(Writer, CompressesLargeNoiseAndLeavesPerfsOwnRecordsPlain) {
   const Recording written = copy(open_bytes(bytes), dir / "out", 3);
   EXPECT_TRUE(unwrapped_records(written) == unwrapped_records(open_bytes(bytes)));
   for (const Record& record : written.records(Order::file)) {
-    EXPECT_EQ(record.was_packed(), record.type() == RecordType::sample);
+    EXPECT_EQ(record.was_wrapped(), record.type() == RecordType::sample);
     EXPECT_NE(record.type(), RecordType::compressed2);
   }
 }

@@ -34,7 +34,7 @@ TEST(AddressSpace, AgreesWithATableOfAddressesAndKeepsEveryVersion) {
       for (std::uint64_t address = mapping.start; address < mapping.end; ++address) {
         model[address] = {mapping.binary.get(), mapping.binary ? mapping.file_offset + address - mapping.start : 0};
       }
-      versions.emplace_back(space.with(mapping, versions.size()), model);
+      versions.emplace_back(space.with({}, mapping, versions.size()), model);
     }
     for (const auto& [space, model] : versions) ASSERT_EQ(contents_of(space), model) << "seed " << seed;
   }
@@ -46,7 +46,8 @@ TEST(AddressSpace, TakesManyMappingsInOrder) {
   const auto binary = std::make_shared<const Binary>();
   AddressSpace space;
   for (std::uint64_t page = 0; page < kCount; ++page) {
-    space = space.with({.start = page << 12, .end = (page + 1) << 12, .file_offset = page, .binary = binary}, page + 1);
+    space =
+        space.with({}, {.start = page << 12, .end = (page + 1) << 12, .file_offset = page, .binary = binary}, page + 1);
   }
   EXPECT_EQ(space.version(), kCount);
   for (std::uint64_t page = 0; page < kCount; ++page) ASSERT_EQ(space.find(page << 12)->file_offset, page);

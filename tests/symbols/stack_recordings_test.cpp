@@ -88,7 +88,7 @@ TEST(StackResolverApi, TheSummaryCountsEachSampleOnceOverAllResolvers) {
   const SymbolSummary summary = symbolizer.summary();
   EXPECT_EQ(summary.samples, 225U);
   const auto missing = [](const char* name, std::uint64_t samples) {
-    return testing::FieldsAre(name, BinaryStatus::missing, testing::Not(testing::IsEmpty()), samples);
+    return testing::FieldsAre(name, testing::_, BinaryStatus::missing, testing::Not(testing::IsEmpty()), samples);
   };
   EXPECT_THAT(summary.problems, testing::ElementsAre(missing("/usr/lib/x86_64-linux-gnu/libc.so.6", 189),
                                                      missing("[kernel.kallsyms]", 66),

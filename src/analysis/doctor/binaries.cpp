@@ -44,8 +44,7 @@ void check_binaries(const Recording& /*recording*/, const Profile& profile, Find
   const std::uint64_t total = profile.symbols.samples;
   for (const BinaryProblem& problem : profile.symbols.problems) {
     if (!matters(problem.samples, total)) continue;
-    Profile::Binary binary;
-    if (problem.name == kSeveralMapFiles) binary.kind = BinaryKind::jit;
+    Profile::Binary binary{.kind = problem.kind};
     const auto is_it = [&](const Profile::Binary& other) { return other.name == problem.name; };
     if (const auto found = std::ranges::find_if(profile.binaries, is_it); found != profile.binaries.end())
       binary = *found;

@@ -102,7 +102,7 @@ std::vector<std::string> details_of(const Statistics& statistics) {
   if (cpus.size() > kMostCpus) {
     details.push_back(fmt::format("`perfmill stats` lists {}.", counted(cpus.size() - kMostCpus, "more CPU")));
   }
-  if (!loss.exact) details.push_back(fmt::format("The count is not exact: {}.", loss.doubt));
+  if (!loss.is_exact) details.push_back(fmt::format("The count is not exact: {}.", loss.doubt));
   return details;
 }
 

@@ -41,7 +41,7 @@ class Worker final : public BatchWorker {
     items_.clear();
     const std::span<const Record> records = batch.records();
     for (std::size_t index = 0; index < records.size(); ++index) {
-      if (job_.selector.keeps(records[index]) && Sample::accepts(records[index])) items_.push_back({index});
+      if (job_.selector.keeps(records[index]) && records[index].is<Sample>()) items_.push_back({index});
     }
   }
 
@@ -105,9 +105,10 @@ class Worker final : public BatchWorker {
     const std::size_t first = stack_sites_.size();
     std::uint64_t hash = 0;
     stack_sites_.resize(first + stack.locations.size());
-    for (Index* site = stack_sites_.data() + first; const Location* const location : stack.locations) {
-      *site = sites_.of(*location);
-      hash = std::rotl(hash, 13) + *site++ * 0x2545f4914f6cdd1dU;
+    Index* const sites = stack_sites_.data() + first;
+    for (std::size_t depth = 0; depth < stack.keys.size(); ++depth) {
+      sites[depth] = sites_.of(stack.keys[depth], *stack.locations[depth]);
+      hash = std::rotl(hash, 13) + sites[depth] * 0x2545f4914f6cdd1dU;
     }
     const bool starts_at_ip =
         !stack.locations.empty() && stack.locations[0]->address == sample.ip().value_or(stack.locations[0]->address);
@@ -119,8 +120,7 @@ class Worker final : public BatchWorker {
 
   void add_branches(const Sample& sample, const ThreadState& thread) {
     const auto site_of = [&](std::uint64_t address) {
-      const CpuMode mode = thread.kernel.find(address) != nullptr ? CpuMode::kernel : CpuMode::user;
-      return sites_.of(resolver_.locate(address, mode, thread));
+      return sites_.of(resolver_.locate(sample.record(), thread, address));
     };
     for (const Branch branch : sample.branches()) {
       if (branch.from() == 0 && branch.to() == 0) continue;  // A slot that the hardware has not filled.

@@ -55,9 +55,10 @@ class SiteCache {
  public:
   explicit SiteCache(SiteTable& table) : table_(table) {}
 
-  Index of(const Location& location) {
-    Slot& slot = slots_[location.key % kSlots];
-    const auto round = static_cast<std::uint32_t>(location.key / kSlots);
+  Index of(const Location& location) { return of(location.key, location); }
+  Index of(std::uint64_t key, const Location& location) {
+    Slot& slot = slots_[key % kSlots];
+    const auto round = static_cast<std::uint32_t>(key / kSlots);
     if (slot.round != round) [[unlikely]] {
       slot = {round, table_.add(location)};
     }

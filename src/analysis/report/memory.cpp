@@ -7,28 +7,6 @@
 namespace perfmill {
 namespace {
 
-/// The names of the bits from `first` to `last` that are set.
-template <class Bit>
-std::string names_of(Flags<Bit> flags, Bit first, Bit last) {
-  std::string names;
-  for (auto bit = static_cast<unsigned>(first); bit <= static_cast<unsigned>(last); bit *= 2) {
-    if (flags.has(static_cast<Bit>(bit)))
-      names.append(names.empty() ? "" : " or ").append(name_of(static_cast<Bit>(bit)));
-  }
-  return names;
-}
-
-std::string level_of(DataSource source) {
-  const MemoryLevelNumber number = source.level_number();
-  std::string level = number != MemoryLevelNumber::unset && number != MemoryLevelNumber::not_available
-                          ? (source.is_remote() ? "remote " : "") + std::string(name_of(number))
-                          : names_of(source.level(), MemoryLevel::l1, MemoryLevel::uncached);
-  const std::string outcome = names_of(source.level(), MemoryLevel::hit, MemoryLevel::miss);
-  if (!level.empty() && !outcome.empty()) level += ' ';
-  std::ranges::replace(level, '_', ' ');
-  return level + outcome;
-}
-
 /// Samples by latency.
 using Histogram = std::map<std::uint64_t, std::uint64_t>;
 
@@ -65,9 +43,8 @@ Report<MemoryRow> report_memory(const Profile& profile, const ReportOptions& opt
   };
   std::map<std::tuple<Profile::Index, Profile::Index, std::string, std::string>, Sum> sums;
   for (const Profile::Access& access : profile.accesses) {
-    Sum& sum = sums[{access.event, labels.innermost(access.site),
-                     names_of(access.source.operation(), MemoryOperation::load, MemoryOperation::execute),
-                     level_of(access.source)}];
+    Sum& sum =
+        sums[{access.event, labels.innermost(access.site), access.source.operation_name(), access.source.level_name()}];
     sum.samples += access.samples;
     if (access.latency) sum.latencies[*access.latency] += access.samples;
   }

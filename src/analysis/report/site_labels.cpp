@@ -35,7 +35,7 @@ SiteLabels::SiteLabels(const Profile& profile, const ReportOptions& options, con
     of_sites_.push_back(found->second);
   };
   for (const Profile::Site& site : profile.sites) {
-    if (options.inlined) {
+    if (options.inline_frames) {
       for (const Profile::Line& line : site.lines) add(site, line);
     } else {
       add(site, {site.symbol, site.lines.front().file, site.lines.front().line});

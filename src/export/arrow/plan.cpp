@@ -83,13 +83,13 @@ RowFilter::RowFilter(const TableOptions& options, std::span<const Event> events)
 bool RowFilter::keeps_other(const Record& record) {
   switch (table_) {
     case Table::tracepoint:
-      return selector_.keeps(record) && Sample::accepts(record) && is_of_tracepoint(*record.event());
+      return selector_.keeps(record) && record.is<Sample>() && is_of_tracepoint(*record.event());
     case Table::mappings:
-      return Mmap::accepts(record);
+      return record.is<Mmap>();
     case Table::threads:
-      return Comm::accepts(record) || Fork::accepts(record) || Exit::accepts(record);
+      return record.is<Comm>() || record.is<Fork>() || record.is<Exit>();
     case Table::switches:
-      return Switch::accepts(record);
+      return record.is<Switch>();
     default:
       return false;
   }

@@ -32,7 +32,7 @@ class RowFilter {
   /// Takes every record in turn.
   bool keeps(const Record& record) {
     if (table_ != Table::samples) return keeps_other(record);
-    return selector_.keeps(record) && Sample::accepts(record);
+    return selector_.keeps(record) && record.is<Sample>();
   }
 
  private:

@@ -127,7 +127,7 @@ bool TableReader::read(Batch& batch) {
 inline std::size_t TableReader::cost_of(const Record& record) const {
   constexpr std::size_t kUnwoundSize = 1024;
   const std::size_t size = record.bytes().size();
-  if (size <= kUnwoundSize || !Sample::accepts(record) || plan_.needs.has(Need::stack_dumps)) return size;
+  if (size <= kUnwoundSize || !record.is<Sample>() || plan_.needs.has(Need::stack_dumps)) return size;
   const std::uint64_t dump = Sample(record).user_stack().value_or(UserStack()).capacity;
   return std::max<std::size_t>(size - dump, kUnwoundSize);
 }

@@ -20,10 +20,10 @@ void Router::route(const Batch& batch, Routes& routes) {
   routes.items.clear();
   routes.encoded.truncate(0);
   for (const Record& record : batch) {
-    const bool is_sample = Sample::accepts(record);
+    const bool is_sample = record.is<Sample>();
     if (!is_sample && !is_kernel_type(record.type())) continue;
     const Place place = place_of(record);
-    if (record.frame().has(detail::Frame::kFollowsLost)) reserve_gap(record, place, routes);
+    if (frame_of(record).has(detail::Frame::kFollowsLost)) reserve_gap(record, place, routes);
     // Samples that are not selected still tell where gaps and the recording end, so the reader leaves them in.
     if (!selector_.keeps(record)) continue;
     if (is_sample) {
@@ -67,8 +67,8 @@ inline const SamplePlan& Router::plan_for(const detail::Layout& layout, unsigned
 }
 
 inline void Router::route_sample(const Record& record, const Place& place, Routes& routes) {
-  const SamplePlan* plan = &plan_for(*record.frame().layout, place.variant);
-  if (!plan->fits(Sample(record))) plan = &plan_for(*record.frame().layout, place.variant | kRawPayload);
+  const SamplePlan* plan = &plan_for(*frame_of(record).layout, place.variant);
+  if (!plan->fits(Sample(record))) plan = &plan_for(*frame_of(record).layout, place.variant | kRawPayload);
   routes.items.emplace_back() = {take_turn(place), place.lane, place.stamp, 0, &record, plan};
   ++samples_;
 }

@@ -97,8 +97,8 @@ class Filter {
   /// The tracing data has the kernel's cache of names, from all over the machine.
   void prune_thread_names(format::Body& section) const {
     std::optional<TracingData> data = section.empty() ? std::nullopt : format::parse_tracing_data(section);
-    if (!data || data->saved_commands.empty()) return;
-    data->saved_commands.clear();
+    if (!data || data->thread_names.empty()) return;
+    data->thread_names.clear();
     section = format::encode_tracing_data(*data, recording_.byte_order());
   }
 

@@ -14,7 +14,7 @@ void LossCut::survey(const Record& record) {
     survey_lost(*lost, buffer);
   } else if (!samples) {
     // The record behind a LOST is stamped before it, but is on the gap's far side.
-    buffer.has_passed_range |= !record.frame().has(detail::Frame::kFollowsLost);
+    buffer.has_passed_range |= !frame_of(record).has(detail::Frame::kFollowsLost);
   } else if (samples->cause() == LostSamples::Cause::exit_total) {
     buffer.exit_totals += samples->count();
   } else if (samples->cause() == LostSamples::Cause::hardware && selector_.may_concern(record)) {

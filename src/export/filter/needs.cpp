@@ -102,7 +102,7 @@ bool Needs::includes_kernel_change(const Record& record) const {
 bool Needs::includes_tool_record(const Record& record) const {
   if (const auto threads = record.as<ThreadMap>()) {
     for (const ThreadMap::Entry thread : *threads) {
-      if (thread.pid != -1 && !lineage_.needs(static_cast<std::int32_t>(thread.pid))) return false;
+      if (thread.tid != -1 && !lineage_.needs(static_cast<std::int32_t>(thread.tid))) return false;
     }
   }
   // Build ids go to the header, once it is known which are needed.

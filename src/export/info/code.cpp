@@ -7,13 +7,13 @@ namespace {
 void describe_build_id(const Outline& out, const BuildIdEntry& entry) {
   if (out.is_for_people()) {
     std::string line;
-    append_hex_digits(line, entry.id);
+    append_hex_digits(line, entry.build_id);
     line.append(" ").append(entry.path);
     if (entry.machine_pid.value_or(-1) != -1) line.append(" (guest " + std::to_string(*entry.machine_pid) + ")");
     return out.text({}, line);
   }
   out.object({}, [&] {
-    out.sink().bytes("id", entry.id);
+    out.sink().bytes("id", entry.build_id);
     out.text("path", entry.path);
     out.text("cpu_mode", to_string(entry.cpu_mode));
     out.signed_number("machine_pid", entry.machine_pid);
@@ -25,7 +25,7 @@ void describe_tracing_data(const Outline& out, const TracingData& data) {
   out.number("page_size", data.page_size);
   out.number("formats", data.formats.size());
   out.number("printk_formats", data.printk_formats.size());
-  out.number("saved_commands", data.saved_commands.size());
+  out.number("saved_commands", data.thread_names.size());
   out.number("kallsyms_bytes", data.kallsyms.size());
   out.objects("unreadable_formats", data.unreadable_formats, [&](const UnreadableFormat& format) {
     out.text("system", format.system);

@@ -30,7 +30,7 @@ class Planner {
   explicit Planner(const Recording& recording) : recording_(recording) {}
 
   const Plan& of(const Record& sample) {
-    const detail::Layout& layout = *sample.frame().layout;
+    const detail::Layout& layout = *frame_of(sample).layout;
     return layout.serial < plans_.size() && plans_[layout.serial] ? *plans_[layout.serial] : add(layout);
   }
 

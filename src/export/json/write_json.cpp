@@ -56,7 +56,7 @@ class Worker final : public BatchWorker {
     const std::span<const Record> records = batch.records();
     for (std::size_t index = 0; index < records.size(); ++index) {
       const Record& record = records[index];
-      if (job_.selector.keeps(record) && Sample::accepts(record)) chosen_.push_back({index, &job_.planner.of(record)});
+      if (job_.selector.keeps(record) && record.is<Sample>()) chosen_.push_back({index, &job_.planner.of(record)});
     }
     samples_before_ = std::exchange(job_.samples, job_.samples + chosen_.size());
   }

@@ -79,7 +79,7 @@ class Encoder {
     if (const std::uint64_t lost = profile_.statistics.loss.total; lost != 0) {
       top.add_uint64(Top::comment, strings_.index_of("Records lost while recording: " + std::to_string(lost)));
     }
-    if (!profile_.statistics.complete) {
+    if (!profile_.statistics.is_complete) {
       top.add_uint64(Top::comment, strings_.index_of("The recording is unfinished or damaged"));
     }
   }

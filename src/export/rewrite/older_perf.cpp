@@ -150,8 +150,8 @@ void OlderPerf::pass_on_with_plain_callchain(const Sample& sample, Rewriter& rew
   }
   if (!sample.format().has(SampleField::callchain)) return rewriter.add(record);
   const format::Body stored = frames.take();
-  const Words callchain(stored.data(), stored.size() / 8, record.frame().swapped());
-  format::rewrite_sample(record, {.callchain = {{callchain, {}}}}, *record.frame().layout, edited_);
+  const Words callchain({}, stored.data(), stored.size() / 8, frame_of(record).swapped());
+  format::rewrite_sample(record, {.callchain = {{callchain, {}}}}, *frame_of(record).layout, edited_);
   if (edited_.size() > 0xffff) refuse(sample.event(), "has a sample that is too large with its deferred callchain");
   rewriter.add(record, edited_);
 }

@@ -92,7 +92,7 @@ void LocationTexts::write_source_line(const Location& location, const Frame& fra
   } else if (frame.file.empty()) {
     texts_.add_foreign(file_name(location.mapping.binary->name));
     texts_.add('[');
-    texts_.add_hex(location.linked_address);
+    texts_.add_hex(location.linked_address.value_or(location.mapping.to_file_offset(location.address)));
     texts_.add(']');
   } else {
     texts_.add_foreign(options_.full_source_paths ? frame.file : file_name(frame.file));

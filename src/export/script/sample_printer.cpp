@@ -142,7 +142,8 @@ void SamplePrinter::add_stack() {
   if (stack.end == StackEnd::deferred_part_missing && !sample_->callchain().empty()) {
     // perf shows the cookie in the place of the frames that never came.
     const Words callchain = sample_->callchain();
-    texts(true).add(resolver_.locate(callchain[callchain.size() - 1], CpuMode::unknown, *thread_), out_);
+    texts(true).add(resolver_.locate(sample_->record(), *thread_, callchain[callchain.size() - 1], CpuMode::unknown),
+                    out_);
   }
 }
 
@@ -199,9 +200,10 @@ const Location& SamplePrinter::leaf() {
 
 const Location& SamplePrinter::locate(std::uint64_t address, CpuMode first_choice) {
   if (!resolver_has_sample_) leaf();
-  const Location& location = resolver_.locate(address, first_choice, *thread_);
+  const Location& location = resolver_.locate(sample_->record(), *thread_, address, first_choice);
   if (location.mapping.binary || (first_choice != CpuMode::kernel && first_choice != CpuMode::user)) return location;
-  return resolver_.locate(address, first_choice == CpuMode::kernel ? CpuMode::user : CpuMode::kernel, *thread_);
+  return resolver_.locate(sample_->record(), *thread_, address,
+                          first_choice == CpuMode::kernel ? CpuMode::user : CpuMode::kernel);
 }
 
 }  // namespace perfmill::script

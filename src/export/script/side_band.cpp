@@ -178,7 +178,7 @@ void add_side_band(const Record& record, const ThreadState& thread, StackResolve
   } else if (const auto bpf = record.as<BpfEvent>()) {
     print(out, " type {}, flags {}, id {}", static_cast<unsigned>(bpf->kind()), bpf->flags(), bpf->program_id());
   } else if (const auto poke = record.as<TextPoke>()) {
-    add_text_poke(*poke, resolver.locate(poke->address(), CpuMode::kernel, thread), out);
+    add_text_poke(*poke, resolver.locate(record, thread, poke->address(), CpuMode::kernel), out);
   }
   out.add('\n');
 }

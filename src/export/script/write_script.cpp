@@ -69,7 +69,7 @@ class Worker final : public BatchWorker {
     needs_history_ = job_.options.time != ScriptTime::clock || names_cgroups_;
     const std::span<const Record> records = batch.records();
     for (std::size_t index = 0; index < records.size(); ++index) {
-      if (Sample::accepts(records[index])) {
+      if (records[index].is<Sample>()) {
         choose_sample(records[index], index);
       } else {
         choose_other(records[index], index);

@@ -22,7 +22,7 @@ BuildIdEntry read_entry(Cursor& section, bool has_pid) {
   if (has_pid) entry.machine_pid = cursor.read<std::int32_t>();
   const Bytes id = cursor.bytes(kMaxIdSize);
   const auto id_size = std::to_integer<std::size_t>(cursor.bytes(4)[0]);
-  entry.id = copy_of(entry.has_exact_size ? id.first(std::min(id_size, kMaxIdSize)) : id);
+  entry.build_id = copy_of(entry.has_exact_size ? id.first(std::min(id_size, kMaxIdSize)) : id);
   entry.path = detail::up_to_nul(cursor.rest());
   return entry;
 }

@@ -82,7 +82,7 @@ std::optional<TracingData> parse_tracing_data(Bytes blob) {
   for (std::size_t left = cursor.count(5); left > 0; --left) read_formats(cursor, cursor.c_string(), data);
   data.kallsyms = read_text<std::uint32_t>(cursor);
   data.printk_formats = parse_printk_formats(read_text<std::uint32_t>(cursor));
-  if (version == "0.6") data.saved_commands = parse_saved_commands(read_text<std::uint64_t>(cursor));
+  if (version == "0.6") data.thread_names = parse_saved_commands(read_text<std::uint64_t>(cursor));
   return data;
 }
 

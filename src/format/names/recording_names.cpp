@@ -35,6 +35,15 @@ std::string_view name_of(Container value) { return name_in_sequence(value, {"fil
 
 std::string_view name_of(Packing value) { return name_in_sequence(value, {"none", "gzip", "xz", "zstd"}); }
 
+std::string_view name_of(ReadProgress::Stage value) {
+  return name_in_sequence(value, {"copying", "indexing", "reading"});
+}
+
+std::string_view name_of(ErrorCode value) {
+  return name_in_sequence(
+      value, {"io", "not_a_recording", "damaged", "limit", "unsupported", "exists", "invalid_argument", "cancelled"});
+}
+
 std::string_view name_of(DamageKind value) {
   return name_in_sequence(
       value, {"unfinished", "truncated", "zeroed", "text", "garbage", "compression", "feature", "missing_file"});

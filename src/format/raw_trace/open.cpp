@@ -56,7 +56,7 @@ void declare(const Header& header, Input& input) {
   }
   for (std::size_t index = 0; index < header.events.size(); ++index) {
     const Header::StoredEvent& event = header.events[index];
-    const Words ids(std::as_bytes(std::span(event.ids)).data(), event.ids.size(), false);
+    const Words ids({}, std::as_bytes(std::span(event.ids)).data(), event.ids.size(), false);
     input.catalog->add_event(Attr(event.attr, header.byte_order), ids, 0);
     input.catalog->borrow_name(index, event.name);
   }

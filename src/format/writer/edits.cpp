@@ -19,8 +19,8 @@ Body encode_build_ids(std::span<const BuildIdEntry> entries, std::endian order) 
                                      (entry.has_exact_size ? kMiscHasIdSize : 0));
     out.number<std::uint16_t>(kFixedSize + path.size() + padding);
     out.u32(static_cast<std::uint32_t>(entry.machine_pid.value_or(-1)));
-    out.bytes(entry.id).zeros(kIdSize - entry.id.size());
-    out.number<std::uint8_t>(entry.has_exact_size ? entry.id.size() : 0).zeros(3).text(path).zeros(padding);
+    out.bytes(entry.build_id).zeros(kIdSize - entry.build_id.size());
+    out.number<std::uint8_t>(entry.has_exact_size ? entry.build_id.size() : 0).zeros(3).text(path).zeros(padding);
   }
   return out.take();
 }
@@ -30,7 +30,7 @@ Body encode_sample_times(const SampleTimes& times, std::endian order) {
 }
 
 void rewrite_counters(const Sample& sample, std::span<const std::uint64_t> values, Body& bytes) {
-  const detail::Frame& frame = sample.record().frame();
+  const detail::Frame& frame = frame_of(sample.record());
   const Flags<ReadField> format = frame.layout->read_format;
   const std::size_t times = 0U + format.has(ReadField::time_enabled) + format.has(ReadField::time_running);
   const std::size_t each = 1U + format.has(ReadField::id) + format.has(ReadField::lost);

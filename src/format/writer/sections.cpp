@@ -42,7 +42,7 @@ std::string printk_text(const TracingData& data) {
 
 std::string saved_commands_text(const TracingData& data) {
   std::string text;
-  for (const auto& [tid, name] : data.saved_commands) text += std::to_string(tid) + " " + name + "\n";
+  for (const auto& [tid, name] : data.thread_names) text += std::to_string(tid) + " " + name + "\n";
   return text;
 }
 

@@ -46,7 +46,7 @@ std::vector<std::string> usual_paths(const Binary& kernel, const Environment& en
                                fmt::format("{}/lib/modules/{}/vmlinux", directory, release)});
   }
   for (const BuildIdEntry& entry : environment.metadata.build_ids) {
-    if (entry.id == kernel.build_id && entry.path.starts_with('/')) paths.push_back(options.symfs + entry.path);
+    if (entry.build_id == kernel.build_id && entry.path.starts_with('/')) paths.push_back(options.symfs + entry.path);
   }
   paths.insert(paths.end(), {options.symfs.empty() ? "vmlinux" : options.symfs + "/vmlinux",
                              options.symfs + "/boot/vmlinux", fmt::format("{}/boot/vmlinux-{}", options.symfs, release),

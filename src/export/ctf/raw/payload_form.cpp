@@ -80,7 +80,7 @@ void PayloadForm::declare(Members& members) const {
 bool PayloadForm::measure_pieces(Bytes payload, bool swapped, Encoder& out) const {
   const std::byte* at = payload.data() + fixed_size_;
   for (const TracepointField& piece : pieces_) {
-    const std::optional<TracepointValue> value = TracepointValue::read(piece, payload, swapped);
+    const std::optional<TracepointValue> value = TracepointValue::read({}, piece, payload, swapped);
     if (!value) return false;
     const std::byte* const begin = value->bytes().empty() ? at : value->bytes().data();
     if (begin < at) return false;

@@ -83,7 +83,7 @@ const Body& body_of(const Record& record) {
 }
 
 const detail::Layout* trailer_of(const Record& record) {
-  const detail::Frame& frame = record.frame();
+  const detail::Frame& frame = frame_of(record);
   return frame.has(detail::Frame::kSample) || frame.has(detail::Frame::kNoTrailer) ? nullptr : frame.layout;
 }
 

@@ -46,7 +46,7 @@ SampleForm::SampleForm(const detail::Layout& layout, std::endian byte_order, Eve
       is_bpf_output_(layout.event->attr().software() == SoftwareEvent::bpf_output) {}
 
 std::uint32_t SampleForm::measure(const Record& sample, Encoder& out) {
-  const bool swapped = sample.frame().swapped();
+  const bool swapped = frame_of(sample).swapped();
   unsigned oddities = 0;
   Bytes rest = sample.bytes().subspan(layout_.fixed_size);
   for (const Slot slot : std::span(layout_.walk).first(layout_.walk_length)) {

@@ -32,7 +32,7 @@ void Transcriber::transcribe(const Batch& batch, Transcript& transcript) {
 }
 
 [[gnu::always_inline]] inline void Transcriber::add(const Record& record, Transcript& transcript) {
-  const bool is_sample = Sample::accepts(record);
+  const bool is_sample = record.is<Sample>();
   const Lane lane = lane_of(record.origin_cpu());
   std::uint64_t stamp = record.time().value_or(0);
   if (stamp > latest_stamp_) stamp = last_time_;
@@ -45,15 +45,15 @@ void Transcriber::transcribe(const Batch& batch, Transcript& transcript) {
     transcript.runs.push_back({track, transcript.bounds.size() - 1});
   }
 
-  const bool swapped = record.frame().swapped();
+  const bool swapped = frame_of(record).swapped();
   constexpr std::size_t kMostBefore = Tag::kEnd + std::numeric_limits<decltype(Tag::lengths_size)>::max();
   std::byte* const event = transcript.events.room(kMostBefore + record.bytes().size()).position();
   Encoder out(event + Tag::kEnd, swapped);
   const std::uint32_t id =
-      is_sample ? form_of(*record.frame().layout).measure(record, out) : record_forms_.measure(record, out);
+      is_sample ? form_of(*frame_of(record).layout).measure(record, out) : record_forms_.measure(record, out);
   Encoder(event, swapped).event_header(id, stamp);
   const unsigned flags =
-      (record.was_packed() ? Tag::kPacked : 0) | (track.ordinal == Track::kShuffled ? Tag::kShuffled : 0);
+      (record.was_wrapped() ? Tag::kPacked : 0) | (track.ordinal == Track::kShuffled ? Tag::kShuffled : 0);
   Tag{static_cast<std::uint8_t>(flags), static_cast<std::uint8_t>(out.position() - event - Tag::kEnd),
       record.sequence()}
       .store(event);
