@@ -7,4 +7,4 @@ target_link_libraries(perfmill_cli PRIVATE perfmill::perfmill CLI11::CLI11)
 perfmill_warnings(perfmill_cli)
 
 # CLI11 takes long to optimize, and runs once.
-set_source_files_properties(command_line.cpp PROPERTIES COMPILE_OPTIONS -O0)
+set_source_files_properties(parser.cpp PROPERTIES COMPILE_OPTIONS -O0)

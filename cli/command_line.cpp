@@ -1,74 +1,103 @@
 #include "command_line.hpp"
 
-#include <CLI/CLI.hpp>
+#include <algorithm>
+#include <array>
+#include <filesystem>
 
+#include "console.hpp"
+#include "manual/manual.hpp"
+#include "parser.hpp"
 #include "perfmill/version.hpp"
 #include "session.hpp"
+#include "words.hpp"
 
 namespace perfmill::cli {
+namespace {
 
-void Options::flag(const std::string& names, bool& target, const std::string& help) {
-  app_.add_flag(names, target, help);
+struct Counterpart {
+  std::string_view of_perf;
+  std::string_view advice;
+};
+
+constexpr std::array kCounterparts{
+    Counterpart{"record", "perfmill only reads what `perf record` wrote"},
+    Counterpart{"data", "`perf data convert` is `perfmill convert`"},
+    Counterpart{"evlist", "`perfmill info` lists the events"},
+    Counterpart{"buildid-list", "`perfmill info` lists the build ids"},
+    Counterpart{"mem", "`perf mem report` is `perfmill report --memory`"},
+};
+
+std::string advice_on_command(const std::string& typed, const Commands& commands) {
+  const auto* const counterpart = std::ranges::find(kCounterparts, typed, &Counterpart::of_perf);
+  if (counterpart != kCounterparts.end()) return "; " + std::string(counterpart->advice);
+  std::vector<std::string> names{"--help", "--version"};
+  for (const auto& command : commands) names.push_back(command->about().name);
+  std::error_code ignored;
+  if (const auto meant = nearest(typed, names)) return "; did you mean '" + *meant + "'?";
+  const bool is_early = typed.starts_with('-') || std::filesystem::exists(typed, ignored);
+  return is_early ? "; the command comes first, as in `perfmill report FILE`" : "";
 }
 
-void Options::text(const std::string& names, const std::string& what, std::optional<std::string>& target,
-                   const std::string& help) {
-  const auto take = [&target](const std::string& text) { target = text; };
-  app_.add_option_function<std::string>(names, take, help)->type_name(what);
-}
-
-void Options::value(const std::string& names, const std::string& what,
-                    const std::function<void(const std::string&)>& take, const std::string& help) {
-  const auto take_each = [take, names](const CLI::results_t& values) {
-    try {
-      for (const std::string& text : values) take(text);
-    } catch (const std::runtime_error& error) {
-      throw UsageError(names.substr(names.rfind(',') + 1) + ": " + error.what());
-    }
-    return true;
-  };
-  app_.add_option(names, take_each, help)->type_name(what)->multi_option_policy(CLI::MultiOptionPolicy::TakeAll);
-}
-
-void Options::refuse(const std::string& names, const std::string& why) {
-  for (const std::string& name : CLI::detail::split(names, ' ')) {
-    const auto complain = [name, why](const CLI::results_t& /*values*/) -> bool {
-      throw UsageError("perf's " + name.substr(name.rfind(',') + 1) + " is not supported: " + why);
-    };
-    app_.add_option(name, complain)->expected(0, 1)->multi_option_policy(CLI::MultiOptionPolicy::TakeAll)->group("");
-  }
-}
-
-bool Options::was_given(const std::string& name) const { return app_.count(name) != 0; }
-
-Command* parse_command_line(int argc, const char* const* argv, const Commands& commands, Session& session) {
-  CLI::App app("Reads Linux perf.data recordings, and turns them into traces, text and tables.", "perfmill");
-  app.set_version_flag("--version", "perfmill " PERFMILL_VERSION);
-  app.require_subcommand(0, 1);
-  app.footer("Exit status: 0 done, 1 failed, 2 wrong usage, 3 done but the recording is unfinished or damaged.");
-  Command* chosen = nullptr;
+Command& find_command(const std::string& typed, const Commands& commands) {
   for (const auto& command : commands) {
-    const Command::About about = command->about();
-    CLI::App* const subcommand = app.add_subcommand(about.name, about.summary);
-    subcommand->group("Commands")->footer("Example:\n  " + about.example);
-    subcommand->callback([&, subcommand] {
-      command->check(Options(*subcommand));
-      chosen = command.get();
-    });
-    Options options(*subcommand);
-    session.declare(options);
-    command->declare(options);
+    if (command->about().name == typed) return *command;
   }
-  try {
-    app.parse(argc, argv);
-  } catch (const CLI::Success& request) {
-    app.exit(request);
-    return nullptr;
-  } catch (const CLI::ParseError& error) {
-    throw UsageError(error.what());
+  throw UsageError("'" + typed + "' is not a command" + advice_on_command(typed, commands));
+}
+
+[[noreturn]] void refuse(const std::vector<std::string>& unexpected, const CommandPage& page) {
+  // A mistyped option's value is unexpected too, and may push the recording out of its place.
+  const auto option = std::ranges::find_if(
+      unexpected, [](const std::string& text) { return text.size() > 1 && text[0] == '-' && text != "--"; });
+  if (option == unexpected.end()) throw UsageError("'" + unexpected.back() + "' is one argument too many");
+  const std::string typed = option->substr(0, option->find('='));
+  const auto meant = nearest(typed, page.option_names());
+  throw UsageError(page.about.name + " has no option " + typed + (meant ? "; did you mean " + *meant + "?" : ""));
+}
+
+CommandPage page_of(Command& command, Session& session) {
+  CommandPage page{command.about()};
+  session.declare(page.options);
+  command.declare(page.options);
+  return page;
+}
+
+std::vector<CommandPage> pages_of(const Commands& commands, Session& session) {
+  std::vector<CommandPage> pages;
+  for (const auto& command : commands) pages.push_back(page_of(*command, session));
+  return pages;
+}
+
+std::string generate(std::span<const char* const> arguments, std::span<const CommandPage> pages) {
+  if (arguments.size() != 1) throw UsageError("--generate takes one of " + join(generated_kinds(), ", "));
+  return std::array{man_page, bash_completion, zsh_completion}[parse_choice(arguments[0], generated_kinds())](pages);
+}
+
+}  // namespace
+
+Command* parse_command_line(std::span<const char* const> arguments, const Commands& commands, Session& session) {
+  if (arguments.empty()) throw UsageError("a command is needed");
+  const std::string first = arguments.front();
+  const std::span<const char* const> rest = arguments.subspan(1);
+  if (first == "--version") {
+    print("perfmill " PERFMILL_VERSION "\n");
+  } else if (first == "--generate") {
+    print(generate(rest, pages_of(commands, session)));
+  } else if (first == "-h" || first == "--help" || first == "help") {
+    print(rest.empty() ? overview(pages_of(commands, session))
+                       : help(page_of(find_command(rest[0], commands), session)));
+  } else {
+    Command& command = find_command(first, commands);
+    CommandPage page = page_of(command, session);
+    const Parsed parsed = parse_options(rest, page.options);
+    if (!parsed.unexpected.empty()) refuse(parsed.unexpected, page);
+    if (!parsed.wants_help) {
+      command.check(page.options);
+      return &command;
+    }
+    print(help(page));
   }
-  if (chosen == nullptr) throw UsageError("a command is needed");
-  return chosen;
+  return nullptr;
 }
 
 }  // namespace perfmill::cli

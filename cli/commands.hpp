@@ -2,7 +2,7 @@
 
 #include <memory>
 
-#include "command_line.hpp"
+#include "command.hpp"
 
 namespace perfmill::cli {
 

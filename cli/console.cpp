@@ -9,7 +9,9 @@
 
 #include "perfmill/error.hpp"
 #include "perfmill/output.hpp"
+#include "progress.hpp"
 #include "signals.hpp"
+#include "terminal.hpp"
 
 namespace perfmill::cli {
 namespace {
@@ -19,9 +21,24 @@ std::string& warning_prefix() {
   return prefix;
 }
 
+void say(const std::string& lead, std::string_view message) {
+  const auto lock = ProgressLine::get().make_way();
+  std::fputs((lead + " " + printable(message) + "\n").c_str(), stderr);
+}
+
+void expect_results() {
+  static const bool go_to_terminal = ::isatty(STDOUT_FILENO) != 0;
+  if (go_to_terminal) ProgressLine::get().end();
+}
+
 }  // namespace
 
+void expect_results_at(const std::string& path) {
+  if (path == "-" || path == "/dev/stdout") expect_results();
+}
+
 void print(std::string_view text) {
+  expect_results();
   while (!text.empty()) {
     if (stop_requested()) throw Error(ErrorCode::cancelled, "interrupted");
     const ssize_t written = ::write(STDOUT_FILENO, text.data(), text.size());
@@ -36,9 +53,13 @@ void print(std::string_view text) {
   }
 }
 
-void note(std::string_view message) { std::fputs(("perfmill: " + printable(message) + "\n").c_str(), stderr); }
+void note(std::string_view message) { say("perfmill:", message); }
 
-void warn(std::string_view message) { note("warning: " + warning_prefix() + std::string(message)); }
+void warn(std::string_view message) {
+  say("perfmill: " + coloured("warning:", Colour::yellow), warning_prefix() + std::string(message));
+}
+
+void complain(std::string_view message) { say(coloured("perfmill:", Colour::red), message); }
 
 WarningsAbout::WarningsAbout(const std::string& name) { warning_prefix() = name + ": "; }
 WarningsAbout::~WarningsAbout() { warning_prefix().clear(); }

@@ -19,7 +19,7 @@ class DiffCommand : public Command {
  public:
   About about() const override {
     return {"diff", "Show what got slower or faster from one recording to another",
-            "perfmill diff before.data after.data"};
+            "perfmill diff before.data after.data", "BEFORE AFTER"};
   }
 
   void declare(Options& options) override {

@@ -8,18 +8,10 @@
 #include "selection_options.hpp"
 #include "session.hpp"
 #include "symbol_options.hpp"
+#include "words.hpp"
 
 namespace perfmill::cli {
 namespace {
-
-FindingKind parse_kind(const std::string& name) {
-  std::string known;
-  for (std::uint8_t number = 0; !name_of(FindingKind{number}).empty(); ++number) {
-    if (name_of(FindingKind{number}) == name) return FindingKind{number};
-    known.append(known.empty() ? "" : ", ").append(name_of(FindingKind{number}));
-  }
-  throw UsageError("'" + name + "' is no kind of finding; the kinds are " + known);
-}
 
 class Doctor : public Command {
  public:
@@ -34,9 +26,9 @@ class Doctor : public Command {
     const auto ignore = [this](const std::string& list) {
       std::vector<std::string> names;
       add_names(list, names);
-      for (const std::string& name : names) ignored_.push_back(parse_kind(name));
+      for (const std::string& name : names) ignored_.push_back(parse_name<FindingKind>(name));
     };
-    options.value("--ignore", "KIND,...", ignore, "Leave out these kinds of finding");
+    options.value("--ignore", "KIND,...", ignore, "Leave out these kinds of finding", names_of<FindingKind>());
     declare_selection(options, selection_);
     symbols_.declare(options);
   }

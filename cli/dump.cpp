@@ -4,16 +4,10 @@
 #include "console.hpp"
 #include "selection_options.hpp"
 #include "session.hpp"
+#include "words.hpp"
 
 namespace perfmill::cli {
 namespace {
-
-Order parse_order(const std::string& text) {
-  for (const Order order : {Order::file, Order::causal, Order::time}) {
-    if (text == name_of(order)) return order;
-  }
-  throw UsageError("'" + text + "' is none of file, causal and time");
-}
 
 class Dump : public Command {
  public:
@@ -24,8 +18,8 @@ class Dump : public Command {
   void declare(Options& options) override {
     format_.declare(options, "Write JSON, one record a line");
     options.value(
-        "--order", "ORDER", [this](const std::string& text) { order_ = parse_order(text); },
-        "file (default), causal or time");
+        "--order", "ORDER", [this](const std::string& text) { order_ = parse_name<Order>(text); },
+        "file (default), causal or time", names_of<Order>());
     declare_selection(options, selection_);
   }
 

@@ -3,7 +3,6 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <charconv>
 #include <filesystem>
 
 #include "commands.hpp"
@@ -12,6 +11,7 @@
 #include "selection_options.hpp"
 #include "session.hpp"
 #include "symbol_options.hpp"
+#include "words.hpp"
 
 namespace perfmill::cli {
 namespace {
@@ -19,11 +19,8 @@ namespace {
 constexpr std::uint32_t kTimeSlices = 256;
 
 std::uint32_t parse_frames(const std::string& text) {
-  std::uint32_t count = 0;
-  const auto [end, failure] = std::from_chars(text.data(), text.data() + text.size(), count);
-  if (failure != std::errc() || *end != '\0' || count == 0) {
-    throw UsageError("'" + text + "' is not a positive number of frames");
-  }
+  const auto count = parse_number<std::uint32_t>(text, "a number of frames");
+  if (count == 0) throw UsageError("a graph needs at least one frame");
   return count;
 }
 

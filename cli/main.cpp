@@ -1,14 +1,16 @@
 #include <new>
 
+#include "command_line.hpp"
 #include "commands.hpp"
 #include "console.hpp"
+#include "progress.hpp"
 #include "session.hpp"
 #include "signals.hpp"
 
 namespace perfmill::cli {
 namespace {
 
-Status run(int argc, const char* const* argv) {
+Status run(std::span<const char* const> arguments) {
   try {
     Commands commands;
     for (const auto make : {info_command, stats_command, doctor_command, dump_command, script_command, report_command,
@@ -16,17 +18,17 @@ Status run(int argc, const char* const* argv) {
       commands.push_back(make());
     }
     Session session;
-    if (Command* const command = parse_command_line(argc, argv, commands, session)) command->run(session);
+    if (Command* const command = parse_command_line(arguments, commands, session)) command->run(session);
     return session.finish();
   } catch (const UsageError& error) {
-    note(std::string(error.what()) + " (see --help)");
+    complain(std::string(error.what()) + " (see --help)");
     return Status::usage;
   } catch (const Error& error) {
-    if (error.code() != ErrorCode::cancelled) note(error.what());
+    if (error.code() != ErrorCode::cancelled) complain(error.what());
   } catch (const std::bad_alloc&) {
-    note("out of memory");
+    complain("out of memory");
   } catch (const std::exception& error) {
-    note(error.what());
+    complain(error.what());
   }
   return Status::failed;
 }
@@ -37,7 +39,8 @@ Status run(int argc, const char* const* argv) {
 int main(int argc, char** argv) {
   using perfmill::cli::Status;
   perfmill::cli::catch_signals();
-  const Status status = perfmill::cli::run(argc, argv);
+  const Status status = perfmill::cli::run({argv + (argc > 0 ? 1 : 0), argv + argc});
+  perfmill::cli::ProgressLine::get().end();
   if (status == Status::failed) perfmill::cli::end_by_caught_signal();
   return static_cast<int>(status);
 }

@@ -3,7 +3,7 @@
 #include <optional>
 #include <string>
 
-#include "command_line.hpp"
+#include "options.hpp"
 #include "perfmill/recording.hpp"
 #include "perfmill/writer.hpp"
 

@@ -1,6 +1,6 @@
 #include <algorithm>
-#include "commands.hpp"
 
+#include "commands.hpp"
 #include "console.hpp"
 #include "report_options.hpp"
 #include "session.hpp"

@@ -1,45 +1,24 @@
 #include "report_options.hpp"
 
 #include <algorithm>
-#include <charconv>
 
 #include "console.hpp"
 #include "selection_options.hpp"
 #include "session.hpp"
+#include "words.hpp"
 
 namespace perfmill::cli {
-namespace {
-
-ReportKey parse_key(const std::string& name) {
-  if (name == "sym") return ReportKey::symbol;
-  std::string names;
-  for (unsigned number = 0; number <= static_cast<unsigned>(ReportKey::address); ++number) {
-    const auto key = static_cast<ReportKey>(number);
-    if (name == name_of(key)) return key;
-    names.append(names.empty() ? "" : ", ").append(name_of(key));
-  }
-  throw UsageError("'" + name + "' is none of " + names);
-}
-
-std::size_t parse_limit(const std::string& text) {
-  std::size_t limit = 0;
-  const auto [end, failure] = std::from_chars(text.data(), text.data() + text.size(), limit);
-  if (failure != std::errc() || *end != '\0') throw UsageError("'" + text + "' is not a number of rows");
-  return limit;
-}
-
-}  // namespace
 
 void ReportFlags::declare(Options& options) {
   const auto take_keys = [this](const std::string& list) {
     std::vector<std::string> names;
     add_names(list, names);
-    for (const std::string& name : names) keys_.push_back(parse_key(name));
+    for (const std::string& name : names) keys_.push_back(parse_name<ReportKey>(name == "sym" ? "symbol" : name));
   };
   options.value("-s,--sort", "KEY,...", take_keys,
-                "A row for each comm, pid, tid, cpu, dso, symbol, srcline or address");
+                "A row for each comm, pid, tid, cpu, dso, symbol, srcline or address", names_of<ReportKey>());
   options.value(
-      "--limit", "N", [this](const std::string& text) { limit_ = parse_limit(text); },
+      "--limit", "N", [this](const std::string& text) { limit_ = parse_number<std::size_t>(text, "a number of rows"); },
       "The most rows of a table, or 0 for all (default: 30, and all in JSON and CSV)");
   options.flag("--json", is_json_, "Write JSON");
   options.flag("--csv", is_csv_, "Write CSV");

@@ -1,9 +1,9 @@
 #include "selection_options.hpp"
 
 #include <algorithm>
-#include <charconv>
 
 #include "perfmill/error.hpp"
+#include "words.hpp"
 
 namespace perfmill::cli {
 namespace {
@@ -25,9 +25,7 @@ std::vector<std::string> items_of(const std::string& list, char bracket = '\0') 
 
 void add_ids(const std::string& list, std::vector<std::int32_t>& ids) {
   for (const std::string& item : items_of(list)) {
-    const auto [end, failure] = std::from_chars(item.data(), item.data() + item.size(), ids.emplace_back());
-    if (failure != std::errc() || *end != '\0')
-      throw UsageError("'" + item + "' is not a number of a process or thread");
+    ids.push_back(parse_number<std::int32_t>(item, "a number of a process or thread"));
   }
 }
 
@@ -54,6 +52,7 @@ void add_names(const std::string& list, std::vector<std::string>& names, char br
 
 void declare_selection(Options& options, Selection& selection) {
   using Text = const std::string&;
+  const Options::Heading heading(options, "Selection");
   const auto take_time = [&selection](Text text) {
     if (text.find('%') != std::string::npos) {
       throw UsageError("percentages are not supported; give START,STOP in seconds");

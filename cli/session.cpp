@@ -1,27 +1,23 @@
 #include "session.hpp"
 
-#include <sys/stat.h>
 #include <unistd.h>
-
-#include <algorithm>
-#include <charconv>
-#include <cstdlib>
 
 #include "borrowing.hpp"
 #include "console.hpp"
-#include "perfmill/metadata.hpp"
+#include "damage.hpp"
+#include "progress.hpp"
 #include "signals.hpp"
+#include "terminal.hpp"
+#include "words.hpp"
 
 namespace perfmill::cli {
 namespace {
 
 unsigned parse_threads(const std::string& text) {
   constexpr unsigned kMostThreads = 256;
-  unsigned count = 0;
-  const auto [end, failure] = std::from_chars(text.data(), text.data() + text.size(), count);
-  if (failure != std::errc() || *end != '\0' || count > kMostThreads) {
-    throw UsageError("'" + text + "' is not a number of threads up to " + std::to_string(kMostThreads));
-  }
+  const std::string what = "a number of threads up to " + std::to_string(kMostThreads);
+  const auto count = parse_number<unsigned>(text, what);
+  if (count > kMostThreads) throw UsageError("'" + text + "' is not " + what);
   return count;
 }
 
@@ -32,75 +28,13 @@ auto path_into(std::string& target) {
   };
 }
 
-/// Some shells make their pipes of sockets.
-bool is_pipe(const std::string& input) {
-  struct stat status {};
-  const int result = input == "-" ? ::fstat(STDIN_FILENO, &status) : ::stat(input.c_str(), &status);
-  return result == 0 && (S_ISFIFO(status.st_mode) || S_ISSOCK(status.st_mode));
-}
-
-std::string describe(const Damage& damage, const Recording& recording) {
-  const std::string& file = recording.files()[damage.file];
-  std::string text = (file.empty() ? "standard input" : file) + ": ";
-  if (damage.kind != DamageKind::missing_file) text += "at offset " + std::to_string(damage.offset) + ", ";
-  text += damage.message;
-  return damage.skipped != 0 ? text + "; skipped " + counted(damage.skipped, "byte") : text;
-}
-
-/// In the order of the files, with one entry for all that has the same cause.
-std::vector<Damage> folded(std::span<const Damage> all) {
-  std::vector<Damage> sorted(all.begin(), all.end());
-  std::ranges::stable_sort(sorted, {}, [](const Damage& damage) { return std::pair(damage.file, damage.offset); });
-  std::vector<Damage> firsts;
-  std::vector<std::uint64_t> repeats;
-  for (const Damage& damage : sorted) {
-    const auto first = std::ranges::find_if(
-        firsts, [&](const Damage& known) { return known.file == damage.file && known.message == damage.message; });
-    if (first == firsts.end()) {
-      firsts.push_back(damage);
-      repeats.push_back(0);
-    } else {
-      first->skipped += damage.skipped;
-      ++repeats[first - firsts.begin()];
-    }
-  }
-  for (std::size_t i = 0; i < firsts.size(); ++i) {
-    if (repeats[i] != 0) firsts[i].message += "; so too in " + counted(repeats[i], "later place");
-  }
-  return firsts;
-}
-
-void warn_of_unreadable_formats(const Metadata& metadata) {
-  if (!metadata.tracing_data || metadata.tracing_data->unreadable_formats.empty()) return;
-  const std::vector<UnreadableFormat>& formats = metadata.tracing_data->unreadable_formats;
-  const UnreadableFormat& first = formats.front();
-  const std::string name = first.name.empty() ? "a tracepoint in " + first.system : first.system + ":" + first.name;
-  const std::string others =
-      formats.size() > 1 ? "; `perfmill info` lists " + counted(formats.size() - 1, "other such format") : "";
-  warn("the format of " + name + " cannot be parsed (" + first.reason +
-       "), so its samples have raw bytes instead of fields" + others);
-}
-
-void warn_of_damage(const Recording& recording) {
-  constexpr std::size_t kMostLines = 10;
-  const std::vector<Damage> damage = folded(recording.damage());
-  const std::string kept = "; kept " + counted(recording.records_read(), "record");
-  for (std::size_t i = 0; i < damage.size() && i < kMostLines; ++i) {
-    warn(describe(damage[i], recording) + (i + 1 == damage.size() ? kept : ""));
-  }
-  if (damage.size() > kMostLines) {
-    std::uint64_t skipped = 0;
-    for (const Damage& rest : std::span(damage).subspan(kMostLines)) skipped += rest.skipped;
-    warn("there is more damage further on; skipped " + counted(skipped, "byte") + " there" + kept + " in all");
-  }
-  suggest_borrowing(recording);
-}
-
 }  // namespace
 
 void Session::declare(Options& options) {
-  options.text("file", "FILE", input_argument_, "The recording: perf.data unless given, and - for standard input");
-  options.text("-i,--input", "FILE", input_option_, "The same");
+  const Options::Heading heading(options, "Input");
+  options.text("file", "FILE", input_argument_, "The recording");
+  options.text("-i,--input", "FILE", input_option_,
+               "The recording, which may also stand alone: perf.data unless given, and - for standard input");
   options.value(
       "-j,--threads", "N", [this](const std::string& text) { threads_ = parse_threads(text); },
       "Threads to work with (default: one for each CPU, up to 8)");
@@ -119,7 +53,9 @@ std::string Session::input() const {
 Recording Session::open(const std::string& path) {
   open_options_.cancel = &stop_requested();
   open_options_.temp_directory = temp_directory();
-  if (is_pipe(path)) outlast_the_producer();
+  open_options_.on_progress = [](const ReadProgress& progress) { ProgressLine::get().update(progress); };
+  ProgressLine::get().start();
+  if (path == "-" ? is_pipe(STDIN_FILENO) : is_pipe(path)) outlast_the_producer();
   if (path != "-") return Recording::open(path, open_options_);
   if (::isatty(STDIN_FILENO) != 0) throw UsageError("standard input is a terminal, not a recording");
   return Recording::open_descriptor(STDIN_FILENO, open_options_);
@@ -155,8 +91,8 @@ Status Session::finish() const {
 }
 
 std::string temp_directory() {
-  const char* const directory = std::getenv("TMPDIR");
-  return directory != nullptr && *directory != '\0' ? directory : OpenOptions().temp_directory;
+  const std::string directory = environment_variable("TMPDIR");
+  return directory.empty() ? OpenOptions().temp_directory : directory;
 }
 
 void warn_of_loss(const Loss& loss) {

@@ -4,7 +4,7 @@
 #include <optional>
 #include <string>
 
-#include "command_line.hpp"
+#include "options.hpp"
 #include "perfmill/output.hpp"
 #include "perfmill/recording.hpp"
 #include "perfmill/statistics.hpp"

@@ -1,18 +1,13 @@
 #include "symbol_options.hpp"
 
 #include <algorithm>
-#include <charconv>
-#include <cstdlib>
 
 #include "console.hpp"
+#include "terminal.hpp"
+#include "words.hpp"
 
 namespace perfmill::cli {
 namespace {
-
-std::string variable(const char* name) {
-  const char* const value = std::getenv(name);
-  return value != nullptr ? value : "";
-}
 
 std::string path_of(const std::string& text) {
   if (text.empty()) throw UsageError("the path is empty");
@@ -24,13 +19,6 @@ std::string symfs_of(const std::string& text) {
   if (text.ends_with(",flat"))
     throw UsageError("perf's flat layout is not supported; --debug-dir takes such a directory");
   return path_of(text.ends_with(",hierarchy") ? text.substr(0, text.rfind(',')) : text);
-}
-
-std::size_t parse_depth(const std::string& text) {
-  std::size_t depth = 0;
-  const auto [end, failure] = std::from_chars(text.data(), text.data() + text.size(), depth);
-  if (failure != std::errc() || *end != '\0') throw UsageError("'" + text + "' is not a number of frames");
-  return depth;
 }
 
 /// It never rounds to none or to all.
@@ -104,6 +92,7 @@ void warn_of_short_stacks(const SymbolSummary& summary) {
 
 void SymbolFlags::declare(Options& options) {
   using Text = const std::string&;
+  const Options::Heading heading(options, "Symbols");
   options.value(
       "--symfs", "DIR", [this](Text text) { options_.symfs = symfs_of(text); },
       "Take binaries from this copy of the recording machine's root");
@@ -117,19 +106,20 @@ void SymbolFlags::declare(Options& options) {
       "-k,--vmlinux", "FILE", [this](Text text) { options_.vmlinux = path_of(text); }, "The kernel's ELF file");
   options.flag("--demangle,!--no-demangle", options_.demangle, "Demangle C++ and Rust names (default)");
   options.flag("--inline,!--no-inline", options_.inline_frames,
-               std::string("Show inlined functions in stacks") + (options_.inline_frames ? " (default)" : ""));
+               "Show inlined functions in stacks (default, except in report and diff)");
   options.value(
-      "--max-stack", "N", [this](Text text) { options_.max_stack = parse_depth(text); },
+      "--max-stack", "N",
+      [this](Text text) { options_.max_stack = parse_number<std::size_t>(text, "a number of frames"); },
       "The most addresses of a stack (default: 127)");
 }
 
 SymbolOptions SymbolFlags::get() const {
   SymbolOptions options = options_;
-  options.build_id_cache = variable("PERF_BUILDID_DIR");
-  if (const std::string home = variable("HOME"); options.build_id_cache.empty() && !home.empty()) {
+  options.build_id_cache = environment_variable("PERF_BUILDID_DIR");
+  if (const std::string home = environment_variable("HOME"); options.build_id_cache.empty() && !home.empty()) {
     options.build_id_cache = home + "/.debug";
   }
-  options.debuginfod = !variable("DEBUGINFOD_URLS").empty();
+  options.debuginfod = !environment_variable("DEBUGINFOD_URLS").empty();
   return options;
 }
 

@@ -1,20 +1,14 @@
 #include <algorithm>
-#include <sstream>
 #include <utility>
 
 #include "../commands.hpp"
+#include "../console.hpp"
 #include "../selection_options.hpp"
+#include "../words.hpp"
 #include "conversion.hpp"
 
 namespace perfmill::cli {
 namespace {
-
-std::vector<std::string> words_of(const std::string& text) {
-  std::vector<std::string> words;
-  std::istringstream stream(text);
-  for (std::string word; stream >> word;) words.push_back(word);
-  return words;
-}
 
 class Convert : public Command {
  public:
@@ -48,9 +42,9 @@ class Convert : public Command {
 
   void check(const Options& options) const override {
     if (chosen_ == nullptr) throw UsageError("convert needs a format, such as --to-ctf DIR");
-    const std::vector<std::string> taken = words_of(chosen_->about().takes);
+    const std::vector<std::string> taken = split(chosen_->about().takes, ' ');
     for (const auto& other : conversions_) {
-      for (const std::string& name : words_of(other->about().takes)) {
+      for (const std::string& name : split(other->about().takes, ' ')) {
         if (options.was_given(name) && std::ranges::find(taken, name) == taken.end()) {
           throw UsageError(name + " does not go with " + chosen_->about().flag);
         }
@@ -58,7 +52,10 @@ class Convert : public Command {
     }
   }
 
-  void run(Session& session) override { chosen_->run(session, flags_, target_); }
+  void run(Session& session) override {
+    expect_results_at(target_);
+    chosen_->run(session, flags_, target_);
+  }
 
  private:
   std::vector<std::unique_ptr<Conversion>> conversions_;

@@ -29,7 +29,8 @@ void warn_of_other_events(const Profile& profile, const Profile::Event& written)
 class Folded : public Conversion {
  public:
   About about() const override {
-    return {"--to-folded", "FILE", "Write one event's folded stacks, for flame graphs", "--weight"};
+    return {"--to-folded", "FILE", "Write one event's folded stacks, for flame graphs; - for standard output",
+            "--weight"};
   }
 
   void declare(Options& options) override {
@@ -37,7 +38,8 @@ class Folded : public Conversion {
       if (text != "period" && text != "samples") throw UsageError("'" + text + "' is neither period nor samples");
       weight_ = text == "period" ? FoldedWeight::period : FoldedWeight::samples;
     };
-    options.value("--weight", "period|samples", take_weight, "What a folded line sums (default: period)");
+    options.value("--weight", "period|samples", take_weight, "What a folded line sums (default: period)",
+                  {"period", "samples"});
   }
 
   void run(Session& session, const ConvertFlags& flags, const std::string& target) override {

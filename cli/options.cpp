@@ -1,0 +1,50 @@
+#include "options.hpp"
+
+#include <algorithm>
+
+#include "words.hpp"
+
+namespace perfmill::cli {
+
+std::vector<std::string> Option::names() const {
+  std::vector<std::string> names = split(declared, ',');
+  for (std::string& name : names) std::erase(name, '!');
+  return names;
+}
+
+void Options::flag(const std::string& names, bool& target, const std::string& help) {
+  all_.push_back({.declared = names, .help = help, .heading = heading_, .flag = &target});
+}
+
+void Options::text(const std::string& names, const std::string& what, std::optional<std::string>& target,
+                   const std::string& help) {
+  const auto take = [&target](const std::string& text) { target = text; };
+  all_.push_back({.declared = names, .what = what, .help = help, .heading = heading_, .take = take});
+}
+
+void Options::value(const std::string& names, const std::string& what,
+                    const std::function<void(const std::string&)>& take, const std::string& help,
+                    const std::vector<std::string>& choices) {
+  all_.push_back({.declared = names,
+                  .what = what,
+                  .help = help,
+                  .heading = heading_,
+                  .choices = choices,
+                  .take = take,
+                  .is_repeatable = true});
+}
+
+void Options::refuse(const std::string& names, const std::string& why) {
+  for (const std::string& name : split(names, ' ')) {
+    const std::string message = "perf's " + split(name, ',').back() + " is not supported: " + why;
+    all_.push_back({.declared = name, .take = [message](const std::string& /*value*/) { throw UsageError(message); }});
+  }
+}
+
+bool Options::was_given(const std::string& name) const {
+  return std::ranges::any_of(all_, [&name](const Option& option) {
+    return option.was_given && std::ranges::count(option.names(), name) != 0;
+  });
+}
+
+}  // namespace perfmill::cli

@@ -1,0 +1,44 @@
+#include "parser.hpp"
+
+#include <CLI/CLI.hpp>
+
+namespace perfmill::cli {
+namespace {
+
+CLI::Option* bind(const Option& option, CLI::App& app) {
+  if (option.flag != nullptr) return app.add_flag(option.declared, *option.flag);
+  const auto take_each = [&option](const CLI::results_t& values) {
+    if (option.is_refused()) option.take("");
+    try {
+      for (const std::string& text : values) option.take(text);
+    } catch (const std::runtime_error& error) {
+      throw UsageError(option.names().back() + ": " + error.what());
+    }
+    return true;
+  };
+  CLI::Option* const bound = app.add_option(option.declared, take_each)->type_name(option.what);
+  if (option.is_refused()) bound->expected(0, 1);
+  if (option.is_refused() || option.is_repeatable) bound->multi_option_policy(CLI::MultiOptionPolicy::TakeAll);
+  return bound;
+}
+
+}  // namespace
+
+Parsed parse_options(std::span<const char* const> arguments, Options& options) {
+  CLI::App app;
+  std::vector<const CLI::Option*> bound;
+  for (const Option& option : options.all()) bound.push_back(bind(option, app));
+  try {
+    app.parse(std::vector<std::string>(arguments.rbegin(), arguments.rend()));
+  } catch (const CLI::CallForHelp&) {
+    return {.wants_help = true};
+  } catch (const CLI::ExtrasError&) {
+    return {.unexpected = app.remaining()};
+  } catch (const CLI::ParseError& error) {
+    throw UsageError(error.what());
+  }
+  for (std::size_t index = 0; index < bound.size(); ++index) options.all()[index].was_given = !bound[index]->empty();
+  return {};
+}
+
+}  // namespace perfmill::cli
