@@ -29,6 +29,11 @@ function(perfmill_library target)
   set_target_properties(${target} PROPERTIES POSITION_INDEPENDENT_CODE ON VISIBILITY_INLINES_HIDDEN ON DEFINE_SYMBOL ""
                         VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
   target_compile_options(${target} PRIVATE -fno-semantic-interposition)
+  # In a shared library: calls within it are direct, libiberty stays private, and nothing is left undefined.
+  target_link_options(${target} PRIVATE LINKER:-Bsymbolic-functions LINKER:--exclude-libs,ALL)
+  if(NOT PERFMILL_SANITIZE)
+    target_link_options(${target} PRIVATE LINKER:--no-undefined)
+  endif()
   perfmill_warnings(${target})
 endfunction()
 

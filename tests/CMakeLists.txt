@@ -6,6 +6,8 @@ pkg_check_modules(ZSTD REQUIRED IMPORTED_TARGET libzstd)
 include(GoogleTest)
 
 perfmill_sources(test_sources .)
+# These are programs of their own.
+list(FILTER test_sources EXCLUDE REGEX "/compat/examples/[^/]*$")
 if(PERFMILL_SANITIZE)
   # Their time is spent in the browser, which no sanitizer sees.
   list(FILTER test_sources EXCLUDE REGEX "/browser/[^/]*$")
@@ -37,3 +39,7 @@ add_executable(perfmill_thread_tests EXCLUDE_FROM_ALL robustness/threads_test.cp
 target_include_directories(perfmill_thread_tests PRIVATE . "${PROJECT_SOURCE_DIR}/src")
 target_link_libraries(perfmill_thread_tests PRIVATE perfmill::perfmill GTest::gmock_main PkgConfig::ZSTD Threads::Threads)
 target_compile_options(perfmill_thread_tests PRIVATE -O0)
+
+if(EXISTS "${CMAKE_CURRENT_SOURCE_DIR}/compat/CMakeLists.txt")
+  add_subdirectory(compat)
+endif()
