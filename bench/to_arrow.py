@@ -10,7 +10,7 @@ import perfmill
 if __name__ == "__main__":
     path, columns = sys.argv[1:]
     start = time.perf_counter()
-    recording = perfmill.open(path, symbols=perfmill.Symbols(inline_frames=False))
+    recording = perfmill.open(path, symbols=perfmill.SymbolOptions(inline_frames=False))
     table = recording.samples(columns.split(",")).to_arrow()
     print(time.perf_counter() - start)
     if table.num_rows != sum(event["samples"] for event in recording.statistics["events"]):

@@ -1,6 +1,7 @@
 #include "handle.hpp"
 #include "perfmill/dump.hpp"
 #include "perfmill/info.hpp"
+#include "perfmill/version.hpp"
 #include "values.hpp"
 
 namespace perfmill::python {
@@ -123,6 +124,7 @@ NB_MODULE(_core, module) {
   nb::set_leak_warnings(false);  // A consumer's threads may rightly hold a table until the process ends.
   nb::register_exception_translator(translate);
   nb::module_::import_("atexit").attr("register")(nb::cpp_function(shut_out_other_threads));
+  module.attr("VERSION") = PERFMILL_VERSION;
   define_opening(module);
   define_tables(module);
 }

@@ -58,10 +58,12 @@ const char* class_of(ErrorCode code) {
       return "NotARecordingError";
     case ErrorCode::damaged:
       return "DamagedError";
+    case ErrorCode::limit:
+      return "LimitError";
     case ErrorCode::unsupported:
       return "UnsupportedError";
     case ErrorCode::invalid_argument:
-      return "ArgumentError";
+      return "InvalidArgumentError";
     default:
       return "Error";
   }
@@ -134,11 +136,13 @@ nb::object to_python(std::span<const TableColumn> columns) {
 nb::object to_python(const TableSummary& summary) {
   nb::list problems;
   for (const BinaryProblem& problem : summary.symbols.problems) {
-    problems.append(nb::make_tuple(to_python(problem.name), to_python(name_of(problem.status)),
-                                   to_python(problem.reason), problem.samples));
+    problems.append(nb::make_tuple(to_python(problem.name), to_python(name_of(problem.kind)),
+                                   to_python(name_of(problem.status)), to_python(problem.reason), problem.samples));
   }
+  const nb::dict stack_ends;
+  for (const auto& [end, count] : summary.symbols.stack_ends) stack_ends[to_python(name_of(end))] = count;
   return nb::make_tuple(summary.rows, summary.late_records, to_python(summary.statistics), to_python(summary.damage),
-                        problems);
+                        nb::make_tuple(summary.symbols.samples, problems, stack_ends));
 }
 
 void set_exception(const Error& error) {

@@ -3,7 +3,10 @@ from typing import TypeAlias
 
 _Options: TypeAlias = Mapping[str, object]
 _Damage: TypeAlias = tuple[str, int, int, int, str]
-_Summary: TypeAlias = tuple[int, int, str, list[_Damage], list[tuple[str, str, str, int]]]
+_Symbols: TypeAlias = tuple[int, list[tuple[str, str, str, str, int]], dict[str, int]]
+_Summary: TypeAlias = tuple[int, int, str, list[_Damage], _Symbols]
+
+VERSION: str
 
 class Handle:
     def info(self) -> str: ...

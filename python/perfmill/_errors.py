@@ -2,10 +2,13 @@
 
 
 class Error(Exception):
-    """The base of perfmill's exceptions."""
+    """The base of perfmill's exceptions. Its text is a sentence for the user.
+
+    Attributes:
+        offset: Where in the input the trouble is, in bytes; None if it has no place.
+    """
 
     offset: int | None = None
-    """Where in the input the trouble is, if it has a place."""
 
 
 class ReadError(Error, OSError):
@@ -20,11 +23,15 @@ class DamagedError(Error):
     """So little is intact that nothing can be read, or damage was met with `strict=True`."""
 
 
+class LimitError(Error):
+    """The input exceeds one of the documented limits."""
+
+
 class UnsupportedError(Error):
     """The recording lacks what the request needs."""
 
 
-class ArgumentError(Error, ValueError):
+class InvalidArgumentError(Error, ValueError):
     """There is no such column or event, or another argument makes no sense."""
 
 

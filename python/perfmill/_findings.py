@@ -7,52 +7,110 @@ import sys
 import warnings
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any
 
 from perfmill._errors import DamageWarning, LossWarning, RecordingWarning
 
 if TYPE_CHECKING:
-    from perfmill._core import _Summary
+    from perfmill._core import _Damage, _Summary, _Symbols
 
 
-class Damage(NamedTuple):
-    """A part of the input that could not be read, and was read past."""
+@dataclass(frozen=True, kw_only=True)
+class Damage:
+    """A part of the input that could not be read, and was read past.
+
+    Attributes:
+        kind: "unfinished", "truncated", "zeroed", "text", "garbage", "compression", "feature" or "missing_file".
+        file: Which file of a directory it is in, as an index into `metadata["files"]`; else 0.
+        offset: Where it starts in that file.
+        skipped: Bytes that are there but were of no use.
+        message: What happened and the likely cause, as a sentence.
+    """
 
     kind: str
-    file: int  # An index into the metadata's `files`.
+    file: int
     offset: int
-    skipped: int  # Bytes.
+    skipped: int
     message: str
 
 
-class BinaryProblem(NamedTuple):
-    """A binary that could not name its addresses, or may be the wrong one."""
+@dataclass(frozen=True, kw_only=True)
+class BinaryProblem:
+    """A binary that samples fell in, and that could not name them or may be the wrong one.
+
+    Attributes:
+        name: As in the `binary` column.
+        kind: "file", "vdso", "jit", "kernel", "module" or "kernel_code".
+        status: "missing", "mismatched", "stripped" or "suspect". Only a suspect one gave names.
+        reason: Why, as a clause.
+        samples: Those with an address in it.
+    """
 
     name: str
+    kind: str
     status: str
     reason: str
     samples: int
 
 
-@dataclass(frozen=True)
-class Summary:
-    """Of one whole pass over a table."""
+@dataclass(frozen=True, kw_only=True)
+class SymbolSummary:
+    """How well samples could be named. All is 0 or empty if no column needed symbols.
+
+    Attributes:
+        samples: Those whose function or stack was asked for.
+        problems: The most sampled binary first.
+        stack_ends: How many stacks ended in each way, by the values of the `stack_end` column.
+    """
+
+    samples: int
+    problems: list[BinaryProblem]
+    stack_ends: dict[str, int]
+
+
+@dataclass(frozen=True, kw_only=True)
+class TableSummary:
+    """What one whole pass over a table met. It is a copy, and outlives the recording.
+
+    Attributes:
+        rows: How many were delivered.
+        late_records: Those that came too late to be put in order, in a pipe or compressed data. They were delivered.
+        statistics: The object of `perfmill stats --json`.
+        symbols: How well the rows could be named.
+        damage: All that was read past.
+    """
 
     rows: int
-    late_records: int  # They came too late to be put in order.
-    statistics: dict[str, Any]  # As by `perfmill stats --json`.
+    late_records: int
+    statistics: dict[str, Any]
+    symbols: SymbolSummary
     damage: list[Damage]
-    binary_problems: list[BinaryProblem]
 
 
-def summary_of(raw: _Summary) -> Summary:
-    rows, late_records, statistics, damage, problems = raw
-    return Summary(
-        rows,
-        late_records,
-        json.loads(statistics),
-        [Damage(*part) for part in damage],
-        [BinaryProblem(*problem) for problem in problems],
+def damage_of(raw: Iterable[_Damage]) -> list[Damage]:
+    return [
+        Damage(kind=kind, file=file, offset=offset, skipped=skipped, message=message)
+        for kind, file, offset, skipped, message in raw
+    ]
+
+
+def _symbol_summary_of(raw: _Symbols) -> SymbolSummary:
+    named_samples, raw_problems, stack_ends = raw
+    problems = [
+        BinaryProblem(name=name, kind=kind, status=status, reason=reason, samples=samples)
+        for name, kind, status, reason, samples in raw_problems
+    ]
+    return SymbolSummary(samples=named_samples, problems=problems, stack_ends=stack_ends)
+
+
+def summary_of(raw: _Summary) -> TableSummary:
+    rows, late_records, statistics, damage, symbols = raw
+    return TableSummary(
+        rows=rows,
+        late_records=late_records,
+        statistics=json.loads(statistics),
+        symbols=_symbol_summary_of(symbols),
+        damage=damage_of(damage),
     )
 
 
@@ -64,7 +122,7 @@ def warnings_of_reading(name: str, damage: Sequence[Damage], late_records: int =
         yield RecordingWarning(f"{name}: {late_records} records came too late to be put in order")
 
 
-def warnings_of_pass(name: str, summary: Summary) -> Iterator[RecordingWarning]:
+def warnings_of_pass(name: str, summary: TableSummary) -> Iterator[RecordingWarning]:
     yield from warnings_of_reading(name, summary.damage, summary.late_records)
     if lost := summary.statistics["lost"]["total"]:
         yield LossWarning(f"{name}: {lost} records were lost while it was recorded")

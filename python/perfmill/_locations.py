@@ -15,7 +15,7 @@ import fsspec
 from fsspec.implementations.local import LocalFileSystem
 
 import perfmill
-from perfmill._options import StrPath, Symbols
+from perfmill._options import StrPath, SymbolOptions
 
 NAMES_IN_A_TREE = ("*.data", "*.data.*")
 
@@ -40,7 +40,7 @@ class Location:
         return " ".join(_version_of(self.filesystem, path) for path in sorted(self._files()))
 
     @contextmanager
-    def open(self, symbols: Symbols | None) -> Iterator[perfmill.Recording]:
+    def open(self, symbols: SymbolOptions | None) -> Iterator[perfmill.Recording]:
         """With one thread, as the cluster decides how much runs at once."""
         if self.is_local:
             yield perfmill.open(self.path, symbols=symbols, threads=1)

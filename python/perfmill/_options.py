@@ -6,15 +6,26 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, TypeAlias, TypedDict
 
-from perfmill._errors import ArgumentError
+from perfmill._errors import InvalidArgumentError
 
 StrPath: TypeAlias = str | os.PathLike[str]
 
 
 class Selection(TypedDict, total=False):
-    """Keyword arguments that narrow samples to those which match one item of each."""
+    """Keyword arguments that narrow samples to those which match one item of each.
 
-    time: tuple[int | None, int | None]  # Nanoseconds, both ends included; None leaves an end open.
+    A sample that lacks the field does not match. An empty list is an error, and so is a field that no event records.
+
+    Attributes:
+        time: The first and the last nanosecond, both included; None leaves an end open.
+        pids: Processes.
+        tids: Threads.
+        cpus: CPU numbers.
+        comms: The thread's name at the time of the sample. The idle task is "swapper".
+        events: Unless an event has just that name, "cycles" also stands for "cycles:u" and "cycles/period=9/".
+    """
+
+    time: tuple[int | None, int | None]
     pids: int | Iterable[int]
     tids: int | Iterable[int]
     cpus: int | Iterable[int]
@@ -23,15 +34,27 @@ class Selection(TypedDict, total=False):
 
 
 @dataclass(frozen=True, kw_only=True)
-class Symbols:
-    """Where binaries are looked for, and how addresses are named."""
+class SymbolOptions:
+    """Where binaries are looked for, and how addresses are named.
 
-    symfs: StrPath | None = None  # A copy of the recording machine's root.
+    Attributes:
+        symfs: A copy of the recording machine's root. With None, this machine's own files and kernel are used.
+        debug_directories: Also searched, by build id and by path. An unpacked `perf archive` is such a directory.
+        build_id_cache: perf's cache. With None it is $PERF_BUILDID_DIR, or else ~/.debug.
+        kallsyms: A copy of the recording machine's /proc/kallsyms. With None, one that fits is searched for.
+        vmlinux: Its kernel's ELF file. With None, one that fits is searched for.
+        debuginfod: Ask the servers in $DEBUGINFOD_URLS for what is not found here.
+        demangle: Demangle C++ and Rust names.
+        inline_frames: Give inlined functions frames of their own in stacks, which takes DWARF.
+        max_stack: The most addresses of a stack; inlined functions do not count.
+    """
+
+    symfs: StrPath | None = None
     debug_directories: Sequence[StrPath] = ()
-    build_id_cache: StrPath | None = None  # perf's own, unless given.
+    build_id_cache: StrPath | None = None
     kallsyms: StrPath | None = None
     vmlinux: StrPath | None = None
-    debuginfod: bool = False  # Ask the servers in DEBUGINFOD_URLS.
+    debuginfod: bool = False
     demangle: bool = True
     inline_frames: bool = True
     max_stack: int = 127
@@ -41,7 +64,7 @@ def listed(name: str, value: object) -> list[Any]:
     """To the library no items mean no restriction, which is not what an empty list says."""
     items = [value] if isinstance(value, str) or not isinstance(value, Iterable) else list(value)
     if not items:
-        raise ArgumentError(f"`{name}` is empty")
+        raise InvalidArgumentError(f"`{name}` is empty")
     return items
 
 
@@ -55,7 +78,7 @@ def plain_selection(selection: Selection) -> dict[str, object]:
     return plain | {"first": first, "last": last}
 
 
-def plain_symbols(symbols: Symbols) -> dict[str, object]:
+def plain_symbols(symbols: SymbolOptions) -> dict[str, object]:
     home = os.environ.get("HOME")
     perfs_cache = os.environ.get("PERF_BUILDID_DIR") or (home and Path(home, ".debug"))
     directories = symbols.debug_directories

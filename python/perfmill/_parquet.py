@@ -11,9 +11,12 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
-from perfmill._findings import Summary
+from perfmill import _core
+from perfmill._findings import TableSummary
 from perfmill._table import Table
 
+# Of the metadata and of a data set's layout. It rises only for a change that an earlier release must not write into.
+FORMAT_VERSION = 1
 NAME = pa.dictionary(pa.int32(), pa.string())
 
 
@@ -24,7 +27,7 @@ def with_constant(batch: pa.RecordBatch | pa.Table, column: str, text: str | Non
     return batch.append_column(column, pa.DictionaryArray.from_arrays(zeros, pa.array([text])))
 
 
-def write_parquet(table: Table, sink: BinaryIO, file: str | None = None) -> tuple[Summary, dict[str, Any]]:
+def write_parquet(table: Table, sink: BinaryIO, file: str | None = None) -> tuple[TableSummary, dict[str, Any]]:
     """Also returns the facts that it stored as metadata. With `file`, that is a column too."""
     reading = table._start()
     schema = reading.schema if file is None else reading.schema.append(pa.field("file", NAME))
@@ -37,12 +40,14 @@ def write_parquet(table: Table, sink: BinaryIO, file: str | None = None) -> tupl
             writer.write_batch(batch if file is None else with_constant(batch, "file", file))
         summary, metadata = reading.summary, table._metadata()
         facts = {
-            "host": metadata.get("hostname"),
-            "times": {"first_ns": min(extremes), "last_ns": max(extremes)}
+            "format_version": FORMAT_VERSION,
+            "perfmill_version": _core.VERSION,
+            "hostname": metadata.get("hostname"),
+            "sample_times": {"first_ns": min(extremes), "last_ns": max(extremes)}
             if extremes
             else metadata.get("sample_times"),
-            "clock": metadata.get("clock_data"),
-            "loss": summary.statistics["lost"],
+            "clock_data": metadata.get("clock_data"),
+            "lost": summary.statistics["lost"],
             "events": summary.statistics["events"],
             "complete": summary.statistics["complete"],
         }

@@ -1,7 +1,7 @@
 """One recording's part of a Parquet data set.
 
 Its two files are named after the recording's location, so doing it again replaces them. Each is moved into place
-when it is whole, and the row in `recordings/` comes last: it says that the work is done, and of which version.
+when it is whole, and the row in `recordings/` comes last: it says that the work is done, and from what input.
 """
 
 import hashlib
@@ -11,7 +11,7 @@ import posixpath
 import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields
 from typing import Any, BinaryIO
 from urllib.parse import quote
 
@@ -19,14 +19,14 @@ import fsspec
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from perfmill._errors import ArgumentError, Error
+from perfmill._errors import Error, InvalidArgumentError, UnsupportedError
 from perfmill._findings import warnings_of_reading
 from perfmill._locations import Location
-from perfmill._options import Symbols
-from perfmill._parquet import write_parquet
+from perfmill._options import SymbolOptions
+from perfmill._parquet import FORMAT_VERSION, write_parquet
 
 DRAFTS = "_drafts"
-COLUMNS = "_columns.json"
+MANIFEST = "_perfmill.json"
 NO_HOST = "__HIVE_DEFAULT_PARTITION__"  # Query engines read it as null.
 RECORDINGS = pa.schema(
     {
@@ -39,7 +39,7 @@ RECORDINGS = pa.schema(
         "first_time": pa.uint64(),
         "last_time": pa.uint64(),
         "part": pa.string(),
-        "version": pa.string(),
+        "fingerprint": pa.string(),
     }
 )
 
@@ -54,65 +54,74 @@ class Outcome:
 
 
 @dataclass(frozen=True)
-class DataSet:
+class Dataset:
     filesystem: fsspec.AbstractFileSystem
     root: str
     columns: list[str]
-    symbols: Symbols
+    symbols: SymbolOptions
 
     def add(self, location: Location) -> Outcome:
         """Converts the recording, unless that has been done."""
         name = _digest(location.name) + ".parquet"
-        version = _digest(json.dumps([location.version(), self.columns, vars(self.symbols)], default=os.fspath))
+        fingerprint = self._fingerprint(location)
         old = self._row(f"recordings/{name}")
-        if old and old["version"] == version and self.filesystem.exists(f"{self.root}/{old['part']}"):
+        if old and old["fingerprint"] == fingerprint and self.filesystem.exists(f"{self.root}/{old['part']}"):
             return Outcome(False, old["samples"], old["lost"], old["complete"])
 
         try:
-            return self._convert(location, name, version, old)
+            return self._convert(location, name, fingerprint, old)
         except Error as error:
             # The failure may pass, so they are not given up.
             if old and self.filesystem.exists(f"{self.root}/{old['part']}"):
                 raise Error(f"{error}; its {old['samples']} rows from an earlier run stay") from error
             raise
 
-    def _convert(self, location: Location, name: str, version: str, old: dict[str, Any] | None) -> Outcome:
+    def _fingerprint(self, location: Location) -> str:
+        """Options that are at their default are left out, so that one which a later release adds changes nothing."""
+        chosen = {
+            option.name: value
+            for option in fields(self.symbols)
+            if (value := getattr(self.symbols, option.name)) != option.default and value != []
+        }
+        return _digest(json.dumps([location.version(), self.columns, chosen], default=os.fspath, sort_keys=True))
+
+    def _convert(self, location: Location, name: str, fingerprint: str, old: dict[str, Any] | None) -> Outcome:
         with location.open(self.symbols) as recording:
-            host = recording.host
+            host = recording.hostname
             part = f"samples/host={quote(host, safe='') if host else NO_HOST}/{name}"
             with self._publishing(part) as file:
                 summary, facts = write_parquet(recording.samples(self.columns), file, location.name)
                 if old:
                     self._withdraw(old["part"], f"recordings/{name}")
 
-        times = facts["times"] or {}
+        times = facts["sample_times"] or {}
         row = {
             "file": location.name,
             "host": host or None,
             "samples": summary.rows,
-            "lost": facts["loss"]["total"],
-            "loss_is_exact": facts["loss"]["exact"],
+            "lost": facts["lost"]["total"],
+            "loss_is_exact": facts["lost"]["exact"],
             "complete": facts["complete"],
             "first_time": times.get("first_ns"),
             "last_time": times.get("last_ns"),
             "part": part,
-            "version": version,
+            "fingerprint": fingerprint,
         }
         with self._publishing(f"recordings/{name}") as file:
             pq.write_table(pa.Table.from_pylist([row], RECORDINGS), file)
         notes = [str(finding) for finding in warnings_of_reading(location.name, summary.damage, summary.late_records)]
         if unattributed := summary.statistics["unattributed_samples"]:
             notes.append(f"{location.name}: the event of {unattributed} samples cannot be told, so they have no row")
-        if problems := summary.binary_problems:
+        if problems := summary.symbols.problems:
             notes.append(
                 f"{location.name}: names are missing or doubtful for {len(problems)} of its binaries, "
                 f"such as {problems[0].name}: {problems[0].reason}"
             )
-        return Outcome(True, summary.rows, facts["loss"]["total"], facts["complete"], notes)
+        return Outcome(True, summary.rows, facts["lost"]["total"], facts["complete"], notes)
 
-    def store_columns(self) -> None:
-        with self._publishing(COLUMNS) as file:
-            file.write(json.dumps(self.columns).encode())
+    def store_manifest(self) -> None:
+        with self._publishing(MANIFEST) as file:
+            file.write(json.dumps({"format_version": FORMAT_VERSION, "columns": self.columns}).encode() + b"\n")
 
     def remove_drafts(self) -> None:
         """A worker that is killed leaves its draft behind."""
@@ -147,14 +156,26 @@ class DataSet:
 
 def settle_columns(filesystem: fsspec.AbstractFileSystem, root: str, names: list[str], are_chosen: bool) -> list[str]:
     """The first run decides, as query engines need one schema in all files."""
-    path = f"{root}/{COLUMNS}"
+    path = f"{root}/{MANIFEST}"
     if not filesystem.exists(path):
-        DataSet(filesystem, root, names, Symbols()).store_columns()
+        Dataset(filesystem, root, names, SymbolOptions()).store_manifest()
         return names
-    stored: list[str] = json.loads(filesystem.cat_file(path))
+    stored = _columns_in(path, filesystem.cat_file(path))
     if are_chosen and names != stored:
-        raise ArgumentError(f"the data set has the columns {','.join(stored)}; for others, use another directory")
+        raise InvalidArgumentError(
+            f"the data set has the columns {','.join(stored)}; for others, use another directory"
+        )
     return stored
+
+
+def _columns_in(path: str, manifest: bytes) -> list[str]:
+    try:
+        stored = json.loads(manifest)
+        if (version := stored["format_version"]) != FORMAT_VERSION:
+            raise UnsupportedError(f"{path} has the format version {version!r}, which needs a later perfmill")
+        return list(stored["columns"])
+    except (ValueError, KeyError, TypeError) as error:
+        raise Error(f"{path} is not the manifest of a data set") from error
 
 
 def _digest(text: str) -> str:

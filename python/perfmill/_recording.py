@@ -11,9 +11,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, Protocol
 
 from perfmill import _core
-from perfmill._errors import ArgumentError
-from perfmill._findings import Damage, warn, warnings_of_reading
-from perfmill._options import Selection, StrPath, Symbols, listed, plain_selection, plain_symbols
+from perfmill._errors import InvalidArgumentError
+from perfmill._findings import Damage, damage_of, warn, warnings_of_reading
+from perfmill._options import Selection, StrPath, SymbolOptions, listed, plain_selection, plain_symbols
 from perfmill._table import Table
 
 if TYPE_CHECKING:
@@ -25,32 +25,41 @@ class Readable(Protocol):
 
 
 class Recording:
-    """An open recording, from `perfmill.open()`. Any number of threads may use it, and take turns."""
+    """An open recording, which only `perfmill.open()` makes. Any number of threads may use it, and take turns.
 
-    def __init__(self, handle: _core.Handle, name: str, symbols: Symbols, threads: int) -> None:
-        self.name = name
+    What it gives stays valid after `close()`. Where a method takes `columns`, None means the table's default ones;
+    `Table.available_columns` lists all. `selection` is the keywords of `Selection`.
+    """
+
+    def __init__(self, handle: _core.Handle, name: str, symbols: SymbolOptions, threads: int) -> None:
+        self._name = name
         self._open_handle: _core.Handle | None = handle
         self._table_options = {"symbols": plain_symbols(symbols), "threads": threads}
         self._statistics: str | None = None
 
     @property
+    def name(self) -> str:
+        """What warnings call it: the path as it was given, or the file object's `name`, or "the file object"."""
+        return self._name
+
+    @property
     def metadata(self) -> dict[str, Any]:
-        """What the recording says of itself, as by `perfmill info --json`."""
+        """What the recording says of itself, as by `perfmill info --json`. A pipe may say more after a pass."""
         return dict(json.loads(self._handle.info()))
 
     @property
-    def host(self) -> str | None:
-        """The name of the machine, if it was recorded."""
+    def hostname(self) -> str | None:
+        """The name of the recording machine; None if it is not stored, as in a killed recording."""
         return self.metadata.get("hostname")
 
     @property
     def events(self) -> list[dict[str, Any]]:
-        """Each has a `name`, its attr, and a tracepoint's fields."""
+        """The `events` of the metadata: each has a `name`, its attr, and a tracepoint's fields."""
         return list(self.metadata.get("events", []))
 
     @property
     def statistics(self) -> dict[str, Any]:
-        """As by `perfmill stats --json`. The first use makes a pass."""
+        """As by `perfmill stats --json`. The first use makes a pass, which uses up a pipe that is not spooled."""
         if self._statistics is None:
             self._statistics = self._handle.statistics()
             warn(warnings_of_reading(self.name, self.damage))
@@ -64,19 +73,27 @@ class Recording:
     @property
     def damage(self) -> list[Damage]:
         """What has been found unreadable so far; all of it once a pass has reached the end."""
-        return [Damage(*part) for part in self._handle.damage()]
+        return damage_of(self._handle.damage())
+
+    @property
+    def is_complete(self) -> bool:
+        """No damage has been found so far. Lost samples are no damage: see `loss`."""
+        return not self.damage
 
     def records(
         self, order: Literal["file", "causal", "time"] = "time", **selection: Unpack[Selection]
     ) -> Iterator[dict[str, Any]]:
-        """Every record as it is stored, as by `perfmill dump --json`. A selection leaves out only samples."""
+        """Every record as it is stored, as by `perfmill dump --json`, in one pass. A selection leaves out only samples.
+
+        In causal order, any two records are in time order unless both are samples.
+        """
         handle = self._handle
         records = handle.records(order, plain_selection(selection))
 
         def read() -> Iterator[dict[str, Any]]:
             while lines := records.next():
                 yield from map(json.loads, io.BytesIO(lines))
-            warn(warnings_of_reading(self.name, [Damage(*part) for part in handle.damage()], records.late_records()))
+            warn(warnings_of_reading(self.name, damage_of(handle.damage()), records.late_records()))
 
         return read()
 
@@ -89,7 +106,7 @@ class Recording:
         return self._table("tracepoint", columns, event=event, selection=plain_selection(selection))
 
     def losses(self, columns: Sequence[str] | None = None) -> Table:
-        """A row for each gap."""
+        """A row for each gap in which a CPU lost records."""
         return self._table("losses", columns)
 
     def mappings(self, columns: Sequence[str] | None = None) -> Table:
@@ -120,7 +137,7 @@ class Recording:
     @property
     def _handle(self) -> _core.Handle:
         if self._open_handle is None:
-            raise ArgumentError("the recording is closed")
+            raise InvalidArgumentError("the recording is closed")
         return self._open_handle
 
     def _table(self, table: str, columns: Sequence[str] | None, **options: object) -> Table:
@@ -136,14 +153,20 @@ def open(
     spool: bool = False,
     like: StrPath | None = None,
     tracefs: StrPath | None = None,
-    symbols: Symbols | None = None,
+    symbols: SymbolOptions | None = None,
     threads: int = 0,
 ) -> Recording:
     """Opens a path, or a binary file object from its present position.
 
-    `strict` makes damage an error. `spool` copies a pipe to a temporary file, so that it can be read more than once.
-    `like` and `tracefs` lend missing event names and tracepoint formats. `threads` work on each table; 0 chooses by
-    the number of CPUs.
+    Args:
+        source: A file, a FIFO, the directory of `perf record --threads` or a raw CTF trace. A file object has to stay
+            open while the recording, its tables or its iterators read from it.
+        strict: Raise DamagedError at the first damage, rather than read past it and warn.
+        spool: Copy a pipe to a temporary file, so that it can be read more than once.
+        like: A recording of the same boot, to borrow missing event names and tracepoint formats from.
+        tracefs: A tracefs or a copy of one, to borrow missing tracepoint formats from.
+        symbols: How tables name addresses; None is `SymbolOptions()`.
+        threads: How many work on each table. 0 chooses by the number of CPUs, and is 1 for a file object.
     """
     options = {
         "temp_directory": tempfile.gettempdir(),
@@ -161,7 +184,7 @@ def open(
         handle = _open_object(source, options)
         # Only the calling thread's reads can be interrupted, and other threads would queue for the GIL.
         threads = threads or 1
-    return Recording(handle, name, symbols or Symbols(), threads)
+    return Recording(handle, name, symbols or SymbolOptions(), threads)
 
 
 def _open_object(file: Any, options: Mapping[str, object]) -> _core.Handle:  # noqa: ANN401 - all but read() is optional

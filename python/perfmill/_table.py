@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from perfmill import _core
-from perfmill._findings import Summary, summary_of, warn, warnings_of_pass
+from perfmill._findings import TableSummary, summary_of, warn, warnings_of_pass
 from perfmill._options import StrPath
 
 if TYPE_CHECKING:
@@ -56,19 +56,22 @@ class Pass:
         return pa.Table.from_batches(list(self), self.schema)
 
     @property
-    def summary(self) -> Summary:
+    def summary(self) -> TableSummary:
         raw = self._stream.summary()
         assert raw is not None, "the pass has not ended"
         return summary_of(raw)
 
 
 class Table:
-    """Columns of a recording. It holds no rows: each reading is a pass of its own, in batches."""
+    """Columns of a recording. It holds no rows: each reading is a pass of its own, in batches.
+
+    Only a Recording's methods make one, and it keeps the input open. Any consumer of Arrow streams reads it, such as
+    `polars.DataFrame(table)` or a DuckDB query. What has been read is a copy, and outlives the table.
+    """
 
     def __init__(self, handle: _core.Handle, name: str, options: Mapping[str, object]) -> None:
         self._handle, self._name, self._options = handle, name, options
-        self.summary: Summary | None = None
-        """Of the latest `to_arrow()`, `to_pandas()` or `to_parquet()`."""
+        self._summary: TableSummary | None = None
         self.__arrow_c_schema__()  # So that a wrong column is an error here, rather than inside a consumer.
 
     def __arrow_c_schema__(self) -> object:
@@ -79,25 +82,30 @@ class Table:
         return _core.stream(self._handle, self._options, partial(_warn_of_findings, self._name)).capsule()
 
     @property
+    def summary(self) -> TableSummary | None:
+        """Of the latest `to_arrow()`, `to_pandas()` or `to_parquet()` that reached the end; None before that."""
+        return self._summary
+
+    @property
     def available_columns(self) -> list[str]:
-        """All that a table of this kind can have."""
+        """The names of all columns that a table of this kind can have."""
         return _core.columns(self._handle, self._options)
 
     def to_arrow(self) -> pa.Table:
-        """Unlike `pyarrow.table()`, it raises perfmill's own exceptions."""
+        """All rows. Unlike `pyarrow.table()`, it raises perfmill's own exceptions."""
         reading = self._start()
         table = reading.read_all()
         self._finish(reading.summary)
         return table
 
     def to_pandas(self) -> pd.DataFrame:
-        """With Arrow-backed columns, so that an address stays exact beside a null."""
+        """All rows, in Arrow-backed columns, so that an address stays exact beside a null."""
         from perfmill._frames import frame_of
 
         return frame_of(self.to_arrow())
 
-    def to_parquet(self, path: StrPath) -> Summary:
-        """Writes batch by batch, with the recording's host, times and loss as metadata.
+    def to_parquet(self, path: StrPath) -> TableSummary:
+        """Writes batch by batch, with the recording's host name, times and loss under the metadata key `perfmill`.
 
         The file appears, and replaces any other, only when it is whole.
         """
@@ -114,8 +122,8 @@ class Table:
     def _start(self) -> Pass:
         return Pass(_core.stream(self._handle, self._options, None))
 
-    def _finish(self, summary: Summary) -> None:
-        self.summary = summary
+    def _finish(self, summary: TableSummary) -> None:
+        self._summary = summary
         warn(warnings_of_pass(self._name, summary))
 
     def _metadata(self) -> dict[str, object]:

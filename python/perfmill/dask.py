@@ -10,11 +10,11 @@ import pandas as pd
 import pyarrow as pa
 
 from perfmill import _core
-from perfmill._errors import ArgumentError, Error, RecordingWarning
+from perfmill._errors import Error, InvalidArgumentError, RecordingWarning
 from perfmill._findings import warnings_of_pass
 from perfmill._frames import frame_of
 from perfmill._locations import Location, find_recordings
-from perfmill._options import StrPath, Symbols, listed
+from perfmill._options import StrPath, SymbolOptions, listed
 from perfmill._parquet import with_constant
 from perfmill._table import Schema
 
@@ -27,18 +27,25 @@ def read_samples(
     source: StrPath | Sequence[StrPath],
     columns: Sequence[str] | None = None,
     *,
-    symbols: Symbols | None = None,
+    symbols: SymbolOptions | None = None,
     errors: Literal["warn", "raise"] = "warn",
     storage_options: Mapping[str, Any] | None = None,
 ) -> dd.DataFrame:
     """The samples of all recordings that match, with a partition for each, and `file` and `host` as last columns.
 
-    `source` is a pattern such as `fleet/**/*.data`, a directory to search, or a list; each may be an fsspec URL. Only
-    the columns that a computation uses are read. A file that cannot be read gives a warning and no rows, unless
-    `errors` is "raise".
+    The recordings are listed now, and read by each computation, for only the columns that it uses. `host` is null
+    where `Recording.hostname` is None.
+
+    Args:
+        source: A recording, a pattern such as `fleet/**/*.data`, a directory to search for `*.data` and `*.data.*`, or
+            a list of these; each may be an fsspec URL.
+        columns: Of the samples; None means the default ones.
+        symbols: How addresses are named; None is `SymbolOptions()`.
+        errors: With "warn", a file that cannot be read gives a warning and no rows.
+        storage_options: For fsspec, to open `source`.
     """
     if errors not in ("warn", "raise"):
-        raise ArgumentError(f"`errors` is 'warn' or 'raise', not {errors!r}")
+        raise InvalidArgumentError(f"`errors` is 'warn' or 'raise', not {errors!r}")
     empty = _no_rows(None if columns is None else _stored(listed("columns", columns)))
     names = empty.column_names if columns is None else _stored(listed("columns", columns), or_else=[])
     meta = _frame(empty, [*names, *_ORIGIN], None, None)
@@ -52,7 +59,7 @@ def read_samples(
 @dataclass(frozen=True)
 class _Reader:
     columns: list[str]
-    symbols: Symbols | None
+    symbols: SymbolOptions | None
     errors: str
 
 
@@ -76,7 +83,7 @@ def _read_partition(location: Location, reader: _Reader, columns: Sequence[str] 
     try:
         with location.open(reader.symbols) as recording:
             reading = recording.samples(_stored(columns))._start()
-            table, host = reading.read_all(), recording.host
+            table, host = reading.read_all(), recording.hostname
     except (Error, OSError) as error:
         if reader.errors == "raise":
             raise

@@ -17,23 +17,33 @@ from dask.system import CPU_COUNT
 from fsspec.implementations.local import LocalFileSystem
 
 from perfmill import _core
-from perfmill._errors import ArgumentError, Error
+from perfmill._errors import Error, InvalidArgumentError
 from perfmill._locations import Location, find_recordings
-from perfmill._options import StrPath, Symbols, listed
-from perfmill._partition import DataSet, Outcome, settle_columns
+from perfmill._options import StrPath, SymbolOptions, listed
+from perfmill._partition import Dataset, Outcome, settle_columns
 from perfmill._table import Schema
 
-__all__ = ["Report", "local_cluster", "write_dataset"]
+__all__ = ["DatasetSummary", "local_cluster", "write_dataset"]
 
 
-@dataclass
-class Report:
-    """What became of each recording. The totals include those that were there already."""
+@dataclass(kw_only=True)
+class DatasetSummary:
+    """What became of each recording, by its absolute path or URL, as in the `file` column.
+
+    Attributes:
+        converted: Those that this run added or replaced.
+        present: Those that were there already.
+        failed: Those that could not be converted, each with the reason.
+        damaged: Those of `converted` and `present` that are unfinished or damaged. What could be read is in the set.
+        notes: Warnings about those that were converted, as sentences.
+        samples: The rows of `converted` and `present`.
+        lost: The records that these lost while they were made.
+    """
 
     converted: list[str] = field(default_factory=list)
     present: list[str] = field(default_factory=list)
-    failed: dict[str, str] = field(default_factory=dict)  # With the reason.
-    damaged: list[str] = field(default_factory=list)  # What could be read of them is in the data set.
+    failed: dict[str, str] = field(default_factory=dict)
+    damaged: list[str] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
     samples: int = 0
     lost: int = 0
@@ -45,22 +55,32 @@ def write_dataset(
     client: distributed.Client,
     columns: Sequence[str] | None = None,
     *,
-    symbols: Symbols | None = None,
+    symbols: SymbolOptions | None = None,
     storage_options: Mapping[str, Any] | None = None,
     output_storage_options: Mapping[str, Any] | None = None,
-) -> Report:
-    """Adds the recordings that `output` lacks, or has in another version. `source` is as for `read_samples()`."""
+) -> DatasetSummary:
+    """Adds the recordings that `output` lacks, or that have changed. One that fails does not stop the others.
+
+    Args:
+        source: As for `perfmill.dask.read_samples()`.
+        output: The data set's directory or fsspec URL. Make one run at a time on it.
+        client: Of a cluster whose workers have perfmill and see both locations, such as `local_cluster()`.
+        columns: Of the samples. None means those that the data set has, or for a new one the default ones.
+        symbols: How addresses are named; None is `SymbolOptions()`. Other options convert all again.
+        storage_options: For fsspec, to open `source`.
+        output_storage_options: For fsspec, to open `output`.
+    """
     wanted = [] if columns is None else [name for name in listed("columns", columns) if name not in ("file", "host")]
     names = pa.schema(Schema(_core.static_schema({"table": "samples", "columns": wanted}))).names
     locations = find_recordings(source, storage_options)
     filesystem, root = fsspec.url_to_fs(str(output), **(output_storage_options or {}))
     if glob.has_magic(root) and not isinstance(filesystem, LocalFileSystem):
-        raise ArgumentError(f"fsspec would take {output} for a pattern")
+        raise InvalidArgumentError(f"fsspec would take {output} for a pattern")
     filesystem.makedirs(root, exist_ok=True)
     names = settle_columns(filesystem, root, names, are_chosen=columns is not None)
-    data_set = DataSet(filesystem, root, names, symbols or Symbols())
+    dataset = Dataset(filesystem, root, names, symbols or SymbolOptions())
 
-    futures = client.map(_add, locations, data_set=data_set, pure=False)
+    futures = client.map(_add, locations, dataset=dataset, pure=False)
     outcomes: dict[object, Outcome | str] = {}
     # Each is fetched at once, as the death of its worker would lose it.
     for future in distributed.as_completed(futures, loop=client.loop):
@@ -68,35 +88,38 @@ def write_dataset(
             outcomes[future.key] = future.result()
         except distributed.KilledWorker:
             outcomes[future.key] = "every worker that tried it died"
-    report = Report()
+    summary = DatasetSummary()
     for location, future in zip(locations, futures, strict=True):
-        _enter(report, location.name, outcomes[future.key])
-    data_set.remove_drafts()
-    return report
+        _enter(summary, location.name, outcomes[future.key])
+    dataset.remove_drafts()
+    return summary
 
 
-def _add(location: Location, data_set: DataSet) -> Outcome | str:
+def _add(location: Location, dataset: Dataset) -> Outcome | str:
     try:
-        return data_set.add(location)
+        return dataset.add(location)
     except Exception as error:  # Each file system has exceptions of its own.
         return str(error) if isinstance(error, Error | OSError) else repr(error)
 
 
-def _enter(report: Report, name: str, outcome: Outcome | str) -> None:
+def _enter(summary: DatasetSummary, name: str, outcome: Outcome | str) -> None:
     if isinstance(outcome, str):
-        report.failed[name] = outcome
+        summary.failed[name] = outcome
         return
-    (report.converted if outcome.is_new else report.present).append(name)
+    (summary.converted if outcome.is_new else summary.present).append(name)
     if not outcome.complete:
-        report.damaged.append(name)
-    report.notes += outcome.notes
-    report.samples += outcome.samples
-    report.lost += outcome.lost
+        summary.damaged.append(name)
+    summary.notes += outcome.notes
+    summary.samples += outcome.samples
+    summary.lost += outcome.lost
 
 
 @contextmanager
 def local_cluster(workers: int | None = None) -> Iterator[distributed.Client]:
-    """Worker processes of one thread each, one for each CPU unless told. It listens only on loopback."""
+    """A client of worker processes that live as long as the `with` block, and listen only on loopback.
+
+    Each has one thread. With `workers` None, there is one for each CPU.
+    """
     with (
         distributed.LocalCluster(
             n_workers=workers or CPU_COUNT,
@@ -145,31 +168,31 @@ def _complain(kind: str, text: str) -> None:
     print(f"perfmill: {kind}: {shown}", file=sys.stderr)
 
 
-def main() -> int:
+def _main() -> int:
     options = _parser().parse_args()
-    symbols = Symbols(symfs=options.symfs, debug_directories=options.debug_dir, debuginfod=options.debuginfod)
+    symbols = SymbolOptions(symfs=options.symfs, debug_directories=options.debug_dir, debuginfod=options.debuginfod)
     try:
         with distributed.Client(options.scheduler) if options.scheduler else local_cluster(options.workers) as client:
-            report = write_dataset(options.source, options.output, client, options.columns, symbols=symbols)
+            summary = write_dataset(options.source, options.output, client, options.columns, symbols=symbols)
     except (Error, OSError, ValueError, ImportError) as error:  # The last two are fsspec's, for a protocol.
         _complain("error", str(error))
         return 1
     except KeyboardInterrupt:
         _complain("error", "interrupted; another run does the rest")
         return 130
-    for note in report.notes:
+    for note in summary.notes:
         _complain("warning", note)
-    for name, reason in report.failed.items():
+    for name, reason in summary.failed.items():
         _complain("error", f"{name} is not converted: {reason}")
     print(
-        f"{len(report.converted)} converted, {len(report.present)} already there, {len(report.failed)} failed;",
-        f"{report.samples} samples, {report.lost} lost, {len(report.damaged)} damaged",
+        f"{len(summary.converted)} converted, {len(summary.present)} already there, {len(summary.failed)} failed;",
+        f"{summary.samples} samples, {summary.lost} lost, {len(summary.damaged)} damaged",
     )
-    return 1 if report.failed else 3 if report.damaged else 0
+    return 1 if summary.failed else 3 if summary.damaged else 0
 
 
 if __name__ == "__main__":
     # Under its own name, so that workers can find its functions.
     from perfmill import dataset
 
-    sys.exit(dataset.main())
+    sys.exit(dataset._main())

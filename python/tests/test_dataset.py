@@ -1,5 +1,6 @@
 """On a real cluster of worker processes."""
 
+import json
 import os
 import shutil
 import signal
@@ -8,12 +9,17 @@ import sys
 
 import duckdb
 import pyarrow.dataset as ds
+import pyarrow.parquet as pq
 import pytest
-from support import CUT, MIXED, SCHED, copy_as_host, make_fleet, samples_in, stats
+from fsspec.implementations.local import LocalFileSystem
+from support import CUT, MIXED, ROOT, SCHED, copy_as_host, make_fleet, samples_in, stats
 
 import perfmill
 from perfmill.dask import read_samples
 from perfmill.dataset import local_cluster, write_dataset
+
+# Release 1.0 wrote it with add_by_relative_names(), of MIXED as a.data. It is never written again.
+FROZEN = ROOT / "python/tests/dataset-1.0"
 
 
 @pytest.fixture(scope="module")
@@ -39,8 +45,6 @@ def test_a_worker_that_is_killed_in_mid_write_costs_nothing(client, tmp_path):
     hosts, output, victim = make_fleet(tmp_path / "in", copies=4), tmp_path / "out", tmp_path / "victim"
 
     def die_in_second_file():
-        import pyarrow.parquet as pq
-
         write_batch, written = pq.ParquetWriter.write_batch, []
 
         def write_and_die(writer, batch):
@@ -87,7 +91,9 @@ def test_another_run_does_only_what_is_missing_or_changed(client, tmp_path):
     hosts |= {new: "web-3", changed: "renamed"}
     assert counts_in(output) == expected_counts(hosts)
 
-    assert len(write_dataset(source, output, client, symbols=perfmill.Symbols(symfs=source)).converted) == len(hosts)
+    assert len(write_dataset(source, output, client, symbols=perfmill.SymbolOptions(symfs=source)).converted) == len(
+        hosts
+    )
     assert counts_in(output) == expected_counts(hosts)
 
 
@@ -131,7 +137,7 @@ def test_the_first_run_settles_the_columns(client, tmp_path):
     assert {tuple(ds.dataset(part).schema.names) for part in output.glob("samples/*/*")} == {
         ("function", "source_file", "file")
     }
-    with pytest.raises(perfmill.ArgumentError, match="has the columns function,source_file"):
+    with pytest.raises(perfmill.InvalidArgumentError, match="has the columns function,source_file"):
         write_dataset(SCHED, output, client, ["time"])
 
 
@@ -141,3 +147,44 @@ def test_it_is_said_that_the_rows_of_a_spoiled_recording_stay(client, tmp_path):
     path.write_text("junk")
     report = write_dataset(path, tmp_path / "out", client)
     assert f"its {samples_in(SCHED)} rows from an earlier run stay" in report.failed[str(path)]
+
+
+def add_by_relative_names(source, output, client):
+    """A recording is known by its URL and its time, and these are the same in any checkout."""
+    for path in source.iterdir():
+        os.utime(path, (1_700_000_000, 1_700_000_000))
+    options = {"path": str(source), "fs": LocalFileSystem()}
+    symbols = perfmill.SymbolOptions(max_stack=20)
+    return write_dataset("dir://*.data", output, client, symbols=symbols, storage_options=options)
+
+
+def test_a_data_set_of_the_first_release_is_resumed(client, tmp_path):
+    source, output = tmp_path / "in", shutil.copytree(FROZEN, tmp_path / "out")
+    copy_as_host(MIXED, source / "a.data", "guest")
+    copy_as_host(SCHED, source / "b.data", "other")
+    before = files_of(output)
+    summary = add_by_relative_names(source, output, client)
+
+    assert (summary.present, summary.converted) == (["dir://a.data"], ["dir://b.data"])
+    assert before.items() < files_of(output).items()
+    assert counts_in(output) == [
+        ("dir://a.data", "guest", samples_in(MIXED)),
+        ("dir://b.data", "other", samples_in(SCHED)),
+    ]
+    for pattern in ("samples/*/*", "recordings/*"):
+        old, new = (pq.read_schema(path) for path in sorted(output.glob(pattern), key=lambda path: path not in before))
+        assert old.equals(new)
+    old, new = (json.loads(pq.read_metadata(part).metadata[b"perfmill"]) for part in sorted(output.glob("samples/*/*")))
+    assert old.keys() <= new.keys()
+
+
+@pytest.mark.parametrize(
+    ("manifest", "cause"),
+    [('{"format_version": 2}', "needs a later perfmill"), ("[]", "not the manifest"), ("", "not the manifest")],
+)
+def test_a_data_set_that_is_not_understood_is_left_alone(client, tmp_path, manifest, cause):
+    (tmp_path / "_perfmill.json").write_text(manifest)
+    before = files_of(tmp_path)
+    with pytest.raises(perfmill.Error, match=cause):
+        write_dataset(SCHED, tmp_path, client)
+    assert files_of(tmp_path) == before

@@ -24,7 +24,7 @@ class Unseekable:
 
 def test_metadata_and_events():
     recording = perfmill.open(LOST)
-    assert recording.host == "guest"
+    assert recording.hostname == "guest"
     assert recording.metadata["os_release"] == "7.2.13+deb14-amd64"
     assert [event["name"] for event in recording.events] == ["syscalls:sys_enter_getppid", "syscalls:sys_enter_getuid"]
 
@@ -81,7 +81,7 @@ def test_a_path_need_not_be_utf8(tmp_path):
     with pytest.raises(perfmill.NotARecordingError):
         perfmill.open(path)
     path.write_bytes(SCHED.read_bytes())
-    assert perfmill.open(path).host == "guest"
+    assert perfmill.open(path).hostname == "guest"
 
 
 def test_bad_arguments_name_their_cause(tmp_path):
@@ -92,7 +92,7 @@ def test_bad_arguments_name_their_cause(tmp_path):
     recording = perfmill.open(SCHED)
     with pytest.raises(ValueError, match="colour"):
         recording.samples(["colour"])
-    with pytest.raises(perfmill.ArgumentError, match="no:such"):
+    with pytest.raises(perfmill.InvalidArgumentError, match="no:such"):
         recording.tracepoint("no:such")
     with pytest.raises(ValueError, match="file, causal, time"):
         recording.records("random")
@@ -112,7 +112,7 @@ def test_damage_is_a_warning_or_in_strict_mode_an_error():
     with pytest.warns(perfmill.DamageWarning, match="cut-in-half") as caught:
         assert list(recording.records())
     assert caught[0].filename == __file__
-    assert recording.damage[0].kind == "truncated"
+    assert (recording.damage[0].kind, recording.is_complete) == ("truncated", False)
     with pytest.raises(perfmill.DamagedError) as raised:
         list(perfmill.open(CUT, strict=True).records())
     assert pickle.loads(pickle.dumps(raised.value)).offset == raised.value.offset > 0

@@ -40,7 +40,7 @@ def test_counts_are_those_of_stats(read):
 @each_reader
 def test_a_stack_is_the_one_that_perf_prints(read):
     """See tests/script_texts/inline.txt."""
-    recording = perfmill.open(RECORDINGS / "x86_64-cxx-inline.data", symbols=perfmill.Symbols(symfs=SYMFS))
+    recording = perfmill.open(RECORDINGS / "x86_64-cxx-inline.data", symbols=perfmill.SymbolOptions(symfs=SYMFS))
     columns = ["comm", "tid", "cpu", "stack_addresses", "stack_functions"]
     [row] = read(recording.samples(columns, time=(47_532_000_000, 47_533_000_000)))
     assert (row["comm"], row["tid"], row["cpu"]) == ("tmpl", 344, None)
@@ -87,10 +87,20 @@ def test_a_warning_that_is_made_an_error_fails_the_stream():
 
 
 def test_the_summary_names_missing_binaries(tmp_path):
-    table = perfmill.open(MIXED, symbols=perfmill.Symbols(symfs=tmp_path)).samples()
+    table = perfmill.open(MIXED, symbols=perfmill.SymbolOptions(symfs=tmp_path)).samples()
     table.to_arrow()
     assert table.summary.rows == samples_in(MIXED)
-    assert ("/opt/w/spin-nopie", "missing") in [problem[:2] for problem in table.summary.binary_problems]
+    problems = [(problem.name, problem.kind, problem.status) for problem in table.summary.symbols.problems]
+    assert ("/opt/w/spin-nopie", "file", "missing") in problems
+
+
+def test_the_summary_counts_how_stacks_end(tmp_path):
+    path = RECORDINGS / "x86_64-callgraph-dwarf.data"
+    table = perfmill.open(path, symbols=perfmill.SymbolOptions(symfs=tmp_path)).samples(["stack_end"])
+    assert table.summary is None
+    ends = Counter(table.to_arrow()["stack_end"].to_pylist())
+    assert ends["no_binary"] > 0
+    assert (table.summary.symbols.samples, table.summary.symbols.stack_ends) == (samples_in(path), ends)
 
 
 class Failing(io.BytesIO):
@@ -136,8 +146,8 @@ def test_parquet_has_the_rows_and_the_recordings_facts(tmp_path):
     written = pq.read_table(tmp_path / "out.parquet")
     assert written.to_pylist() == rows
     facts = json.loads(written.schema.metadata[b"perfmill"])
-    assert (facts["host"], facts["loss"]["total"] + len(rows), facts["complete"]) == ("guest", 8000, True)
-    assert facts["times"] == {"first_ns": rows[0]["time"], "last_ns": rows[-1]["time"]}
+    assert (facts["hostname"], facts["lost"]["total"] + len(rows), facts["complete"]) == ("guest", 8000, True)
+    assert facts["sample_times"] == {"first_ns": rows[0]["time"], "last_ns": rows[-1]["time"]}
 
 
 def test_a_failure_leaves_the_old_parquet_file(tmp_path):
