@@ -26,6 +26,7 @@
 #include "perfmill/kernel_records.hpp"
 #include "perfmill/metadata.hpp"
 #include "perfmill/named_samples.hpp"
+#include "perfmill/opening.hpp"
 #include "perfmill/output.hpp"
 #include "perfmill/output_file.hpp"
 #include "perfmill/parallel.hpp"

@@ -9,7 +9,9 @@
 #include "format/damage_log.hpp"
 #include "io/buffer_pool.hpp"
 #include "io/sources.hpp"
-#include "perfmill/recording.hpp"
+#include "perfmill/error.hpp"
+#include "perfmill/opening.hpp"
+#include "perfmill/record.hpp"
 
 namespace perfmill::format {
 

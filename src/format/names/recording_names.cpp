@@ -1,7 +1,8 @@
 #include "format/name_table.hpp"
+#include "perfmill/damage.hpp"
+#include "perfmill/error.hpp"
 #include "perfmill/metadata.hpp"
-#include "perfmill/reader.hpp"
-#include "perfmill/recording.hpp"
+#include "perfmill/opening.hpp"
 #include "perfmill/simpleperf_metadata.hpp"
 
 namespace perfmill {
@@ -28,8 +29,6 @@ std::string_view name_of(Feature value) {
 }
 
 std::string_view name_of(CompressionMethod value) { return name_in_sequence(value, {"none", "zstd"}); }
-
-std::string_view name_of(Order value) { return name_in_sequence(value, {"file", "causal", "time"}); }
 
 std::string_view name_of(Container value) { return name_in_sequence(value, {"file", "pipe", "directory"}); }
 

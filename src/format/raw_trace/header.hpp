@@ -5,8 +5,10 @@
 #include <string>
 #include <vector>
 
+#include "perfmill/damage.hpp"
+#include "perfmill/error.hpp"
 #include "perfmill/metadata.hpp"
-#include "perfmill/recording.hpp"
+#include "perfmill/opening.hpp"
 
 namespace perfmill::format::raw_trace {
 
