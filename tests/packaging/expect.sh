@@ -25,5 +25,5 @@ expect_syscall_counts() { expect '^syscall 90: 14$' "$1" "$recordings/s390x-trac
 
 # The counts are of the stacks in `perf script` that have the function, and that start with it.
 expect_top_functions() {
-  expect 'TOPLINE' "$1" "$recordings/x86_64-callgraph-fp.data" "$recordings/../symbols_data/x86_64"
+  expect '^73 73 "leaf_mix"$' "$1" "$recordings/x86_64-callgraph-fp.data" "$recordings/../symbols_data/x86_64"
 }
