@@ -16,7 +16,7 @@ quietly() {
 # expect PATTERN COMMAND...: the command succeeds, and prints a line that matches.
 expect() {
   local output
-  output=$("${@:2}") || fail "${*:2}"
+  output=$("${@:2}" 2>&1) || fail "${*:2}"$'\n'"$output"
   grep -qE -- "$1" <<<"$output" || fail "${*:2} printed no line like '$1':"$'\n'"$output"
 }
 
