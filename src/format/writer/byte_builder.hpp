@@ -1,6 +1,5 @@
 #pragma once
 
-#include <algorithm>
 #include <string_view>
 #include <utility>
 #include <vector>
@@ -18,8 +17,7 @@ class ByteBuilder {
   std::vector<std::byte> take() { return std::exchange(bytes_, {}); }
 
   ByteBuilder& bytes(Bytes more) {
-    zeros(more.size());
-    std::ranges::copy(more, std::span(bytes_).last(more.size()).begin());
+    bytes_.insert(bytes_.end(), more.begin(), more.end());
     return *this;
   }
   ByteBuilder& zeros(std::size_t count) {
