@@ -1,4 +1,4 @@
-# Another project, which uses the reader in the way that HOW names. scripts/test-packages builds it.
+# Another project, which uses perfmill in the way that HOW names. scripts/test-packages builds it.
 cmake_minimum_required(VERSION 3.22)
 project(consumer LANGUAGES CXX)
 
@@ -29,6 +29,10 @@ elseif(TARGET perfmill_cli OR TARGET perfmill_tests)
   message(FATAL_ERROR "perfmill added programs.")
 endif()
 
+add_compile_options(-O0)
 add_executable(syscall_counts "${checkout}/examples/syscall_counts.cpp")
 target_link_libraries(syscall_counts PRIVATE perfmill::reader)
-target_compile_options(syscall_counts PRIVATE -O0)
+if(TARGET perfmill::perfmill)
+  add_executable(top_functions "${checkout}/examples/top_functions.cpp")
+  target_link_libraries(top_functions PRIVATE perfmill::perfmill)
+endif()
