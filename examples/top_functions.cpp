@@ -8,8 +8,7 @@
 #include <string>
 #include <vector>
 
-#include "perfmill/recording.hpp"
-#include "perfmill/symbols.hpp"
+#include "perfmill/named_samples.hpp"
 
 struct Counts {
   std::uint64_t total = 0;
@@ -31,27 +30,16 @@ void count(const perfmill::Stack& stack, std::map<std::string, Counts>& function
 
 int main(int argc, char** argv) try {
   const auto recording = perfmill::Recording::open(argc > 1 ? argv[1] : "perf.data");
-  const perfmill::Symbolizer symbolizer(recording, {.symfs = argc > 2 ? argv[2] : ""});
-  perfmill::StackResolver resolver(symbolizer);
-  perfmill::ProcessTracker tracker(recording);
-  perfmill::ThreadStates threads;
+  perfmill::NamedSamples samples(recording, {.symbols = {.symfs = argc > 2 ? argv[2] : ""}});
   std::map<std::string, Counts> functions;
-
-  perfmill::Reader reader = recording.records({.order = perfmill::Order::causal, .expand_samples = true});
-  for (perfmill::Batch batch; reader.next(batch);) {
-    tracker.follow(batch, threads);
-    for (std::size_t index = 0; const perfmill::Record& record : batch) {
-      const perfmill::ThreadState& thread = threads[index++];
-      if (const auto sample = record.as<perfmill::Sample>()) count(resolver.stack(*sample, thread), functions);
-    }
-  }
+  for (const perfmill::NamedSample& sample : samples) count(sample.stack(), functions);
 
   std::vector<std::pair<std::string, Counts>> rows(functions.begin(), functions.end());
   std::stable_sort(rows.begin(), rows.end(), [](auto& a, auto& b) { return a.second.total > b.second.total; });
   for (const auto& [name, counts] : rows) {
     std::cout << counts.total << ' ' << counts.self << ' ' << std::quoted(name) << '\n';
   }
-  for (const perfmill::BinaryProblem& problem : symbolizer.summary().problems) {
+  for (const perfmill::BinaryProblem& problem : samples.symbolizer().summary().problems) {
     std::cerr << problem.name << ": " << problem.reason << '\n';
   }
 } catch (const perfmill::Error& error) {
