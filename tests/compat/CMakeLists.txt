@@ -1,0 +1,10 @@
+# Without the project's warnings: a frozen program cannot follow a newer compiler's taste.
+file(GLOB frozen CONFIGURE_DEPENDS examples/*.cpp)
+foreach(source IN LISTS frozen)
+  get_filename_component(name "${source}" NAME_WE)
+  add_executable(frozen_${name} "${source}")
+  set_target_properties(frozen_${name} PROPERTIES OUTPUT_NAME ${name})
+  target_link_libraries(frozen_${name} PRIVATE perfmill::perfmill)
+  target_compile_options(frozen_${name} PRIVATE -O0)
+  add_dependencies(perfmill_tests frozen_${name})
+endforeach()
