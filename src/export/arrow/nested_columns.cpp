@@ -51,8 +51,9 @@ void add_branches(const Rows& rows, Column& list) {
   NameCache privileges(rows.names);
   Column& item = list.child();
   for (const Row& row : rows.rows) {
-    if (!row.sample().format().has(SampleField::branch_stack)) list.mark_null(list.size());
-    for (const Branch branch : row.sample().branches()) {
+    const Sample sample = row.sample();
+    if (!sample.format().has(SampleField::branch_stack)) list.mark_null(list.size());
+    for (const Branch branch : sample.branches()) {
       Column* member = &item.child();
       const auto add = [&member](auto value) { (member++)->add(value); };
       add(branch.from());
