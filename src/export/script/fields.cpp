@@ -128,7 +128,7 @@ Edit parse_list(std::string_view list, std::optional<EventClass> only) {
   return edit;
 }
 
-void apply(std::string_view list, Choices& choices) {
+void apply_list(std::string_view list, Choices& choices) {
   const std::optional<EventClass> only = take_class(list);
   if (!only && list.empty()) refuse("the list of fields is empty");
   const Edit edit = parse_list(list, only);
@@ -158,7 +158,7 @@ Choices choose_fields(std::span<const std::string> arguments) {
   for (std::size_t index = 0; index < choices.size(); ++index) {
     choices[index].fields = defaults_of(static_cast<EventClass>(index));
   }
-  for (const std::string& argument : arguments) apply(argument, choices);
+  for (const std::string& argument : arguments) apply_list(argument, choices);
   for (Choice& choice : choices) {
     if (choice.fields.has(dsoff)) choice.fields = choice.fields + Fields{dso};
   }
