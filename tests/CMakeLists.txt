@@ -40,6 +40,4 @@ target_include_directories(perfmill_thread_tests PRIVATE . "${PROJECT_SOURCE_DIR
 target_link_libraries(perfmill_thread_tests PRIVATE perfmill::perfmill GTest::gmock_main PkgConfig::ZSTD Threads::Threads)
 target_compile_options(perfmill_thread_tests PRIVATE -O0)
 
-if(EXISTS "${CMAKE_CURRENT_SOURCE_DIR}/compat/CMakeLists.txt")
-  add_subdirectory(compat)
-endif()
+add_subdirectory(compat)
