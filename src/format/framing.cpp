@@ -73,16 +73,20 @@ Fit inspect_tool_record(RecordType type, const Record& record) {
 template <bool Swapped>
 std::size_t frame_samples(Bytes bytes, const Attribution& attribution, Origin origin, Position& position,
                           std::span<Record>& room) {
+  constexpr std::size_t kLookAhead = 1024;
   const auto marks = static_cast<std::uint16_t>(Frame::kSample | (Swapped ? Frame::kSwapped : 0) |
                                                 (origin.is_packed ? Frame::kCompressed : 0));
   const std::uint64_t offset_mask = origin.is_packed ? 0 : ~std::uint64_t{0};
   Position next = position;
   std::size_t taken = 0;
-  std::size_t count = 0;
-  while (count < room.size() && bytes.size() - taken >= kHeaderSize) {
+  Record* out = room.data();
+  for (const Record* const end = out + room.size(); out != end && bytes.size() - taken >= kHeaderSize;) {
     const std::byte* const data = &bytes[taken];
     const std::uint16_t size = load<std::uint16_t>(data + 6, Swapped);
     if (RecordType{load<std::uint32_t>(data, Swapped)} != RecordType::sample || size > bytes.size() - taken) break;
+    // Each record's place follows from the one before, so without this its cache misses would not overlap.
+    __builtin_prefetch(data + kLookAhead);
+    __builtin_prefetch(data + kLookAhead + 64);
     const std::uint64_t offset = origin.offset + (taken & offset_mask);
     const Layout* const layout = attribution.of_sample({data, size}, offset);
     if (layout == nullptr || sample_size(*layout, {data, size}, Swapped) != size) break;
@@ -90,12 +94,12 @@ std::size_t frame_samples(Bytes bytes, const Attribution& attribution, Origin or
     const std::size_t time_at = layout->in_sample(Slot::time);
     if (time_at != Layout::kAbsent) next.time = load<std::uint64_t>(data + time_at, Swapped);
     const auto own_marks = static_cast<std::uint16_t>(marks | next.marks | (time_at != 0 ? Frame::kTimed : 0));
-    frame_of(room[count++]) = {data, layout, next.time, next.sequence++, offset, size, origin.file, own_marks};
+    frame_of(*out++) = {data, layout, next.time, next.sequence++, offset, size, origin.file, own_marks};
     next.marks = 0;
     taken += size;
   }
   position = next;
-  room = room.subspan(count);
+  room = room.subspan(out - room.data());
   return taken;
 }
 

@@ -41,6 +41,10 @@ inline std::uint64_t field_size(const Layout& layout, Slot slot, Bytes rest, boo
 /// The bytes that the fields of a sample take, its header included. More than its size if they don't fit.
 inline std::uint64_t sample_size(const Layout& layout, Bytes sample, bool swapped) {
   std::uint64_t end = layout.fixed_size;
+  // Most have just a callchain or a payload, and spare the framing loop one of its own.
+  if (layout.walk_length == 1 && end <= sample.size()) [[likely]] {
+    return end + field_size(layout, layout.walk[0], sample.subspan(end), swapped);
+  }
   for (std::size_t step = 0; step < layout.walk_length && end <= sample.size(); ++step) {
     end += field_size(layout, layout.walk[step], sample.subspan(end), swapped);
   }

@@ -73,6 +73,8 @@ void RunHeap::merge_into(Outlet& outlet, Key limit) {
   for (std::size_t child = 1; child <= 2 && child < heap_.size(); ++child) others = std::min(others, heap_[child].key);
   if (Key::of(heap_.front().run->end[-1]) < others) return pour_into(outlet, limit);
 
+  if (heap_.size() == 2) return merge_pair(outlet, limit);
+
   std::size_t count = outlet.records_.size();
   outlet.records_.resize(Outlet::kMostRecords);
   Record* const out = outlet.records_.data();
@@ -88,6 +90,38 @@ void RunHeap::merge_into(Outlet& outlet, Key limit) {
   }
   outlet.records_.resize(count);
   outlet.bytes_left_ = bytes_left;
+}
+
+/// Two runs need no heap, and no branch that depends on their order.
+void RunHeap::merge_pair(Outlet& outlet, Key limit) {
+  Run& one = *heap_[0].run;
+  Run& other = *heap_[1].run;
+  share_owner(one, outlet);
+  share_owner(other, outlet);
+  const std::size_t count = outlet.records_.size();
+  outlet.records_.resize(Outlet::kMostRecords);
+  Record* out = outlet.records_.data() + count;
+  const Record* const out_end = outlet.records_.data() + Outlet::kMostRecords;
+  std::ptrdiff_t bytes_left = outlet.bytes_left_;
+  const Record* left = one.next;
+  const Record* right = other.next;
+  while (left != one.end && right != other.end && out != out_end && bytes_left > 0) {
+    const bool takes_right = Key::of(*right).precedes(Key::of(*left));
+    const Record& next = *(takes_right ? right : left);
+    if (limit < Key::of(next)) break;
+    __builtin_prefetch(frame_of(next).data + 32);
+    bytes_left -= frame_of(next).size;
+    *out++ = next;
+    right += static_cast<std::size_t>(takes_right);
+    left += static_cast<std::size_t>(!takes_right);
+  }
+  outlet.records_.resize(out - outlet.records_.data());
+  outlet.bytes_left_ = bytes_left;
+  one.next = left;
+  other.next = right;
+  if (right == other.end) std::swap(heap_[0], heap_[1]);
+  heap_[1].key = Key::of(*heap_[1].run->next);
+  settle_top();
 }
 
 void RunHeap::pour_into(Outlet& outlet, Key limit) {

@@ -64,6 +64,7 @@ class RunHeap {
   };
 
   void push(Run run);
+  void merge_pair(Outlet& outlet, Key limit);
   void share_owner(Run& run, Outlet& outlet);
   /// Restores the heap after its top run has moved on.
   void settle_top();

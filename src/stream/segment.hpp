@@ -19,6 +19,11 @@ struct Key {
 
   bool operator==(const Key&) const = default;
   bool operator<(const Key& other) const { return time != other.time ? time < other.time : sequence < other.sequence; }
+  /// The same without a branch, for where the answer cannot be predicted.
+  bool precedes(const Key& other) const {
+    return (static_cast<unsigned>(time < other.time) |
+            (static_cast<unsigned>(time == other.time) & static_cast<unsigned>(sequence < other.sequence))) != 0;
+  }
   bool operator>(const Key& other) const { return other < *this; }
 };
 
