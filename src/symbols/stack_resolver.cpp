@@ -24,24 +24,36 @@ class StackResolver::Cache {
       addresses_.push_back({*sample.ip(), sample.record().cpu_mode()});
     }
     ++tally_.stack_ends[static_cast<std::size_t>(end)];
-    // The table is too large for the nearest caches. Asked for together, its misses overlap.
-    for (const symbols::StackAddress& where : addresses_)
-      __builtin_prefetch(&slots_[home_of(where.address, tag_of(where, thread))]);
-    stack_.resize(addresses_.size());
-    stack_keys_.resize(addresses_.size());
+    const std::size_t depth = addresses_.size();
+    if (stack_.size() < depth) {
+      stack_.resize(depth);
+      stack_keys_.resize(depth);
+    }
     const Location** location = stack_.data();
     std::uint64_t* key = stack_keys_.data();
-    for (const symbols::StackAddress& where : addresses_) {
-      const Slot& slot = find(where, thread);
-      *location++ = &counted(slot);
-      *key++ = slot.key;
+    // Copied, as the compiler must take each store below for a change to the originals.
+    const std::uint64_t user = thread.user.version();
+    const std::uint64_t kernel = thread.kernel.version();
+    const auto tag_for = [=](CpuMode mode) { return tag_of(mode, mode == CpuMode::kernel ? kernel : user); };
+    // The table is too large for the nearest caches. Asked for together, its misses overlap.
+    for (const symbols::StackAddress where : addresses_) {
+      __builtin_prefetch(&slots_[home_of(where.address, tag_for(where.cpu_mode))]);
     }
-    return {stack_, stack_keys_, end};
+    for (const symbols::StackAddress where : addresses_) {
+      const std::uint64_t tag = tag_for(where.cpu_mode);
+      const Slot* slot = &slots_[home_of(where.address, tag)];
+      if (slot->address != where.address || slot->space != tag || !slot->is_plain) [[unlikely]] {
+        slot = &counted(find(where, thread));
+      }
+      *location++ = &slot->entry->location;
+      *key++ = slot->key;
+    }
+    return {std::span(stack_).first(depth), std::span(stack_keys_).first(depth), end};
   }
 
   const Location& leaf(const Sample& sample, const ThreadState& thread) {
     start_sample(sample);
-    return counted(find({sample.ip().value_or(0), sample.record().cpu_mode()}, thread));
+    return counted(find({sample.ip().value_or(0), sample.record().cpu_mode()}, thread)).entry->location;
   }
 
   const Location& locate(const Record& record, const ThreadState& thread, symbols::StackAddress address) {
@@ -54,11 +66,12 @@ class StackResolver::Cache {
   static constexpr std::size_t kMostLocations = 120'000;
   static constexpr std::size_t kLeastShare = 15'000;
   static constexpr std::size_t kFewestSlots = 1 << 10;
-  static constexpr std::uint64_t kKeyMask = (std::uint64_t{1} << 62) - 1;
+  static constexpr std::uint64_t kKeyMask = (std::uint64_t{1} << 63) - 1;
 
   struct Loaded {
     const symbols::Image* image = nullptr;
     symbols::ProblemCount* problem = nullptr;
+    bool depends_on_time = false;
   };
   struct Entry {
     Location location;
@@ -69,9 +82,8 @@ class StackResolver::Cache {
     std::uint64_t address = 0;
     std::uint64_t space = 0;  ///< Its version, and the CPU mode.
     const Entry* entry = nullptr;
-    std::uint64_t key : 62 = 0;
-    bool is_problem : 1 = false;
-    bool depends_on_time : 1 = false;
+    std::uint64_t key : 63 = 0;
+    bool is_plain : 1 = false;  ///< It is in use, its binary has no problem, and its name holds at any time.
   };
 
   void start_sample(const Sample& sample) {
@@ -94,26 +106,25 @@ class StackResolver::Cache {
     loaded_.clear();
   }
 
-  const Location& counted(const Slot& slot) {
-    if (slot.is_problem) [[unlikely]] {
-      symbols::ProblemCount& problem = *slot.entry->loaded.problem;
-      if (std::exchange(problem.last_sample, tally_.samples) != tally_.samples) ++problem.samples;
+  const Slot& counted(const Slot& slot) {
+    if (symbols::ProblemCount* const problem = slot.is_plain ? nullptr : slot.entry->loaded.problem) {
+      if (std::exchange(problem->last_sample, tally_.samples) != tally_.samples) ++problem->samples;
     }
-    return slot.entry->location;
+    return slot;
   }
 
   static const AddressSpace& space_of(symbols::StackAddress where, const ThreadState& thread) {
     return where.cpu_mode == CpuMode::kernel ? thread.kernel : thread.user;
   }
 
-  static std::uint64_t tag_of(symbols::StackAddress where, const ThreadState& thread) {
-    return space_of(where, thread).version() << 3 | static_cast<std::uint64_t>(where.cpu_mode);
+  static std::uint64_t tag_of(CpuMode mode, std::uint64_t version) {
+    return version << 3 | static_cast<std::uint64_t>(mode);
   }
 
   const Slot& find(symbols::StackAddress where, const ThreadState& thread) {
-    const std::uint64_t tag = tag_of(where, thread);
+    const std::uint64_t tag = tag_of(where.cpu_mode, space_of(where, thread).version());
     const Slot& slot = slot_of(where.address, tag);
-    if (slot.entry != nullptr && (!slot.depends_on_time || still_holds(*slot.entry))) [[likely]] {
+    if (slot.is_plain || (slot.entry != nullptr && still_holds(*slot.entry))) [[likely]] {
       return slot;
     }
     return add(where, space_of(where, thread), tag);
@@ -134,6 +145,7 @@ class StackResolver::Cache {
   }
 
   bool still_holds(const Entry& entry) const {
+    if (!entry.loaded.depends_on_time) return true;
     const Location& known = entry.location;
     const symbols::SymbolHit now =
         entry.loaded.image->symbol(known.mapping, known.address, time_).value_or(symbols::SymbolHit());
@@ -150,9 +162,8 @@ class StackResolver::Cache {
       entry.loaded = load(mapping->binary);
     }
     name(entry.location, entry.loaded.image);
-    const bool depends_on_time = entry.loaded.image != nullptr && entry.loaded.image->depends_on_time();
-    return slot_of(where.address, tag) = {
-               where.address, tag, &entry, keys_ & kKeyMask, entry.loaded.problem != nullptr, depends_on_time};
+    const bool is_plain = entry.loaded.problem == nullptr && !entry.loaded.depends_on_time;
+    return slot_of(where.address, tag) = {where.address, tag, &entry, keys_ & kKeyMask, is_plain};
   }
 
   void name(Location& location, const symbols::Image* image) const {
@@ -179,6 +190,7 @@ class StackResolver::Cache {
     if (is_new) {
       const symbols::LoadedImage& loaded = shared_->images.get(*binary);
       known->second.image = loaded.image.get();
+      known->second.depends_on_time = loaded.image && loaded.image->depends_on_time();
       if (loaded.status != BinaryStatus::ok) {
         known->second.problem = &tally_.problems[&loaded];
         known->second.problem->add(binary->name, binary->kind);
@@ -189,9 +201,11 @@ class StackResolver::Cache {
 
   void grow() {
     --hash_shift_;
-    for (const Slot& slot : std::exchange(slots_, std::vector<Slot>(2 * slots_.size()))) {
-      if (slot.entry != nullptr) slot_of(slot.address, slot.space) = slot;
-    }
+    std::vector<Slot> used = std::exchange(slots_, std::vector<Slot>(2 * slots_.size()));
+    std::erase_if(used, [](const Slot& slot) { return slot.entry == nullptr; });
+    // What was met first is met most, and so gets the slot where the search for it starts.
+    std::ranges::sort(used, {}, [](const Slot& slot) -> std::uint64_t { return slot.key; });
+    for (const Slot& slot : used) slot_of(slot.address, slot.space) = slot;
   }
 
   std::shared_ptr<Symbolizer::Shared> shared_;

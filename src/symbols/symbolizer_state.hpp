@@ -26,8 +26,8 @@ struct ProblemCount {
   std::uint64_t last_sample = 0;
 };
 
-/// What one resolver has counted for the summary.
-struct Tally {
+/// What one resolver has counted for the summary, in cache lines of its own.
+struct alignas(128) Tally {
   std::uint64_t samples = 0;
   std::unordered_map<const LoadedImage*, ProblemCount> problems;
   std::array<std::uint64_t, 256> stack_ends{};  ///< By StackEnd.

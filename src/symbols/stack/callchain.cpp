@@ -15,7 +15,7 @@ bool is_cookie(std::uint64_t last_entry, const Sample& sample, const ThreadState
 }  // namespace
 
 ListedCallchain list_callchain(const Sample& sample, const ThreadState& thread, std::size_t limit,
-                               std::vector<StackAddress>& addresses) {
+                               std::size_t kernel_limit, std::vector<StackAddress>& addresses) {
   const Words entries = sample.callchain();
   addresses.resize(std::min(entries.size(), limit));
   const std::span<StackAddress> room = addresses;
@@ -51,10 +51,7 @@ ListedCallchain list_callchain(const Sample& sample, const ThreadState& thread, 
     }
   }
   addresses.resize(count);
-  constexpr std::uint16_t kDefaultKernelLimit = 127;
-  if (listed.end == StackEnd::complete && count == sample.event().attr().max_stack().value_or(kDefaultKernelLimit)) {
-    listed.end = StackEnd::depth_limit;
-  }
+  if (listed.end == StackEnd::complete && count == kernel_limit) listed.end = StackEnd::depth_limit;
   return listed;
 }
 

@@ -17,6 +17,6 @@ struct ListedCallchain {
 
 /// Replaces `addresses` with the first `limit` of those that the kernel found.
 ListedCallchain list_callchain(const Sample& sample, const ThreadState& thread, std::size_t limit,
-                               std::vector<StackAddress>& addresses);
+                               std::size_t kernel_limit, std::vector<StackAddress>& addresses);
 
 }  // namespace perfmill::symbols

@@ -19,7 +19,8 @@ class StackWalker::State {
       addresses.clear();
       return StackEnd::not_recorded;
     }
-    const auto [end, user_start] = list_callchain(sample, thread, limit_, addresses);
+    const Depths& depths = depths_of(sample.event());
+    const auto [end, user_start] = list_callchain(sample, thread, limit_, depths.callchain, addresses);
     if (user_start >= addresses.size()) {
       if (!format.has(SampleField::stack_user)) return end;
       // As in perf, the unwound frames have a limit of their own.
@@ -27,7 +28,7 @@ class StackWalker::State {
       return user_end == StackEnd::complete ? end : user_end;
     }
     if (format.has(SampleField::branch_stack) && has_branch_callchain(sample)) {
-      return list_branch_callchain(sample, capacity_of(sample.event()), user_start, limit_, addresses);
+      return list_branch_callchain(sample, depths.branches, user_start, limit_, addresses);
     }
     if (format.has(SampleField::regs_user)) add_leaf_caller(sample, thread, user_start, addresses);
     if (addresses.size() <= limit_) return end;
@@ -36,6 +37,12 @@ class StackWalker::State {
   }
 
  private:
+  /// How much an event can record.
+  struct Depths {
+    std::size_t callchain = 0;
+    std::size_t branches = 0;
+  };
+
   /// The chain of frame records skips the caller of a function that has not made a record.
   void add_leaf_caller(const Sample& sample, const ThreadState& thread, std::size_t leaf,
                        std::vector<StackAddress>& addresses) {
@@ -46,11 +53,15 @@ class StackWalker::State {
     addresses.insert(addresses.begin() + static_cast<std::ptrdiff_t>(leaf + 1), {*caller - 1, CpuMode::user});
   }
 
-  std::size_t capacity_of(const Event& event) {
-    if (event.index() >= branch_capacities_.size()) branch_capacities_.resize(event.index() + 1);
-    std::optional<std::size_t>& capacity = branch_capacities_[event.index()];
-    if (!capacity) capacity = branch_capacity(event, images_.environment().metadata);
-    return *capacity;
+  const Depths& depths_of(const Event& event) {
+    constexpr std::uint16_t kDefaultKernelLimit = 127;
+    if (event.index() >= depths_.size()) depths_.resize(event.index() + 1);
+    std::optional<Depths>& depths = depths_[event.index()];
+    if (!depths) {
+      depths = {event.attr().max_stack().value_or(kDefaultKernelLimit),
+                branch_capacity(event, images_.environment().metadata)};
+    }
+    return *depths;
   }
 
   Unwinder& unwinder() { return unwinder_ ? *unwinder_ : unwinder_.emplace(images_); }
@@ -59,7 +70,7 @@ class StackWalker::State {
   DumpGauge& dumps_;
   std::size_t limit_;
   std::optional<Unwinder> unwinder_;
-  std::vector<std::optional<std::size_t>> branch_capacities_;  ///< By event.
+  std::vector<std::optional<Depths>> depths_;  ///< By event.
 };
 
 StackWalker::StackWalker(ImageCache& images, DumpGauge& dumps) : state_(std::make_unique<State>(images, dumps)) {}
