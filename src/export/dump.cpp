@@ -7,39 +7,29 @@
 #include "export/escape.hpp"
 #include "export/json_sink.hpp"
 #include "export/record_fields.hpp"
+#include "export/text/worker.hpp"
 #include "export/text_sink.hpp"
-#include "perfmill/parallel.hpp"
 
 namespace perfmill {
 namespace {
 
-/// A batch of records with stacks grows to ten times its size as text. So only this much is made ahead of its turn;
-/// the rest is made when it can be written at once.
-constexpr std::size_t kMostTextAhead = std::size_t{16} << 20;
-constexpr std::size_t kPieceSize = std::size_t{1} << 20;
-
-class DumpWorker final : public BatchWorker {
+class DumpWorker final : public exporting::TextWorker {
  public:
-  DumpWorker(TextFormat format, const Output& output, DumpSummary& summary)
-      : format_(format), output_(output), summary_(summary) {}
+  DumpWorker(TextFormat format, exporting::TextOutlet& outlet, DumpSummary& summary)
+      : TextWorker(outlet), format_(format), summary_(summary) {}
 
-  void work(const Batch& batch) override { pending_ = add_until(kMostTextAhead, batch.records()); }
+  void prepare(const Batch& /*batch*/) override { done_ = 0; }
 
   void commit(const Batch& batch) override {
-    flush();
-    while (!pending_.empty()) {
-      pending_ = add_until(kPieceSize, pending_);
-      flush();
-    }
+    TextWorker::commit(batch);
     summary_.records += batch.size();
     summary_.unattributed_samples += std::exchange(unattributed_samples_, 0);
   }
 
  private:
-  /// Returns the records that it did not get to.
-  std::span<const Record> add_until(std::size_t size, std::span<const Record> records) {
-    for (; !records.empty() && text_.size() < size; records = records.subspan(1)) {
-      const Record& record = records.front();
+  void make_text(const Batch& batch, std::size_t size) override {
+    for (; done_ < batch.size() && text_.size() < size; ++done_) {
+      const Record& record = batch.records()[done_];
       if (record.type() == RecordType::sample && record.event() == nullptr) ++unattributed_samples_;
       if (format_ == TextFormat::json) {
         add_json(record);
@@ -47,7 +37,13 @@ class DumpWorker final : public BatchWorker {
         add_readable(record);
       }
     }
-    return records;
+  }
+
+  bool flush(const Output& output) override {
+    if (text_.empty()) return false;
+    output(text_);
+    text_.clear();
+    return true;
   }
 
   void add_json(const Record& record) {
@@ -69,15 +65,9 @@ class DumpWorker final : public BatchWorker {
     readable_.end_object();
   }
 
-  void flush() {
-    output_(text_);
-    text_.clear();
-  }
-
   TextFormat format_;
-  const Output& output_;
   DumpSummary& summary_;
-  std::span<const Record> pending_;
+  std::size_t done_ = 0;
   std::uint64_t unattributed_samples_ = 0;
   std::string heading_;
   std::string text_;
@@ -89,18 +79,18 @@ class DumpWorker final : public BatchWorker {
 
 DumpSummary write_dump(const Recording& recording, const DumpOptions& options, const Output& output) {
   DumpSummary summary;
+  exporting::TextOutlet outlet{output};
   Reader reader = recording.records(ReadOptions{.order = options.order, .selection = options.selection});
   process_batches(reader, options.threads,
-                  [&] { return std::make_unique<DumpWorker>(options.format, output, summary); });
+                  [&] { return std::make_unique<DumpWorker>(options.format, outlet, summary); });
   summary.late_records = reader.late_records();
   return summary;
 }
 
 DumpSummary write_dump(const Batch& batch, TextFormat format, const Output& output) {
   DumpSummary summary;
-  DumpWorker worker(format, output, summary);
-  worker.work(batch);
-  worker.commit(batch);
+  exporting::TextOutlet outlet{output};
+  DumpWorker(format, outlet, summary).commit(batch);
   return summary;
 }
 

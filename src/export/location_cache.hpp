@@ -1,8 +1,7 @@
 #pragma once
 
-#include <algorithm>
 #include <cstdint>
-#include <span>
+#include <memory>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -14,45 +13,55 @@ namespace perfmill::exporting {
 /// Keeps the bytes that an exporter makes of each location of one StackResolver, in bounded memory.
 class LocationCache {
  public:
+  /// So many bytes after those of a location may be read.
+  static constexpr std::size_t kSlack = 64;
+
   /// Gives `take(std::string_view)` the bytes of each location in turn. For one that is not known,
-  /// `make(const Location&, std::string&)` appends them first; there must be some.
+  /// `make(const Location&, std::string&)` appends them first. They live as long as the owner() does after the call.
   template <class Make, class Take>
-  void for_each(std::span<const Location* const> locations, Make make, Take take) {
-    if (bytes_.size() > kMostBytes) {
-      bytes_.clear();
-      std::ranges::fill(slots_, Slot());
-    }
-    // Each step misses the processor's nearest caches. Taken for all locations at once, the misses overlap.
-    for (const Location* const location : locations) __builtin_prefetch(&slots_[location->key % kSlots]);
-    found_.resize(locations.size());
-    for (std::size_t index = 0; index < locations.size(); ++index) {
-      const Location& location = *locations[index];
-      Slot& slot = slots_[location.key % kSlots];
-      if (slot.size == 0 || slot.key != location.key) [[unlikely]] {
-        const std::size_t start = bytes_.size();
-        make(location, bytes_);
-        slot = {location.key, static_cast<std::uint32_t>(start), static_cast<std::uint32_t>(bytes_.size() - start)};
+  void for_each(const Stack& stack, Make make, Take take) {
+    if (size_ > kMostBytes) forget_all();
+    Slot* const slots = slots_.data();
+    for (std::size_t index = 0; const std::uint64_t key : stack.keys) {
+      Slot& slot = slots[key % kSlots];
+      if (slot.round != round_of(key)) [[unlikely]] {
+        made_.clear();
+        make(*stack.locations[index], made_);
+        slot = keep_made(key);
       }
-      for (std::size_t at = 0; at < slot.size; at += kCacheLine) __builtin_prefetch(&bytes_[slot.start + at]);
-      found_[index] = slot;
+      take(std::string_view(slot.bytes, slot.size));
+      ++index;
     }
-    for (const Slot& slot : found_) take(std::string_view(bytes_.data() + slot.start, slot.size));
   }
+  template <class Make, class Take>
+  void for_each(const Location& location, Make make, Take take) {
+    const Location* const only = &location;
+    for_each({.locations = {&only, 1}, .keys = {&location.key, 1}}, make, take);
+  }
+
+  const auto& owner() const { return blocks_; }
 
  private:
   static constexpr std::size_t kSlots = 1 << 16;
   static constexpr std::size_t kMostBytes = std::size_t{6} << 20;
-  static constexpr std::size_t kCacheLine = 64;
 
+  /// None grows beyond its capacity, so no byte moves.
+  using Blocks = std::vector<std::vector<char>>;
   struct Slot {
-    std::uint64_t key = 0;
-    std::uint32_t start = 0;
+    const char* bytes = nullptr;
     std::uint32_t size = 0;
+    std::uint32_t round = ~std::uint32_t{0};
   };
 
+  /// The rest of the key. Keys count up, and never reach 2^48.
+  static std::uint32_t round_of(std::uint64_t key) { return static_cast<std::uint32_t>(key / kSlots); }
+  Slot keep_made(std::uint64_t key);
+  void forget_all();
+
   std::vector<Slot> slots_ = std::vector<Slot>(kSlots);
-  std::string bytes_;
-  std::vector<Slot> found_;
+  std::shared_ptr<Blocks> blocks_ = std::make_shared<Blocks>();
+  std::size_t size_ = 0;
+  std::string made_;
 };
 
 }  // namespace perfmill::exporting

@@ -14,22 +14,22 @@ void Sites::start_batch() {
   stack_ends_.clear();
 }
 
-inline Sites::Known Sites::find(const Location& location) {
-  const std::size_t slot = location.key % kMostKnown;
+inline Sites::Known Sites::find(std::uint64_t key, const Location& location) {
+  const std::size_t slot = key % kMostKnown;
   if (slot >= known_.size()) known_.resize(slot + 1);
-  if (known_[slot].key != location.key) known_[slot] = learn(location);
+  if (known_[slot].key != key) known_[slot] = learn(location);
   return known_[slot];
 }
 
 void Sites::add_leaf(const Sample& sample, const ThreadState& thread) {
-  leaves_.push_back(sample.ip() ? find(resolver_.leaf(sample, thread)).first : 0);
+  const Location* const leaf = sample.ip() ? &resolver_.leaf(sample, thread) : nullptr;
+  leaves_.push_back(leaf != nullptr ? find(leaf->key, *leaf).first : 0);
 }
 
 void Sites::add_stack(const Sample& sample, const ThreadState& thread) {
   const Stack stack = resolver_.stack(sample, thread);
-  for (const Location* const location : stack.locations) __builtin_prefetch(&location->key);
-  for (const Location* const location : stack.locations) {
-    const Known known = find(*location);
+  for (std::size_t depth = 0; depth < stack.keys.size(); ++depth) {
+    const Known known = find(stack.keys[depth], *stack.locations[depth]);
     for (Index index = known.first; index != known.end; ++index) frames_.push_back(index);
   }
   stack_limits_.push_back(frames_.size());

@@ -51,7 +51,7 @@ class Sites {
     Index end = 0;
   };
 
-  Known find(const Location& location);
+  Known find(std::uint64_t key, const Location& location);
   Known learn(const Location& location);
 
   StackResolver resolver_;

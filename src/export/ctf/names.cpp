@@ -1,7 +1,5 @@
 #include "export/ctf/names.hpp"
 
-#include <array>
-
 namespace perfmill::ctf {
 namespace {
 
@@ -72,7 +70,7 @@ void Namer::append_leaf(const Location& location, EventBuffer& events) {
     put_place(leaf, leaf.frames.back().function);
     move_to(out, scratch_);
   };
-  leaves_.for_each(std::array{&location}, make, appender_to(events));
+  leaves_.for_each(location, make, appender_to(events));
 }
 
 void Namer::append_stack(const Stack& stack, EventBuffer& events) {
@@ -88,7 +86,7 @@ void Namer::append_stack(const Stack& stack, EventBuffer& events) {
     }
     move_to(out, scratch_);
   };
-  frames_.for_each(stack.locations, make, appender_to(events));
+  frames_.for_each(stack, make, appender_to(events));
   events.append_text(name_of(stack.end));
 }
 

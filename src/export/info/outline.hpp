@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-#include "export/field_sink.hpp"
+#include "export/field_writers.hpp"
 #include "perfmill/flags.hpp"
 #include "perfmill/output.hpp"
 
@@ -20,15 +20,9 @@ class Outline {
   FieldSink& sink() const { return sink_; }
   bool is_for_people() const { return is_for_people_; }
 
-  void number(std::string_view name, std::optional<std::uint64_t> value) const {
-    if (value) sink_.number(name, *value);
-  }
-  void signed_number(std::string_view name, std::optional<std::int64_t> value) const {
-    if (value) sink_.signed_number(name, *value);
-  }
-  void hex(std::string_view name, std::optional<std::uint64_t> value) const {
-    if (value) sink_.hex(name, *value);
-  }
+  void number(std::string_view name, std::optional<std::uint64_t> value) const { put(sink_, name, value); }
+  void signed_number(std::string_view name, std::optional<std::int64_t> value) const { put(sink_, name, value); }
+  void hex(std::string_view name, std::optional<std::uint64_t> value) const { put_hex(sink_, name, value); }
   void text(std::string_view name, std::optional<std::string_view> value) const {
     if (value && !value->empty()) sink_.text(name, *value);
   }
@@ -58,7 +52,7 @@ class Outline {
   /// A list with an object for each item, whose members describe(item) gives.
   template <class Items, class Describe>
   void objects(std::string_view name, const Items& items, Describe describe) const {
-    list(name, items, [&](const auto& item) { object({}, [&] { describe(item); }); });
+    if (!items.empty()) put_objects(sink_, name, items, describe);
   }
 
   template <class Items, class Describe>

@@ -62,8 +62,8 @@ void SampleWriter::add_comm(const Sample& sample, const ThreadState& thread) {
 
 void SampleWriter::add_callchain(const Stack& stack) {
   out_.add(R"(,"callchain":[)");
-  entries_.for_each(stack.locations, make_entry, [this](std::string_view entry) { out_.add(entry); });
-  if (!stack.locations.empty()) out_.cut(out_.size() - 1);
+  out_.splice(entries_, stack, make_entry);
+  if (!stack.locations.empty()) out_.drop_last_letter();
   out_.add(']');
   if (stack.end == StackEnd::complete || stack.end == StackEnd::not_recorded) return;
   out_.add(R"(,"stack-end":)");

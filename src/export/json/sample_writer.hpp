@@ -3,17 +3,16 @@
 #include <string>
 
 #include "export/json/plan.hpp"
-#include "export/location_cache.hpp"
-#include "export/script/text.hpp"
+#include "export/text/spliced_text.hpp"
 
 namespace perfmill::json {
 
-using script::Text;
+using exporting::SplicedText;
 
 /// Makes the objects of one worker's samples.
 class SampleWriter {
  public:
-  SampleWriter(const Symbolizer& symbolizer, Text& out) : resolver_(symbolizer), out_(out) {}
+  SampleWriter(const Symbolizer& symbolizer, SplicedText& out) : resolver_(symbolizer), out_(out) {}
 
   void write(const Sample& sample, const ThreadState& thread, const Plan& plan);
 
@@ -24,7 +23,7 @@ class SampleWriter {
   void add_string(std::string_view text);
 
   StackResolver resolver_;
-  Text& out_;
+  SplicedText& out_;
   exporting::LocationCache entries_;
   std::string value_;
   std::string quoted_;

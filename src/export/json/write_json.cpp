@@ -3,19 +3,13 @@
 #include "export/escape.hpp"
 #include "export/json/headers.hpp"
 #include "export/json/sample_writer.hpp"
-#include "export/text_batches.hpp"
+#include "export/text/worker.hpp"
 #include "perfmill/json.hpp"
-#include "perfmill/parallel.hpp"
 #include "stream/selector.hpp"
 
 namespace perfmill {
 namespace json {
 namespace {
-
-/// Stacks grow tenfold as text. So all workers together make only this much ahead of its turn, and the rest when it can
-/// be written at once.
-constexpr std::size_t kMostTextAhead = std::size_t{32} << 20;
-constexpr std::size_t kPieceSize = std::size_t{1} << 20;
 
 SymbolOptions without_source_lines(SymbolOptions options) {
   options.source_lines = false;
@@ -25,28 +19,31 @@ SymbolOptions without_source_lines(SymbolOptions options) {
 /// What the workers share. The commit step has `is_writing`, and the prepare step all else that changes.
 struct Job {
   Job(const Recording& recording, const JsonOptions& options, const Output& destination)
-      : output(destination),
+      : outlet{[this, &destination](std::string_view text) {
+          is_writing = true;
+          destination(text);
+          is_writing = false;
+        }},
         symbolizer(recording, without_source_lines(options.symbols)),
         selector(options.selection, recording.events()),
         statistics(recording, options.selection),
         tracker(recording),
         planner(recording) {}
 
-  const Output& output;
+  exporting::TextOutlet outlet;
   Symbolizer symbolizer;
   /// The reader leaves all samples in, as the drop rates need their number.
   stream::Selector selector;
   StatisticsCollector statistics;
   ProcessTracker tracker;
   Planner planner;
-  std::size_t workers = 0;
   std::uint64_t samples = 0;
   bool is_writing = false;  ///< Stays set if the output throws.
 };
 
-class Worker final : public BatchWorker {
+class Worker final : public exporting::TextWorker {
  public:
-  explicit Worker(Job& job) : job_(job), writer_(job.symbolizer, text_) { ++job.workers; }
+  explicit Worker(Job& job) : TextWorker(job.outlet), job_(job), writer_(job.symbolizer, text_) {}
 
   void prepare(const Batch& batch) override {
     job_.statistics.add(batch);
@@ -61,34 +58,24 @@ class Worker final : public BatchWorker {
     samples_before_ = std::exchange(job_.samples, job_.samples + chosen_.size());
   }
 
-  void work(const Batch& batch) override { write_until(kMostTextAhead / job_.workers, batch); }
-
-  void commit(const Batch& batch) override {
-    while (text_.size() != 0) {
-      job_.is_writing = true;
-      job_.output(text_.view());
-      job_.is_writing = false;
-      text_.clear();
-      write_until(kPieceSize, batch);
-    }
-  }
-
  private:
   struct Chosen {
     std::size_t record;
     const Plan* plan;
   };
 
-  void write_until(std::size_t size, const Batch& batch) {
-    for (; done_ < chosen_.size() && text_.size() < size; ++done_) {
+  void make_text(const Batch& batch, std::size_t size) override {
+    for (; done_ < chosen_.size() && text_.whole_size() < size; ++done_) {
       const auto [index, plan] = chosen_[done_];
       text_.add(samples_before_ + done_ == 0 ? "\n" : ",\n");
       writer_.write(Sample(batch.records()[index]), threads_[index], *plan);
     }
   }
 
+  bool flush(const Output& output) override { return text_.flush(output); }
+
   Job& job_;
-  Text text_{false};
+  SplicedText text_{false};
   SampleWriter writer_;
 
   ThreadStates threads_;
@@ -109,7 +96,7 @@ void close_after(const Error& error, const Output& output) {
 
 JsonSummary write_json(const Recording& recording, const JsonOptions& options, const Output& output) {
   json::Job job(recording, options, output);
-  Reader reader = exporting::records_for_text(recording, {.order = Order::time, .expand_samples = true});
+  Reader reader = recording.records({.order = Order::time, .expand_samples = true});
   output("{\"linux-perf-json-version\":1,\n\"headers\":" + json::headers_text(recording) + ",\n\"samples\":[");
   try {
     process_batches(reader, options.threads, [&job] { return std::make_unique<json::Worker>(job); });

@@ -5,9 +5,11 @@
 #include <string>
 
 #include "export/script/plan.hpp"
-#include "export/script/text.hpp"
+#include "export/text/text.hpp"
 
 namespace perfmill::script {
+
+using exporting::Text;
 
 /// Who was running, where and when. perf shows what is not recorded as -1.
 struct Origin {

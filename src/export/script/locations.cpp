@@ -39,29 +39,26 @@ void add_names(const Location& location, Fields fields, Text& out) {
   add_binary(location, fields, out);
 }
 
-void LocationTexts::add(std::span<const Location* const> locations, Text& out) {
-  // Each step misses the processor's nearest caches. Taken for all frames at once, the misses overlap.
-  constexpr std::size_t kCacheLine = 64;
-  trim();
-  for (const Location* const location : locations) __builtin_prefetch(&slots_[location->key % kSlots]);
-  found_.resize(locations.size());
-  for (std::size_t i = 0; i < locations.size(); ++i) {
-    const std::string_view text = text_of(found_[i] = slot_of(*locations[i]));
-    for (std::size_t at = 0; at < text.size(); at += kCacheLine) __builtin_prefetch(&text[at]);
-  }
-  for (const Slot& slot : found_) out.add(text_of(slot));
+void LocationTexts::add(const Location& location, Text& out) {
+  cache_.for_each(
+      location, [this](const Location& unknown, std::string& text) { text += text_of(unknown); },
+      [&out](std::string_view text) { out.add(text); });
 }
 
-void LocationTexts::fill(Slot& slot, const Location& location) {
-  const std::size_t start = texts_.size();
+void LocationTexts::add(const Stack& stack, SplicedText& out) {
+  out.splice(cache_, stack, [this](const Location& unknown, std::string& text) { text += text_of(unknown); });
+}
+
+std::string_view LocationTexts::text_of(const Location& location) {
+  text_.clear();
   if (style_.is_in_stack) {
     write_stack_lines(location);
   } else {
-    texts_.add_hex(location.address, 16);
-    add_names(location, style_.fields, texts_);
+    text_.add_hex(location.address, 16);
+    add_names(location, style_.fields, text_);
     write_source_line(location, location.frames.front());
   }
-  slot = {location.key, static_cast<std::uint32_t>(start), static_cast<std::uint32_t>(texts_.size() - start)};
+  return text_.view();
 }
 
 void LocationTexts::write_stack_lines(const Location& location) {
@@ -73,31 +70,31 @@ void LocationTexts::write_stack_lines(const Location& location) {
 }
 
 void LocationTexts::write_frame(const Location& location, const Frame& frame) {
-  texts_.add('\t');
-  texts_.add_hex(location.address, 16);
+  text_.add('\t');
+  text_.add_hex(location.address, 16);
   if (style_.fields.has(Field::sym)) {
-    texts_.add(' ');
-    add_symbol(frame.function, location, style_.fields.has(Field::symoff), texts_);
+    text_.add(' ');
+    add_symbol(frame.function, location, style_.fields.has(Field::symoff), text_);
   }
-  if (!frame.is_inlined) add_binary(location, style_.fields, texts_);
+  if (!frame.is_inlined) add_binary(location, style_.fields, text_);
   write_source_line(location, frame);
-  texts_.add(frame.is_inlined ? " (inlined)\n" : "\n");
+  text_.add(frame.is_inlined ? " (inlined)\n" : "\n");
 }
 
 void LocationTexts::write_source_line(const Location& location, const Frame& frame) {
   if (!style_.fields.has(Field::srcline) || !location.mapping.binary) return;
-  texts_.add("\n  ");
+  text_.add("\n  ");
   if (frame.file.empty() && location.has_dwarf) {
-    texts_.add("??:0");
+    text_.add("??:0");
   } else if (frame.file.empty()) {
-    texts_.add_foreign(file_name(location.mapping.binary->name));
-    texts_.add('[');
-    texts_.add_hex(location.linked_address.value_or(location.mapping.to_file_offset(location.address)));
-    texts_.add(']');
+    text_.add_foreign(file_name(location.mapping.binary->name));
+    text_.add('[');
+    text_.add_hex(location.linked_address.value_or(location.mapping.to_file_offset(location.address)));
+    text_.add(']');
   } else {
-    texts_.add_foreign(options_.full_source_paths ? frame.file : file_name(frame.file));
-    texts_.add(':');
-    texts_.add_decimal(frame.line);
+    text_.add_foreign(options_.full_source_paths ? frame.file : file_name(frame.file));
+    text_.add(':');
+    text_.add_decimal(frame.line);
   }
 }
 

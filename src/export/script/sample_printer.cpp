@@ -32,7 +32,7 @@ std::vector<std::uint64_t> addresses_in(const std::vector<std::string>& items) {
 }  // namespace
 
 SamplePrinter::SamplePrinter(const ScriptOptions& options, const Metadata& metadata, StackResolver& resolver,
-                             Columns& columns, History& history, Text& out)
+                             Columns& columns, History& history, SplicedText& out)
     : options_(options),
       resolver_(resolver),
       columns_(columns),
@@ -138,7 +138,7 @@ void SamplePrinter::add_stack() {
   resolver_has_sample_ = true;
   const Stack stack = resolver_.stack(*sample_, *thread_);
   out_.add('\n');
-  texts(true).add(stack.locations, out_);
+  texts(true).add(stack, out_);
   if (stack.end == StackEnd::deferred_part_missing && !sample_->callchain().empty()) {
     // perf shows the cookie in the place of the frames that never came.
     const Words callchain = sample_->callchain();

@@ -13,7 +13,7 @@ namespace perfmill::script {
 class SamplePrinter {
  public:
   SamplePrinter(const ScriptOptions& options, const Metadata& metadata, StackResolver& resolver, Columns& columns,
-                History& history, Text& out);
+                History& history, SplicedText& out);
   SamplePrinter(const SamplePrinter&) = delete;
   SamplePrinter& operator=(const SamplePrinter&) = delete;
 
@@ -40,7 +40,7 @@ class SamplePrinter {
   StackResolver& resolver_;
   Columns& columns_;
   History& history_;
-  Text& out_;
+  SplicedText& out_;
   std::vector<std::string> register_names_;
   std::vector<std::uint64_t> only_addresses_;
   std::deque<LocationTexts> texts_;

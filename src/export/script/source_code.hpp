@@ -7,10 +7,12 @@
 #include <utility>
 #include <vector>
 
-#include "export/script/text.hpp"
+#include "export/text/text.hpp"
 #include "perfmill/symbols.hpp"
 
 namespace perfmill::script {
+
+using exporting::Text;
 
 /// Quotes the source files that debug information names.
 class SourceCode {

@@ -4,12 +4,14 @@
 #include <string>
 #include <vector>
 
-#include "export/script/text.hpp"
+#include "export/text/text.hpp"
 #include "perfmill/metadata.hpp"
 #include "perfmill/sample.hpp"
 
 // How perf spells the values of a sample that are more than a number.
 namespace perfmill::script {
+
+using exporting::Text;
 
 std::string upper_case(std::string_view name);
 

@@ -2,18 +2,12 @@
 
 #include "export/script/sample_printer.hpp"
 #include "export/script/side_band.hpp"
-#include "export/text_batches.hpp"
-#include "perfmill/parallel.hpp"
+#include "export/text/worker.hpp"
 #include "perfmill/script.hpp"
 
 namespace perfmill {
 namespace script {
 namespace {
-
-/// Stacks grow thirtyfold as text. So all workers together make only this much ahead of its turn, and the rest when it
-/// can be written at once.
-constexpr std::size_t kMostTextAhead = std::size_t{32} << 20;
-constexpr std::size_t kPieceSize = std::size_t{1} << 20;
 
 constexpr Fields kFieldsWithHistory{Field::data_src, Field::cgroup, Field::srccode};
 
@@ -30,7 +24,7 @@ struct Job {
   Job(const Recording& source, const ScriptOptions& given, const Output& destination)
       : recording(source),
         options(given),
-        output(destination),
+        outlet{destination},
         planner(source, given),
         symbolizer(source, symbol_options(given, planner)),
         tracker(source),
@@ -38,28 +32,26 @@ struct Job {
 
   const Recording& recording;
   const ScriptOptions& options;
-  const Output& output;
+  exporting::TextOutlet outlet;
   Planner planner;
   Symbolizer symbolizer;
   ProcessTracker tracker;
   StatisticsCollector statistics;
-  std::size_t workers = 0;
   std::uint64_t guest_samples = 0;
   std::set<const Plan*> unprintable;
   History history;
 };
 
-class Worker final : public BatchWorker {
+class Worker final : public exporting::TextWorker {
  public:
   explicit Worker(Job& job)
-      : job_(job),
+      : TextWorker(job.outlet),
+        job_(job),
         names_cgroups_(job.planner.may_show({Field::cgroup})),
         resolver_(job.symbolizer),
         text_(job.options.escape),
         columns_(job.options, job.recording.metadata().clock_data, job.history.time_base),
-        samples_(job.options, job.recording.metadata(), resolver_, columns_, job.history, text_) {
-    ++job.workers;
-  }
+        samples_(job.options, job.recording.metadata(), resolver_, columns_, job.history, text_) {}
 
   void prepare(const Batch& batch) override {
     job_.statistics.add(batch);
@@ -78,15 +70,7 @@ class Worker final : public BatchWorker {
   }
 
   void work(const Batch& batch) override {
-    if (!needs_history_) print_until(kMostTextAhead / job_.workers, batch);
-  }
-
-  void commit(const Batch& batch) override {
-    flush();
-    while (done_ < lines_.size()) {
-      print_until(kPieceSize, batch);
-      flush();
-    }
+    if (!needs_history_) TextWorker::work(batch);
   }
 
  private:
@@ -122,8 +106,8 @@ class Worker final : public BatchWorker {
     return cpus.empty() || !cpu || cpus.contains(*cpu);
   }
 
-  void print_until(std::size_t size, const Batch& batch) {
-    for (; done_ < lines_.size() && text_.size() < size; ++done_) {
+  void make_text(const Batch& batch, std::size_t size) override {
+    for (; done_ < lines_.size() && text_.whole_size() < size; ++done_) {
       const auto [index, plan] = lines_[done_];
       const Record& record = batch.records()[index];
       if (const auto sample = record.as<Sample>()) {
@@ -134,6 +118,8 @@ class Worker final : public BatchWorker {
     }
   }
 
+  bool flush(const Output& output) override { return text_.flush(output); }
+
   void print_other(const Record& record, const ThreadState& thread, const Plan* plan) {
     if (const auto cgroup = record.as<Cgroup>(); cgroup && names_cgroups_) {
       job_.history.cgroups[cgroup->id()] = cgroup->path();
@@ -143,15 +129,10 @@ class Worker final : public BatchWorker {
     add_side_band(record, thread, resolver_, text_);
   }
 
-  void flush() {
-    if (text_.size() != 0) job_.output(text_.view());
-    text_.clear();
-  }
-
   Job& job_;
   const bool names_cgroups_;
   StackResolver resolver_;
-  Text text_;
+  SplicedText text_;
   Columns columns_;
   SamplePrinter samples_;
 
@@ -177,9 +158,9 @@ void check_script_fields(std::span<const std::string> fields) { script::choose_f
 
 ScriptSummary write_script(const Recording& recording, const ScriptOptions& options, const Output& output) {
   script::Job job(recording, options, output);
-  Reader reader = exporting::records_for_text(recording, {.order = options.records.rounds ? Order::file : Order::time,
-                                                          .expand_samples = true,
-                                                          .selection = options.selection});
+  Reader reader = recording.records({.order = options.records.rounds ? Order::file : Order::time,
+                                     .expand_samples = true,
+                                     .selection = options.selection});
   process_batches(reader, options.threads, [&job] { return std::make_unique<script::Worker>(job); });
   return {.guest_samples = job.guest_samples,
           .late_records = reader.late_records(),

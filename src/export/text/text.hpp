@@ -10,11 +10,14 @@
 
 #include "perfmill/bytes.hpp"
 
-namespace perfmill::script {
+namespace perfmill::exporting {
 
 /// Text that is being put together. A `width` is a minimum, and pads on the left unless the name says otherwise.
 class Text {
  public:
+  /// So many bytes after the end may be read and written.
+  static constexpr std::size_t kSlack = 64;
+
   /// With `escapes`, add_foreign() makes control characters visible.
   explicit Text(bool escapes) : escapes_(escapes) { grow(0); }
 
@@ -55,9 +58,6 @@ class Text {
   void add_hex(std::uint64_t value, std::size_t width = 0, char fill = ' ');
 
  private:
-  /// So many bytes after the end may be written.
-  static constexpr std::size_t kSlack = 32;
-
   static constexpr std::uint64_t kEightDigits = 100'000'000;
 
   /// A byte for each of eight digits, the first in the lowest. Each step divides all lanes at once, by multiplying.
@@ -101,4 +101,4 @@ class Text {
   std::string escaped_;
 };
 
-}  // namespace perfmill::script
+}  // namespace perfmill::exporting

@@ -1,8 +1,8 @@
-#include "export/script/text.hpp"
+#include "export/text/text.hpp"
 
 #include "export/escape.hpp"
 
-namespace perfmill::script {
+namespace perfmill::exporting {
 
 void Text::add_long_decimal(std::uint64_t value, std::size_t width, char fill) {
   add_decimal(value / kEightDigits, width - std::min<std::size_t>(width, 8), fill);
@@ -33,4 +33,4 @@ std::string_view Text::escaped(std::string_view text) {
   return escaped_;
 }
 
-}  // namespace perfmill::script
+}  // namespace perfmill::exporting

@@ -1,0 +1,92 @@
+#include "export/text/spliced_text.hpp"
+
+#include <utility>
+
+namespace perfmill::exporting {
+namespace {
+
+constexpr std::size_t kBufferSize = 256 << 10;
+constexpr std::size_t kBlockSize = 64;
+constexpr std::size_t kPiecesAhead = 8;
+static_assert(Text::kSlack >= kBlockSize && LocationCache::kSlack >= kBlockSize);
+
+using Block [[gnu::vector_size(kBlockSize), gnu::aligned(1), gnu::may_alias]] = char;
+
+/// Always the same amount, as a loop of varying length would cost more than the blocks that are not needed.
+void prefetch(std::string_view piece) {
+  for (std::size_t block = 0; block < 4; ++block) __builtin_prefetch(piece.data() + block * kBlockSize);
+}
+
+}  // namespace
+
+class SplicedText::Writer {
+ public:
+  static void write(SplicedText& text, const Output& output) {
+#ifdef __x86_64__
+    // The processors before those with VBMI2 lower their clock for such wide moves.
+    if (__builtin_cpu_supports("avx512vbmi2")) return write_widely(text, output);
+#endif
+    Writer(text, output).write_all();
+  }
+
+ private:
+  Writer(SplicedText& text, const Output& output) : text_(text), output_(output), buffer_(text.buffer_.data()) {}
+
+#ifdef __x86_64__
+  [[gnu::target("avx512f")]] static void write_widely(SplicedText& text, const Output& output) {
+    Writer(text, output).write_all();
+  }
+#endif
+
+  [[gnu::always_inline]] void write_all() {
+    const std::string_view own = text_.view();
+    const std::string_view* const pieces = text_.pieces_.data();
+    const std::size_t last = text_.piece_count_ - 1;
+    Splice done;
+    for (const Splice splice : text_.splices_) {
+      add({own.data() + done.place, splice.place - done.place});
+      for (std::size_t index = done.pieces_end; index < splice.pieces_end; ++index) {
+        prefetch(pieces[std::min(index + kPiecesAhead, last)]);
+        add(pieces[index]);
+      }
+      done = splice;
+    }
+    add(own.substr(done.place));
+    if (size_ != 0) output_({buffer_, size_});
+  }
+
+  [[gnu::always_inline]] void add(std::string_view piece) {
+    if (size_ + piece.size() > kBufferSize) [[unlikely]] {
+      if (size_ != 0) output_({buffer_, std::exchange(size_, 0)});
+      if (piece.size() > kBufferSize) return output_(piece);
+    }
+    // The sizes vary too much for memcpy, which branches on them several times.
+    for (std::size_t at = 0; at < piece.size(); at += kBlockSize) {
+      *reinterpret_cast<Block*>(buffer_ + size_ + at) = *reinterpret_cast<const Block*>(piece.data() + at);
+    }
+    size_ += piece.size();
+  }
+
+  const SplicedText& text_;
+  const Output& output_;
+  char* buffer_;
+  std::size_t size_ = 0;
+};
+
+bool SplicedText::flush(const Output& output) {
+  const bool has_text = whole_size() != 0;
+  if (spliced_size_ != 0) {
+    buffer_.resize(kBufferSize + kBlockSize);
+    Writer::write(*this, output);
+  } else if (has_text) {
+    output(view());
+  }
+  clear();
+  splices_.clear();
+  owners_.clear();
+  piece_count_ = 0;
+  spliced_size_ = 0;
+  return has_text;
+}
+
+}  // namespace perfmill::exporting
