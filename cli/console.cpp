@@ -1,10 +1,12 @@
 #include "console.hpp"
 
+#include <fcntl.h>
 #include <poll.h>
 #include <unistd.h>
 
 #include <cerrno>
 #include <cstdio>
+#include <mutex>
 #include <system_error>
 
 #include "perfmill/error.hpp"
@@ -26,9 +28,19 @@ void say(const std::string& lead, std::string_view message) {
   std::fputs((lead + " " + printable(message) + "\n").c_str(), stderr);
 }
 
+/// A pipe holds 64 KiB unless asked for more, and its two ends then take turns instead of working side by side.
+void widen_output_pipe() {
+  constexpr int kUsuallyAllowed = 1 << 20;
+  const int size = ::fcntl(STDOUT_FILENO, F_GETPIPE_SZ);
+  if (size > 0 && size < kUsuallyAllowed) ::fcntl(STDOUT_FILENO, F_SETPIPE_SZ, kUsuallyAllowed);
+}
+
 void expect_results() {
-  static const bool go_to_terminal = ::isatty(STDOUT_FILENO) != 0;
-  if (go_to_terminal) ProgressLine::get().end();
+  static std::once_flag first;
+  std::call_once(first, [] {
+    widen_output_pipe();
+    if (::isatty(STDOUT_FILENO) != 0) ProgressLine::get().end();
+  });
 }
 
 }  // namespace

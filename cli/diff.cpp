@@ -27,13 +27,12 @@ class DiffCommand : public Command {
     flags_.declare(options);
   }
 
-  void check(const Options& /*options*/) const override {
-    if (!after_) throw UsageError("two recordings are needed: perfmill diff BEFORE AFTER");
-    flags_.check();
-  }
+  void check(const Options& /*options*/) const override { flags_.check(); }
 
   void run(Session& session) override {
-    const std::string later_path = after_.value_or("");
+    if (!after_) after_ = session.take_operand_beside_input();
+    if (!after_) throw UsageError("two recordings are needed: perfmill diff BEFORE AFTER");
+    const std::string later_path = *after_;
     const Recording& later = session.second_recording(later_path);
     ReportOptions report = flags_.report({ReportKey::symbol});
     report.threads = session.threads();

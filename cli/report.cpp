@@ -17,7 +17,8 @@ class ReportCommand : public Command {
   void declare(Options& options) override {
     options.flag("--children", orders_by_total_, "Order by total share rather than by self");
     options.text("--function", "NAME", function_, "Show the callers and callees of this function");
-    options.flag("-b,--branches", shows_branches_, "Show the hottest and the most mispredicted branches");
+    options.flag("-b,--branch-stack,--branches", shows_branches_,
+                 "Show the hottest and the most mispredicted branches");
     options.flag("--memory", shows_memory_, "Show loads and stores by level of the memory hierarchy");
     flags_.declare(options);
     options.flag("--stdio", is_without_effect_, "Taken for perf's sake: it is always so");

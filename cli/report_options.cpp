@@ -24,6 +24,7 @@ void ReportFlags::declare(Options& options) {
   options.flag("--csv", is_csv_, "Write CSV");
   options.flag("--no-children", ignores_stacks_, "Do not read stacks: there are then no totals");
   options.flag("--off-cpu", off_cpu_, "Add the time that threads waited, from context switches");
+  options.flag("-f,--force", is_without_effect_, "Taken for perf's sake: it is always so");
   declare_selection(options, selection_);
   symbols_.declare(options);
 }

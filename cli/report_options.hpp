@@ -27,6 +27,7 @@ class ReportFlags {
   bool is_csv_ = false;
   bool ignores_stacks_ = false;
   bool off_cpu_ = false;
+  bool is_without_effect_ = false;
   Selection selection_;
   SymbolFlags symbols_{/*inlines_unless_told=*/false};
 };

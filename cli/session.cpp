@@ -2,6 +2,8 @@
 
 #include <unistd.h>
 
+#include <utility>
+
 #include "borrowing.hpp"
 #include "console.hpp"
 #include "damage.hpp"
@@ -48,6 +50,10 @@ void Session::declare(Options& options) {
 std::string Session::input() const {
   if (input_option_ && input_argument_) throw UsageError("the recording is given twice, with and without -i");
   return input_option_.value_or(input_argument_.value_or("perf.data"));
+}
+
+std::optional<std::string> Session::take_operand_beside_input() {
+  return input_option_ ? std::exchange(input_argument_, std::nullopt) : std::nullopt;
 }
 
 Recording Session::open(const std::string& path) {

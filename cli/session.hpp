@@ -26,6 +26,8 @@ class Session {
   const Recording& second_recording(const std::string& path);
   /// The path of the first, as it was given.
   std::string input() const;
+  /// For a command with two operands: where -i stands for the first, what was taken for that is the second.
+  std::optional<std::string> take_operand_beside_input();
   unsigned threads() const { return threads_; }
 
   /// Damage is then still told, but does not show in the status.

@@ -132,9 +132,6 @@ TEST(Compatibility, EveryFlagOfEveryCommandHasACase) {
     }
   }
 
-  // diff lists these, but takes both its recordings by position.
-  used["diff"].insert({"-i", "--input"});
-
   const std::string help = run_perfmill({"--help"}).out;
   for (const std::string& flag : flags_in(help)) EXPECT_TRUE(used.contains(flag)) << flag;
   const std::vector<std::string> lines = lines_of(help.substr(help.find("Commands:")));
