@@ -11,7 +11,8 @@ namespace perfmill {
 /// A set of CPUs, by the kernel's numbers.
 class CpuSet {
  public:
-  /// From the kernel's list form, such as `0-3,8`. Throws Error (damaged) for anything else, and as insert() does.
+  /// From the kernel's list form, such as `0-3,8`. Throws Error (invalid_argument) for anything else, and as insert()
+  /// does.
   static CpuSet parse(std::string_view list);
 
   /// Adds `first` to `last`, both included; nothing if `first` is greater. Throws Error for a number beyond any

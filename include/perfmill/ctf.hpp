@@ -18,13 +18,13 @@ struct CtfOptions {
   /// Give the clock the offset that makes it the time of day. The recording needs Metadata::clock_data.
   bool time_of_day = false;
   /// Leaves out the other samples, and the loss of other times and CPUs.
-  Selection selection;
+  Selection selection{};
   /// An earlier trace in the directory may be replaced. Other contents never are.
   bool replace = false;
   /// 0 chooses by the number of CPUs. The trace is the same for any number.
   unsigned threads = 0;
   /// If set, samples also get their names, and each binary in them an event. `source_lines` adds nothing to the trace.
-  std::optional<SymbolOptions> symbols;
+  std::optional<SymbolOptions> symbols{};
   /// Store every record as it was written, so that Recording::open() takes the trace. It excludes the above
   /// `selection` and `symbols`.
   bool raw = false;

@@ -14,7 +14,7 @@ struct DumpOptions {
   /// 0 chooses by the number of CPUs. The output is the same for any number.
   unsigned threads = 0;
   /// Of the samples as they are stored.
-  Selection selection;
+  Selection selection{};
 };
 
 struct DumpSummary {

@@ -10,8 +10,8 @@
 namespace perfmill {
 
 struct FilterOptions {
-  Selection selection;
-  WriteOptions write;
+  Selection selection{};
+  WriteOptions write{};
 };
 
 struct FilterSummary {

@@ -13,11 +13,11 @@ namespace perfmill {
 
 /// A recording as a flame graph shows it.
 struct FlameGraphInput {
-  std::string name;  ///< For the page's title, such as the file's name.
+  std::string name{};  ///< For the page's title, such as the file's name.
   /// The page has a timeline if it was built with `time_slices`, of which 256 suit a screen.
-  Profile profile;
+  Profile profile{};
   /// Those of diagnose(). Without them, the page says nothing of the recording's health.
-  std::optional<std::vector<Finding>> findings;
+  std::optional<std::vector<Finding>> findings{};
 };
 
 struct FlameGraphOptions {

@@ -12,9 +12,9 @@ namespace perfmill {
 
 struct JsonOptions {
   /// Leaves out the other samples. The loss stays that of the whole recording.
-  Selection selection;
+  Selection selection{};
   /// `source_lines` has no effect.
-  SymbolOptions symbols;
+  SymbolOptions symbols{};
   /// 0 chooses by the number of CPUs. The text is the same for any number.
   unsigned threads = 0;
 };

@@ -33,8 +33,8 @@ class NamedSample : public Sample {
 };
 
 struct NamingOptions {
-  Selection selection;
-  SymbolOptions symbols;
+  Selection selection{};
+  SymbolOptions symbols{};
 };
 
 /// One pass over a recording's samples, as perf counts them and in time order, for range-for. It joins a Reader, a

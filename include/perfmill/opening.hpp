@@ -44,10 +44,10 @@ struct OpenOptions {
   bool spool = false;
   /// A recording of the same boot, and a tracefs or a copy of one, to borrow missing event names and tracepoint formats
   /// from. Opening then checks every payload, and throws Error (invalid_argument) for what does not fit.
-  std::string like;
-  std::string tracefs;
+  std::string like{};
+  std::string tracefs{};
   /// Called after each MiB or so of every pass, by whichever thread is reading. It must not use the Recording.
-  std::function<void(const ReadProgress&)> on_progress;
+  std::function<void(const ReadProgress&)> on_progress{};
 };
 
 }  // namespace perfmill

@@ -13,7 +13,7 @@ struct OutputFileOptions {
   /// A file that is there already may be replaced.
   bool replace = false;
   /// What the output is made from, and so may never replace.
-  std::vector<Recording> sources;
+  std::vector<Recording> sources{};
 };
 
 /// A file for an exporter's output, which appears whole or not at all. Standard output (`-`), a pipe or a device is

@@ -14,8 +14,8 @@ namespace perfmill {
 
 /// Each distinction that is asked for makes more entries.
 struct ProfileOptions {
-  Selection selection;
-  SymbolOptions symbols;
+  Selection selection{};
+  SymbolOptions symbols{};
   /// Without them, a stack is just the sample's own address.
   bool stacks = true;
   bool by_cpu = false;  ///< Fills Entry::cpu.

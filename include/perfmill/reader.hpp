@@ -36,7 +36,7 @@ struct ReadOptions {
   std::size_t memory_budget = std::size_t{48} << 20;
   /// Leaves out the other samples, after any expansion; records that are not samples all stay. In file order, `comms`
   /// takes a pass of its own first.
-  Selection selection;
+  Selection selection{};
 };
 
 /// Consecutive records, and a share in the memory that they point into. It may be copied, kept after the Recording is

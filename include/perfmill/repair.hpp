@@ -21,9 +21,9 @@ struct PerfVersion {
 };
 
 struct RepairOptions {
-  WriteOptions write;
+  WriteOptions write{};
   /// The perf that has to read the result, from 6.1 up. Otherwise it takes one as new as the recorder.
-  std::optional<PerfVersion> for_perf;
+  std::optional<PerfVersion> for_perf{};
 };
 
 /// Writes all that can be read of a recording as one whole file, in one pass. Recording::damage() then tells what

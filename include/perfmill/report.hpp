@@ -19,8 +19,8 @@ std::string_view name_of(ReportKey);
 
 /// What makes a row, for all kinds of report.
 struct ReportOptions {
-  /// `symbol` and `address` bring `dso` with them.
-  std::vector<ReportKey> keys{ReportKey::symbol};
+  /// `symbol` and `address` bring `dso` with them. Empty for `symbol`; for branches `address`, and for memory none.
+  std::vector<ReportKey> keys{};
   /// Inlined functions count by themselves, rather than as part of the symbol that holds them.
   bool inline_frames = false;
   /// 0 chooses by the number of CPUs. The report is the same for any number.
@@ -98,7 +98,7 @@ struct BranchRow {
 
 /// Of a profile with `branches`, the most taken first. Throws Error (invalid_argument) for a key that is not about
 /// code.
-Report<BranchRow> report_branches(const Profile& profile, const ReportOptions& options = {{ReportKey::address}});
+Report<BranchRow> report_branches(const Profile& profile, const ReportOptions& options = {});
 
 /// The accesses of one kind that one level served.
 struct MemoryRow {
@@ -119,7 +119,7 @@ struct MemoryRow {
 };
 
 /// Of a profile with `accesses`, the most sampled first. Throws as report_branches() does.
-Report<MemoryRow> report_memory(const Profile& profile, const ReportOptions& options = {{}});
+Report<MemoryRow> report_memory(const Profile& profile, const ReportOptions& options = {});
 
 /// One cost in two profiles.
 struct CostChange {

@@ -31,24 +31,24 @@ struct ScriptRecords {
 /// They stand for `perf script`'s flags.
 struct ScriptOptions {
   /// The arguments of perf's `-F`, in order, such as `+pid,-period` or `trace:time,trace`.
-  std::vector<std::string> fields;
+  std::vector<std::string> fields{};
   bool nanoseconds = false;  ///< `--ns`.
   ScriptTime time = ScriptTime::clock;
   bool callchains = true;          ///< False for `-G`.
   bool full_source_paths = false;  ///< `--full-source-path`.
-  ScriptRecords records;
+  ScriptRecords records{};
   /// Spell text from the recording and its binaries as printable() does.
   bool escape = false;
 
   /// Of the samples as perf counts them.
-  Selection selection;
+  Selection selection{};
   /// Only the samples whose own address is in one of these binaries, by path or file name, and one of these symbols.
   /// A symbol in hexadecimal also stands for that address.
-  std::vector<std::string> only_binaries;
-  std::vector<std::string> only_symbols;
+  std::vector<std::string> only_binaries{};
+  std::vector<std::string> only_symbols{};
 
   /// `source_lines` is not heeded: the fields decide.
-  SymbolOptions symbols;
+  SymbolOptions symbols{};
   /// 0 chooses by the number of CPUs. The output is the same for any number.
   unsigned threads = 0;
 };

@@ -12,8 +12,8 @@ namespace perfmill {
 
 /// Nanoseconds on the recording's clock, both ends included. An empty end is open.
 struct TimeRange {
-  std::optional<std::uint64_t> first;
-  std::optional<std::uint64_t> last;
+  std::optional<std::uint64_t> first{};
+  std::optional<std::uint64_t> last{};
 
   /// From perf's `START,STOP` in seconds, such as `819.4,820` or `,820`. Throws Error (invalid_argument).
   static TimeRange parse(std::string_view text);
@@ -25,15 +25,15 @@ struct TimeRange {
 /// Some of a recording's samples: those that match one item of each member that is not empty. A sample that lacks the
 /// field does not match.
 struct Selection {
-  TimeRange time;
-  std::vector<std::int32_t> pids;
-  std::vector<std::int32_t> tids;
+  TimeRange time{};
+  std::vector<std::int32_t> pids{};
+  std::vector<std::int32_t> tids{};
   /// The thread's name at the time of the sample. The idle task is `swapper`.
-  std::vector<std::string> comms;
+  std::vector<std::string> comms{};
   /// By Record::origin_cpu().
-  CpuSet cpus;
+  CpuSet cpus{};
   /// By Event::name(). Where no event has just that name, `cycles` also stands for `cycles:u` and `cycles/period=9/`.
-  std::vector<std::string> events;
+  std::vector<std::string> events{};
 
   /// It selects by pid, tid or name.
   bool narrows_threads() const { return !pids.empty() || !tids.empty() || !comms.empty(); }

@@ -17,14 +17,14 @@ namespace perfmill {
 /// Where to look for names, and how much to tell. An empty path is not used.
 struct SymbolOptions {
   /// The recording machine's root, or a copy of it. With one, this machine's own files and kernel are not used.
-  std::string symfs;
+  std::string symfs{};
   /// Searched by build id and by path, beside `/usr/lib/debug`. An unpacked `perf archive` is such a directory.
-  std::vector<std::string> debug_directories;
+  std::vector<std::string> debug_directories{};
   /// perf's cache, usually `~/.debug`.
-  std::string build_id_cache;
+  std::string build_id_cache{};
   /// A copy of the recording machine's `/proc/kallsyms`, and its kernel's ELF file.
-  std::string kallsyms;
-  std::string vmlinux;
+  std::string kallsyms{};
+  std::string vmlinux{};
   /// Ask the servers that libdebuginfod is set up with, through DEBUGINFOD_URLS, for what is not found here.
   bool debuginfod = false;
 
@@ -154,8 +154,8 @@ class StackResolver {
   StackResolver& operator=(StackResolver&& other) noexcept;
   ~StackResolver();
 
-  /// From the callchain, the LBR call stack or the stack dump; or else the sample's own address. It lives until the
-  /// next call.
+  /// From the callchain, the LBR call stack or the stack dump; or else the sample's own address. Asking again for
+  /// the same record gives the same stack, at no cost.
   Stack stack(const Sample& sample, const ThreadState& thread);
   /// The sample's own address alone.
   const Location& leaf(const Sample& sample, const ThreadState& thread);

@@ -29,13 +29,13 @@ std::string_view name_of(Table);
 struct TableOptions {
   Table table = Table::samples;
   /// For Table::tracepoint: the event's name, such as `sched:sched_switch`.
-  std::string event;
+  std::string event{};
   /// In this order. Empty for the default ones.
-  std::vector<std::string> columns;
+  std::vector<std::string> columns{};
   /// Only for samples and tracepoints.
-  Selection selection;
+  Selection selection{};
   /// The columns decide `source_lines`, and whether symbols are read at all.
-  SymbolOptions symbols;
+  SymbolOptions symbols{};
   /// They run only while a batch is being asked for. 0 chooses by the number of CPUs.
   unsigned threads = 0;
   /// A batch ends soon after this many rows, or sooner where the rows are very large.

@@ -14,7 +14,7 @@ CpuSet CpuSet::parse(std::string_view list) {
     const bool is_range = item.find('-') != std::string_view::npos;
     const auto first = format::to_number<std::uint32_t>(format::take_until(item, '-'));
     const auto last = is_range ? format::to_number<std::uint32_t>(item) : first;
-    if (!first || !last || *first > *last) throw Error(ErrorCode::damaged, "a list of CPUs is malformed");
+    if (!first || !last || *first > *last) throw Error(ErrorCode::invalid_argument, "a list of CPUs is malformed");
     ranges.push_back({*first, *last});
   }
   // In ascending order every insertion is at the end.

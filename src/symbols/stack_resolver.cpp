@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <bit>
 #include <deque>
+#include <tuple>
 #include <utility>
 
 #include "symbols/stack/stack_walker.hpp"
@@ -19,36 +20,11 @@ class StackResolver::Cache {
 
   Stack stack(const Sample& sample, const ThreadState& thread) {
     start_sample(sample);
-    const StackEnd end = walker_.walk(sample, thread, addresses_);
-    if (end == StackEnd::not_recorded && addresses_.empty() && sample.ip()) {
-      addresses_.push_back({*sample.ip(), sample.record().cpu_mode()});
-    }
-    ++tally_.stack_ends[static_cast<std::size_t>(end)];
-    const std::size_t depth = addresses_.size();
-    if (stack_.size() < depth) {
-      stack_.resize(depth);
-      stack_keys_.resize(depth);
-    }
-    const Location** location = stack_.data();
-    std::uint64_t* key = stack_keys_.data();
-    // Copied, as the compiler must take each store below for a change to the originals.
-    const std::uint64_t user = thread.user.version();
-    const std::uint64_t kernel = thread.kernel.version();
-    const auto tag_for = [=](CpuMode mode) { return tag_of(mode, mode == CpuMode::kernel ? kernel : user); };
-    // The table is too large for the nearest caches. Asked for together, its misses overlap.
-    for (const symbols::StackAddress where : addresses_) {
-      __builtin_prefetch(&slots_[home_of(where.address, tag_for(where.cpu_mode))]);
-    }
-    for (const symbols::StackAddress where : addresses_) {
-      const std::uint64_t tag = tag_for(where.cpu_mode);
-      const Slot* slot = &slots_[home_of(where.address, tag)];
-      if (slot->address != where.address || slot->space != tag || !slot->is_plain) [[unlikely]] {
-        slot = &counted(find(where, thread));
-      }
-      *location++ = &slot->entry->location;
-      *key++ = slot->key;
-    }
-    return {std::span(stack_).first(depth), std::span(stack_keys_).first(depth), end};
+    // Another pass may give the same record in another form, or with other mappings.
+    const std::tuple form(sample.record().is_derived(), thread.user.version(), thread.kernel.version());
+    if (std::exchange(latest_form_, form) != form) latest_.reset();
+    if (!latest_) latest_ = walk(sample, thread);
+    return *latest_;
   }
 
   const Location& leaf(const Sample& sample, const ThreadState& thread) {
@@ -86,6 +62,39 @@ class StackResolver::Cache {
     bool is_plain : 1 = false;  ///< It is in use, its binary has no problem, and its name holds at any time.
   };
 
+  Stack walk(const Sample& sample, const ThreadState& thread) {
+    const StackEnd end = walker_.walk(sample, thread, addresses_);
+    if (end == StackEnd::not_recorded && addresses_.empty() && sample.ip()) {
+      addresses_.push_back({*sample.ip(), sample.record().cpu_mode()});
+    }
+    ++tally_.stack_ends[static_cast<std::size_t>(end)];
+    const std::size_t depth = addresses_.size();
+    if (stack_.size() < depth) {
+      stack_.resize(depth);
+      stack_keys_.resize(depth);
+    }
+    const Location** location = stack_.data();
+    std::uint64_t* key = stack_keys_.data();
+    // Copied, as the compiler must take each store below for a change to the originals.
+    const std::uint64_t user = thread.user.version();
+    const std::uint64_t kernel = thread.kernel.version();
+    const auto tag_for = [=](CpuMode mode) { return tag_of(mode, mode == CpuMode::kernel ? kernel : user); };
+    // The table is too large for the nearest caches. Asked for together, its misses overlap.
+    for (const symbols::StackAddress where : addresses_) {
+      __builtin_prefetch(&slots_[home_of(where.address, tag_for(where.cpu_mode))]);
+    }
+    for (const symbols::StackAddress where : addresses_) {
+      const std::uint64_t tag = tag_for(where.cpu_mode);
+      const Slot* slot = &slots_[home_of(where.address, tag)];
+      if (slot->address != where.address || slot->space != tag || !slot->is_plain) [[unlikely]] {
+        slot = &counted(find(where, thread));
+      }
+      *location++ = &slot->entry->location;
+      *key++ = slot->key;
+    }
+    return {std::span(stack_).first(depth), std::span(stack_keys_).first(depth), end};
+  }
+
   void start_sample(const Sample& sample) {
     start_record(sample.record());
     // A caller may ask for both the stack and the leaf.
@@ -98,6 +107,7 @@ class StackResolver::Cache {
     time_ = record.time().value_or(0);
     if (std::exchange(last_record_, identity) == identity) return;
     is_counted_ = false;
+    latest_.reset();
     const std::size_t kept = keys_ - keys_at_reset_;
     if (kept < kLeastShare || kept * shared_->resolvers.load(std::memory_order_relaxed) < kMostLocations) return;
     keys_at_reset_ = keys_;
@@ -222,6 +232,8 @@ class StackResolver::Cache {
 
   std::optional<std::pair<std::uint64_t, std::size_t>> last_record_;
   bool is_counted_ = false;
+  std::optional<Stack> latest_;  ///< That record's, once it was asked for.
+  std::tuple<bool, std::uint64_t, std::uint64_t> latest_form_;
   std::uint64_t time_ = 0;
   std::vector<symbols::StackAddress> addresses_;
   std::vector<const Location*> stack_;

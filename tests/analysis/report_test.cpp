@@ -45,6 +45,13 @@ Shares function_shares(const std::string& name) {
 }
 
 // The values of these are from perf 7.2's `report --symfs --no-inline`, with `--children` or `--no-children`.
+TEST(ReportKeys, EachKindOfReportKeepsItsOwnBesideOtherOptions) {
+  const Profile profile;
+  EXPECT_THAT(report_costs(profile, {.threads = 1}).keys, ElementsAre(ReportKey::dso, ReportKey::symbol));
+  EXPECT_THAT(report_branches(profile, {.threads = 1}).keys, ElementsAre(ReportKey::dso, ReportKey::address));
+  EXPECT_THAT(report_memory(profile, {.threads = 1}).keys, ElementsAre());
+}
+
 TEST(ReportAsPerf, CountsRecursionOnce) {
   EXPECT_EQ(function_shares("x86_64-callgraph-fp"), (Shares{{"worker", {6356, 44}},
                                                             {"middle", {6311, 0}},

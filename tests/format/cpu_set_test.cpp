@@ -29,6 +29,8 @@ TEST(CpuSet, RefusesOtherText) {
   for (const char* list : {"x", "1-", "-1", "3-1", "1,,2", "1-2-3", "99999999999", "0-4294967295"}) {
     EXPECT_THROW(CpuSet::parse(list), Error) << list;
   }
+  EXPECT_THAT([] { CpuSet::parse("x"); },
+              testing::Throws<Error>(testing::Property(&Error::code, ErrorCode::invalid_argument)));
 }
 
 }  // namespace

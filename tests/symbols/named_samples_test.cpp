@@ -94,6 +94,17 @@ TEST_F(Naming, LocationsOutliveAnyNumberOfOthersOfTheirSample) {
   EXPECT_THAT(seen, ElementsAre("parse", "main", "parse", "emit", "parse", "main", "parse", "emit"));
 }
 
+TEST_F(Naming, AStackThatIsAskedForTwiceCountsOnce) {
+  scene.sample(0, {address_of(1), address_of(0)}, 1);
+  NamedSamples samples = open();
+  for (const NamedSample& sample : samples) {
+    const Stack first = sample.stack();
+    EXPECT_EQ(sample.stack().keys.size(), 2U);
+    EXPECT_EQ(first.locations[0]->symbol, "parse");
+  }
+  EXPECT_THAT(samples.symbolizer().summary().stack_ends, ElementsAre(Pair(StackEnd::complete, 1)));
+}
+
 TEST_F(Naming, TheSummaryCountsEachSampleThatWasAskedForOnce) {
   scene.builder.kernel_record(PERF_RECORD_MMAP,
                               scene.builder.encoder().u32(7).u32(7).u64(0x200000).u64(0x1000).u64(0).cstr("/gone"),

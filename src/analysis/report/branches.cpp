@@ -8,7 +8,7 @@ namespace perfmill {
 
 Report<BranchRow> report_branches(const Profile& profile, const ReportOptions& options) {
   using Index = Profile::Index;
-  const analysis::SiteLabels labels(profile, options);
+  const analysis::SiteLabels labels(profile, options, {ReportKey::address});
   labels.require_only_code("branches");
 
   std::vector<std::vector<BranchRow>> all(profile.events.size());

@@ -41,7 +41,7 @@ std::vector<bool> find_function(std::string_view function, const SiteLabels& lab
 }  // namespace
 
 Report<CallRow> report_calls(const Profile& profile, std::string_view function, const ReportOptions& options) {
-  const SiteLabels labels(profile, options);
+  const SiteLabels labels(profile, options, {ReportKey::symbol});
   labels.require_only_code("callers and callees");
   if (!labels.has(ReportKey::symbol))
     throw Error(ErrorCode::invalid_argument, "callers and callees need the key symbol");

@@ -132,7 +132,7 @@ std::vector<std::vector<CostRow>> sum_costs(const Profile& profile, const SiteLa
 }  // namespace analysis
 
 Report<CostRow> report_costs(const Profile& profile, const ReportOptions& options, CostOrder order) {
-  const analysis::SiteLabels labels(profile, options);
+  const analysis::SiteLabels labels(profile, options, {ReportKey::symbol});
   const auto rank = [order](const CostRow& row) {
     const std::uint64_t total = row.total.value_or(row.self).period;
     return std::tuple(order == CostOrder::total ? total : row.self.period, row.self.period, total);

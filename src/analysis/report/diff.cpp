@@ -89,9 +89,10 @@ Diff diff_profiles(const Profile& before, const Profile& after, const ReportOpti
     // Otherwise each of its functions would seem to be new, or gone.
     if (unnamed.contains(label.dso)) label = {.dso = label.dso, .address = label.address};
   };
-  const analysis::SiteLabels labels(before, options, rename);
+  const analysis::SiteLabels labels(before, options, {ReportKey::symbol}, rename);
   const auto earlier_rows = analysis::sum_costs(before, labels, options.threads);
-  const auto later_rows = analysis::sum_costs(after, analysis::SiteLabels(after, options, rename), options.threads);
+  const auto later_rows =
+      analysis::sum_costs(after, analysis::SiteLabels(after, options, {ReportKey::symbol}, rename), options.threads);
 
   Diff diff{
       .keys = labels.keys(), .renamed = {renamed.begin(), renamed.end()}, .unnamed = {unnamed.begin(), unnamed.end()}};

@@ -34,7 +34,7 @@ std::optional<MemoryRow::Latency> summarize(const Histogram& histogram) {
 }  // namespace
 
 Report<MemoryRow> report_memory(const Profile& profile, const ReportOptions& options) {
-  const analysis::SiteLabels labels(profile, options);
+  const analysis::SiteLabels labels(profile, options, {});
   labels.require_only_code("memory accesses");
 
   struct Sum {

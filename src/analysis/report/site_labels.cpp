@@ -15,8 +15,9 @@ namespace analysis {
 
 bool is_about_code(ReportKey key) { return key >= ReportKey::dso; }
 
-SiteLabels::SiteLabels(const Profile& profile, const ReportOptions& options, const Rename& rename) {
-  for (const ReportKey key : options.keys) {
+SiteLabels::SiteLabels(const Profile& profile, const ReportOptions& options, const std::vector<ReportKey>& usual,
+                       const Rename& rename) {
+  for (const ReportKey key : options.keys.empty() ? usual : options.keys) {
     if (!has(key)) keys_.push_back(key);
   }
   if (!has(ReportKey::dso)) {

@@ -17,7 +17,9 @@ class SiteLabels {
   /// Labels that it makes equal are one.
   using Rename = std::function<void(ReportLabel&)>;
 
-  SiteLabels(const Profile& profile, const ReportOptions& options, const Rename& rename = {});
+  /// `usual` stands in where the options have no keys.
+  SiteLabels(const Profile& profile, const ReportOptions& options, const std::vector<ReportKey>& usual,
+             const Rename& rename = {});
 
   /// Those of the options, each once, and those that they bring with them.
   const std::vector<ReportKey>& keys() const { return keys_; }

@@ -3,7 +3,10 @@
 namespace perfmill::format {
 namespace {
 
-CpuSet read_cpus(Cursor& cursor) { return CpuSet::parse(cursor.string()); }
+CpuSet read_cpus(Cursor& cursor) try { return CpuSet::parse(cursor.string()); } catch (const Error& error) {
+  if (error.code() != ErrorCode::invalid_argument) throw;
+  throw Error(ErrorCode::damaged, error.what());
+}
 
 /// perf writes -1 for what it could not find out.
 std::optional<std::uint32_t> read_if_known(Cursor& cursor) {
