@@ -30,10 +30,11 @@ constexpr std::array kCounterparts{
 std::string advice_on_command(const std::string& typed, const Commands& commands) {
   const auto* const counterpart = std::ranges::find(kCounterparts, typed, &Counterpart::of_perf);
   if (counterpart != kCounterparts.end()) return "; " + std::string(counterpart->advice);
-  std::vector<std::string> names{"--help", "--version"};
+  std::vector<std::string> names{"--help", "--version", "--generate"};
   for (const auto& command : commands) names.push_back(command->about().name);
   std::error_code ignored;
-  if (const auto meant = nearest(typed, names)) return "; did you mean '" + *meant + "'?";
+  if (const auto meant = nearest(typed == "-V" ? "--version" : typed.substr(0, typed.find('=')), names))
+    return "; did you mean '" + *meant + "'?";
   const bool is_early = typed.starts_with('-') || std::filesystem::exists(typed, ignored);
   return is_early ? "; the command comes first, as in `perfmill report FILE`" : "";
 }
@@ -47,13 +48,16 @@ Command& find_command(const std::string& typed, const Commands& commands) {
 
 [[noreturn]] void refuse(const std::vector<std::string>& unexpected, const CommandPage& page) {
   // A mistyped option's value is unexpected too, and may push the recording out of its place.
-  const auto option = std::ranges::find_if(
-      unexpected, [](const std::string& text) { return text.size() > 1 && text[0] == '-' && text != "--"; });
-  if (option == unexpected.end()) throw UsageError("'" + unexpected.back() + "' is one argument too many");
+  const auto is_option = [](const std::string& text) { return text.size() > 1 && text[0] == '-'; };
+  const auto option = std::ranges::find_if(unexpected, is_option);
+  if (option == unexpected.end() || *option == "--")
+    throw UsageError("'" + unexpected.back() + "' is one argument too many");
   const std::string typed = option->substr(0, option->find('='));
   const auto meant = nearest(typed, page.option_names());
   throw UsageError(page.about.name + " has no option " + typed + (meant ? "; did you mean " + *meant + "?" : ""));
 }
+
+bool asks_for_help(std::string_view word) { return word == "-h" || word == "--help" || word == "help"; }
 
 CommandPage page_of(Command& command, Session& session) {
   CommandPage page{command.about()};
@@ -83,9 +87,9 @@ Command* parse_command_line(std::span<const char* const> arguments, const Comman
     print("perfmill " PERFMILL_VERSION "\n");
   } else if (first == "--generate") {
     print(generate(rest, pages_of(commands, session)));
-  } else if (first == "-h" || first == "--help" || first == "help") {
-    print(rest.empty() ? overview(pages_of(commands, session))
-                       : help(page_of(find_command(rest[0], commands), session)));
+  } else if (asks_for_help(first)) {
+    print(rest.empty() || asks_for_help(rest[0]) ? overview(pages_of(commands, session))
+                                                 : help(page_of(find_command(rest[0], commands), session)));
   } else {
     Command& command = find_command(first, commands);
     CommandPage page = page_of(command, session);

@@ -41,10 +41,15 @@ void Options::refuse(const std::string& names, const std::string& why) {
   }
 }
 
+const Option* Options::find(const std::string& name) const {
+  const auto has_name = [&name](const Option& option) { return std::ranges::count(option.names(), name) != 0; };
+  const auto found = std::ranges::find_if(all_, has_name);
+  return found != all_.end() ? &*found : nullptr;
+}
+
 bool Options::was_given(const std::string& name) const {
-  return std::ranges::any_of(all_, [&name](const Option& option) {
-    return option.was_given && std::ranges::count(option.names(), name) != 0;
-  });
+  const Option* const option = find(name);
+  return option != nullptr && option->was_given;
 }
 
 }  // namespace perfmill::cli

@@ -61,6 +61,8 @@ class Options {
 
   std::span<Option> all() { return all_; }
   std::span<const Option> all() const { return all_; }
+  /// Null if none has that name.
+  const Option* find(const std::string& name) const;
   /// Once the command line is parsed.
   bool was_given(const std::string& name) const;
 

@@ -9,6 +9,7 @@ CLI::Option* bind(const Option& option, CLI::App& app) {
   if (option.flag != nullptr) return app.add_flag(option.declared, *option.flag);
   const auto take_each = [&option](const CLI::results_t& values) {
     if (option.is_refused()) option.take("");
+    if (values.size() > 1 && !option.is_repeatable) throw UsageError(option.names().back() + " is given twice");
     try {
       for (const std::string& text : values) option.take(text);
     } catch (const std::runtime_error& error) {
@@ -18,13 +19,30 @@ CLI::Option* bind(const Option& option, CLI::App& app) {
   };
   CLI::Option* const bound = app.add_option(option.declared, take_each)->type_name(option.what);
   if (option.is_refused()) bound->expected(0, 1);
-  if (option.is_refused() || option.is_repeatable) bound->multi_option_policy(CLI::MultiOptionPolicy::TakeAll);
+  if (!option.is_operand()) bound->multi_option_policy(CLI::MultiOptionPolicy::TakeAll);
   return bound;
+}
+
+/// CLI11 would take the next argument for the value of `--output=`, and any value after a flag's `=`.
+void check_values(std::span<const char* const> arguments, const Options& options) {
+  for (std::size_t index = 0; index < arguments.size(); ++index) {
+    const std::string_view argument = arguments[index];
+    if (argument == "--") return;
+    const std::string name(argument.substr(0, argument.find('=')));
+    const Option* const option = name.starts_with('-') ? options.find(name) : nullptr;
+    if (option == nullptr || option->is_refused()) continue;
+    if (option->flag != nullptr) {
+      if (name != argument) throw UsageError(name + " takes no value");
+    } else if (name == argument ? ++index == arguments.size() : name.size() + 1 == argument.size()) {
+      throw UsageError(name + " needs a value: " + option->what);
+    }
+  }
 }
 
 }  // namespace
 
 Parsed parse_options(std::span<const char* const> arguments, Options& options) {
+  check_values(arguments, options);
   CLI::App app;
   std::vector<const CLI::Option*> bound;
   for (const Option& option : options.all()) bound.push_back(bind(option, app));

@@ -60,8 +60,11 @@ Recording Session::open(const std::string& path) {
   open_options_.cancel = &stop_requested();
   open_options_.temp_directory = temp_directory();
   open_options_.on_progress = [](const ReadProgress& progress) { ProgressLine::get().update(progress); };
+  if (path == "-" ? is_pipe(STDIN_FILENO) : is_pipe(path)) {
+    outlast_the_producer();
+    ProgressLine::get().end();  // The producer, or its workload, may be using the terminal.
+  }
   ProgressLine::get().start();
-  if (path == "-" ? is_pipe(STDIN_FILENO) : is_pipe(path)) outlast_the_producer();
   if (path != "-") return Recording::open(path, open_options_);
   if (::isatty(STDIN_FILENO) != 0) throw UsageError("standard input is a terminal, not a recording");
   return Recording::open_descriptor(STDIN_FILENO, open_options_);

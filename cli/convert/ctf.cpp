@@ -16,6 +16,7 @@ class Ctf : public Conversion {
   }
 
   void run(Session& session, const ConvertFlags& flags, const std::string& target) override {
+    if (target == "-") throw UsageError("a CTF trace is a directory, and cannot go to standard output");
     if (raw_ && (has_names_ || !flags.selection.is_everything())) {
       throw UsageError("--raw keeps every record as it is, so it takes no selection and no --symbols");
     }

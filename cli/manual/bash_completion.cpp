@@ -49,7 +49,7 @@ std::string action_for(const Option& option) {
 }  // namespace
 
 std::string bash_completion(std::span<const CommandPage> pages) {
-  std::vector<std::string> commands;
+  std::vector<std::string> commands{"help"};
   std::string cases;
   for (const CommandPage& page : pages) {
     cases += "    *:" + commands.emplace_back(page.about.name) + ")\n      case $before in\n";

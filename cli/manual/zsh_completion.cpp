@@ -43,7 +43,9 @@ std::string case_of(const CommandPage& page) {
 }  // namespace
 
 std::string zsh_completion(std::span<const CommandPage> pages) {
-  std::string out = "#compdef perfmill\n# From `perfmill --generate zsh`.\n\nlocal -a commands=(\n";
+  std::string out =
+      "#compdef perfmill\n# From `perfmill --generate zsh`.\n\nlocal -a commands=(\n  'help:Show the options of a "
+      "command'\n";
   for (const CommandPage& page : pages) out += "  '" + page.about.name + ":" + escaped(page.about.summary) + "'\n";
   out += R"()
 

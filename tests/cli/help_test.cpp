@@ -60,6 +60,20 @@ TEST(Help, SuggestsWhatWasMeant) {
   EXPECT_THAT(complaint({"--generate", "fish"}), HasSubstr("none of man, bash, zsh"));
 }
 
+TEST(Help, NoOptionTakesAValueThatWasNotMeantForIt) {
+  const TempDir dir;
+  const std::string bytes = read_file(recording_path("x86_64-fork-exec.data"));
+  const std::string path = dir.write("mine.data", bytes);
+  EXPECT_THAT(complaint({"flamegraph", "-i", path, "-f", "--output=", path}), HasSubstr("--output needs a value"));
+  EXPECT_EQ(read_file(path), bytes);
+  EXPECT_THAT(complaint({"dump", path, "--order"}), HasSubstr("--order needs a value"));
+  EXPECT_THAT(complaint({"stats", path, "--json=0"}), HasSubstr("--json takes no value"));
+  EXPECT_THAT(complaint({"repair", path, "-o", "a", "-o", "b"}), HasSubstr("--output is given twice"));
+  EXPECT_THAT(complaint({"convert", path, "--to-ctf", "-"}), HasSubstr("is a directory"));
+  EXPECT_THAT(complaint({"info", "--", path, "-b"}), HasSubstr("'-b' is one argument too many"));
+  EXPECT_EQ(run_perfmill({"stats", "--comm", "--json=", "--", path}).status, 0);
+}
+
 TEST(Help, ManPageRendersWithoutWarnings) {
   const Outcome page = run({"groff", "-man", "-ww", "-Tascii", "-P-cbou"}, run_perfmill({"--generate", "man"}).out);
   EXPECT_EQ(page.err, "");

@@ -19,17 +19,21 @@ std::string on_terminal(const std::string& command) {
   return read_file(dir / "screen");
 }
 
-TEST(Terminal, ShowsProgressAndErasesItBeforeTheResults) {
-  const std::string screen =
-      on_terminal("{ cat piped.data; until grep -q working screen; do sleep 0.05; done; } | $PERFMILL stats -");
-  EXPECT_THAT(screen, testing::ContainsRegex("working, [0-9]+ s\x1b\\[K\r\r\x1b\\[K[^\x1b]*cpu-clock[^\x1b]*$"));
+// Opening a FIFO for the output makes the work last until its reader comes.
+TEST(Terminal, ShowsProgressAndErasesItBeforeAMessage) {
+  const std::string screen = on_terminal(
+      "mkfifo out; { until grep -q working screen; do sleep 0.05; done; cat out >json; } & "
+      "$PERFMILL convert --to-json out piped.data");
+  EXPECT_THAT(screen, testing::ContainsRegex("working, [0-9]+ s\x1b\\[K\r\r\x1b\\[Kperfmill: wrote"));
 }
 
 TEST(Terminal, ShowsNoProgressInAPipe) {
-  const std::string slowly = "{ cat piped.data; sleep 0.8; } | $PERFMILL stats -";
-  const std::string screen =
-      on_terminal(slowly + " | cat & " + slowly + " 2>errors & export TERM=dumb; " + slowly + "; wait; cat errors");
-  EXPECT_THAT(screen, HasSubstr("cpu-clock"));
+  const std::string screen = on_terminal(R"sh(mkfifo a b c d; { sleep 0.8; cat a b c d >json; } &
+    $PERFMILL convert --to-json a piped.data | cat &
+    cat piped.data | $PERFMILL convert --to-json b - &
+    $PERFMILL convert --to-json c piped.data 2>errors &
+    TERM=dumb $PERFMILL convert --to-json d piped.data; wait; cat errors)sh");
+  for (const std::string name : {"a", "b", "c", "d"}) EXPECT_THAT(screen, HasSubstr("samples to " + name));
   EXPECT_THAT(screen, Not(HasSubstr("working")));
 }
 
