@@ -3,6 +3,7 @@
 import argparse
 import fnmatch
 import os
+import shutil
 import statistics
 import sys
 from pathlib import Path
@@ -10,8 +11,18 @@ from pathlib import Path
 from bench import live
 from bench.inputs import NO_ROUNDS, input_path
 from bench.measure import can_run, measure, run_once, warm
-from bench.programs import BUILD, GIVEN, MissingProgramError
-from bench.rows import COPY, INPUTS_WITHOUT_ROUNDS, PEAK_GROWTH_LIMIT, ROWS, SCALING_FILES, SCALING_FLOOR, Row
+from bench.programs import BUILD, GIVEN, ROOT, MissingProgramError
+from bench.rows import (
+    COPY,
+    INPUTS_WITHOUT_ROUNDS,
+    PEAK_GROWTH_LIMIT,
+    ROWS,
+    SCALING_FILES,
+    SCALING_FLOOR,
+    STARTUP_COMMANDS,
+    STARTUP_LIMIT_SECONDS,
+    Row,
+)
 
 MISSED = " **missed**"
 Cells = dict[str, str]
@@ -102,6 +113,20 @@ def scaling_cells(options: argparse.Namespace) -> Cells:
     }
 
 
+def startup_cells(name: str, options: argparse.Namespace) -> Cells:
+    command = f"{{perfmill}} {STARTUP_COMMANDS[name]} -i {{input}}"
+    foreign = Path(shutil.copy(ROOT / "tests/recordings/x86_64-callgraph-fp.data", options.inputs / "foreign.data"))
+    [bare], [named] = (
+        measure([command], recording, 5 * options.runs, options.patience)
+        for recording in (foreign, input_path(options.inputs, "tiny"))
+    )
+    return {
+        "Work": f"startup/{name}",
+        "No binaries": judged(f"{bare.seconds * 1000:.0f} ms", bare.seconds < STARTUP_LIMIT_SECONDS),
+        "Recorded here": f"{named.seconds * 1000:.0f} ms",
+    }
+
+
 def print_line(cells: Cells, is_first: bool) -> None:
     if is_first:
         print("\n| " + " | ".join(cells) + " |\n|---" + "|---:" * (len(cells) - 1) + "|")
@@ -145,6 +170,9 @@ def main() -> int:
                     print(f"skipped {row.name}/{name}, for lack of a peer", file=sys.stderr)
                     continue
                 print_line(lines[-1], is_first=len(lines) == printed + 1)
+    for index, name in enumerate(name for name in STARTUP_COMMANDS if is_chosen(f"startup/{name}")):
+        lines.append(startup_cells(name, options))
+        print_line(lines[-1], is_first=index == 0)
     if is_chosen("scaling/flat"):
         lines.append(scaling_cells(options))
         print_line(lines[-1], is_first=True)

@@ -12,7 +12,7 @@ from bench.programs import program
 
 @dataclass(frozen=True)
 class Recipe:
-    megabytes: int  # The size is capped, so that it is the same on a fast and a slow machine.
+    megabytes: int  # The size is capped, so that it is the same on a fast and a slow machine. 0 for one second's worth.
     workload: str
     options: str
 
@@ -23,6 +23,7 @@ RECIPES = {
     "trace": Recipe(250, "syscalls", "-e raw_syscalls:sys_enter,raw_syscalls:sys_exit,sched:sched_switch"),
     "dwarf": Recipe(250, "cpu", "-e cpu-clock -F 4000 --sample-cpu --call-graph dwarf"),
     "zstd": Recipe(25, "cpu", "-e cpu-clock -c 20000 --sample-cpu -g -z"),
+    "tiny": Recipe(0, "cpu", "-e cpu-clock -F 99 -g"),
 }
 
 NO_ROUNDS = "-no-rounds"
@@ -51,7 +52,7 @@ def input_path(directory: Path, name: str, scale: int = 1) -> Path:
 def record(recipe: Recipe, scale: int, path: Path) -> None:
     megabytes = recipe.megabytes * scale
     command = ["perf", "record", "-N", "-m", "8M", f"--max-size={megabytes}M", "-o", str(path), *recipe.options.split()]
-    workload = [str(program("workload")), recipe.workload, "4", "3600"]
+    workload = [str(program("workload")), recipe.workload, "4", "3600" if megabytes else "1"]
     # perf ends the workload with a signal when the size is reached, and passes that on as its status.
     result = subprocess.run([*command, "--", *workload], capture_output=True, text=True, check=False)
     if not path.exists() or path.stat().st_size < megabytes << 20:

@@ -131,3 +131,20 @@ SCALING_FLOOR = 1.7
 PEAK_GROWTH_LIMIT = 1.25
 # The memory of a row is also checked on these, if it has the input that they are made from.
 INPUTS_WITHOUT_ROUNDS = ["stacks-no-rounds", "zstd-no-rounds"]
+
+# Each takes less than so long on a tiny recording from another machine. With the binaries at hand, their size decides.
+STARTUP_LIMIT_SECONDS = 0.02
+STARTUP_COMMANDS = {
+    "info": "info",
+    "stats": "stats",
+    "doctor": "doctor",
+    "dump": "dump",
+    "script": "script",
+    "script-no-inline": "script --no-inline",
+    "report": "report",
+    "diff": "diff {input}",
+    "flamegraph": "flamegraph -o {output}",
+    "convert": "convert --to-ctf {output}",
+    "repair": "repair -o {output}",
+    "filter": "filter --event cpu-clock -o {output}",
+}
