@@ -4,6 +4,7 @@
 #include <utility>
 #include <vector>
 
+#include "io/huge_pages.hpp"
 #include "perfmill/profile.hpp"
 
 namespace perfmill::analysis {
@@ -60,7 +61,9 @@ class IndexTable {
   }
 
   void grow() {
-    for (const Slot& slot : std::exchange(slots_, std::vector<Slot>(2 * slots_.size()))) {
+    std::vector<Slot> larger = io::large_table<Slot>(2 * slots_.size());
+    larger.resize(2 * slots_.size());
+    for (const Slot& slot : std::exchange(slots_, std::move(larger))) {
       if (slot.row != kNone) probe(slot.hash, [](Index /*row*/) { return false; }) = slot;
     }
   }

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <tuple>
 
+#include "io/huge_pages.hpp"
+
 namespace perfmill::analysis {
 namespace {
 
@@ -15,7 +17,10 @@ Index next_of(const std::vector<Row>& table) {
 /// A table grows fourfold, as room that is never touched costs no memory, and each copy costs page faults.
 template <class Row>
 void make_room(std::vector<Row>& rows, std::size_t more) {
-  if (rows.capacity() - rows.size() < more) rows.reserve(std::max(4 * rows.capacity(), rows.size() + more));
+  if (rows.capacity() - rows.size() >= more) return;
+  std::vector<Row> larger = io::large_table<Row>(std::max(4 * rows.capacity(), rows.size() + more));
+  larger.assign(rows.begin(), rows.end());
+  rows.swap(larger);
 }
 
 template <class Row>
