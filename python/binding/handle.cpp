@@ -51,8 +51,11 @@ bool has_findings(const TableSummary& summary) {
 /// Stands between a consumer and the library's stream, to let go of the GIL, heed signals and warn.
 class Relay {
  public:
-  Relay(const Handle& handle, const TableOptions& options, Shared on_findings)
-      : handle_(handle), on_findings_(std::move(on_findings)), pass_(handle.tables().export_stream(options, &inner_)) {}
+  Relay(const Handle& handle, const TableOptions& options, Shared on_findings, Stream::Failure failure)
+      : handle_(handle),
+        on_findings_(std::move(on_findings)),
+        failure_(std::move(failure)),
+        pass_(handle.tables().export_stream(options, &inner_)) {}
   Relay(const Relay&) = delete;
   Relay& operator=(const Relay&) = delete;
   ~Relay() { inner_.release(&inner_); }
@@ -88,8 +91,12 @@ class Relay {
       if (status_ != 0) std::rethrow_exception(pass_.failure());
       if (out.release == nullptr) tell_findings();
     } catch (const Raised& raised) {
-      raised.repeat_if_interruption();
-      if (on_findings_) raised.forget();
+      if (failure_) {
+        *failure_ = std::current_exception();
+      } else {
+        raised.repeat_if_interruption();
+        raised.forget();
+      }
       status_ = EIO;
       message_ = raised.what();
     } catch (const std::exception& error) {
@@ -108,6 +115,7 @@ class Relay {
 
   Handle handle_;
   Shared on_findings_;
+  Stream::Failure failure_;  ///< Null if the consumer is another library, which cannot ask for it.
   ArrowArrayStream inner_{};
   TablePass pass_;
   int status_ = 0;
@@ -146,11 +154,17 @@ void Handle::use(const std::function<void(const Recording&)>& work) const {
 
 Stream::Stream(const Handle& handle, const TableOptions& options, nb::handle on_findings) {
   const Shared callback = on_findings.is_none() ? nullptr : share(on_findings);
+  if (!callback) failure_ = std::make_shared<std::exception_ptr>();
   capsule_ = capsule_of<ArrowArrayStream>("arrow_array_stream", [&](ArrowArrayStream* out) {
-    auto relay = std::make_unique<Relay>(handle, options, callback);
+    auto relay = std::make_unique<Relay>(handle, options, callback, failure_);
     pass_ = relay->pass();
     *out = {Relay::get_schema, Relay::get_next, Relay::get_last_error, Relay::release, relay.release()};
   });
+}
+
+void Stream::raise_failure() const {
+  if (failure_ && *failure_) std::rethrow_exception(*failure_);
+  if (const std::exception_ptr failure = pass().failure()) std::rethrow_exception(failure);
 }
 
 nb::object schema_capsule(const std::function<void(ArrowSchema*)>& fill) {

@@ -36,16 +36,21 @@ class Handle {
 /// A pass over a table, which one consumer can take.
 class Stream {
  public:
+  using Failure = std::shared_ptr<std::exception_ptr>;
+
   /// `on_findings(summary)` is called at the end, if the pass met damage, loss or disorder. It may raise.
-  /// With None, the caller must look at pass() itself, and rethrow its failure.
+  /// With None, the caller must look at pass() itself, and call raise_failure().
   Stream(const Handle& handle, const TableOptions& options, nb::handle on_findings);
 
   nb::object capsule() const { return capsule_; }
   const TablePass& pass() const { return *pass_; }
+  /// Throws what ended the pass, if anything did. For Ctrl-C that is the KeyboardInterrupt, not the library's error.
+  void raise_failure() const;
 
  private:
   nb::object capsule_;
   std::optional<TablePass> pass_;
+  Failure failure_;
 };
 
 nb::object schema_capsule(const std::function<void(ArrowSchema*)>& fill);

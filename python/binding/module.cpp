@@ -111,9 +111,7 @@ void define_tables(nb::module_& module) {
              const std::optional<TableSummary> summary = stream.pass().summary();
              return summary ? to_python(*summary) : nb::none();
            })
-      .def("raise_failure", [](const Stream& stream) {
-        if (const std::exception_ptr failure = stream.pass().failure()) std::rethrow_exception(failure);
-      });
+      .def("raise_failure", &Stream::raise_failure);
 }
 
 }  // namespace

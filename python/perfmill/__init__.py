@@ -15,6 +15,7 @@ from perfmill._errors import (
     NotARecordingError,
     ReadError,
     RecordingWarning,
+    SymbolWarning,
     UnsupportedError,
 )
 from perfmill._findings import BinaryProblem, Damage, SymbolSummary, TableSummary
@@ -40,6 +41,7 @@ __all__ = [
     "Selection",
     "SymbolOptions",
     "SymbolSummary",
+    "SymbolWarning",
     "Table",
     "TableSummary",
     "UnsupportedError",

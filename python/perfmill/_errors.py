@@ -45,3 +45,7 @@ class DamageWarning(RecordingWarning):
 
 class LossWarning(RecordingWarning):
     """Records were lost while the recording was made."""
+
+
+class SymbolWarning(RecordingWarning):
+    """Names are missing or doubtful. Only Dask DataFrames give it: a Table has its `summary` for that."""

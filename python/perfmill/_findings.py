@@ -9,7 +9,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
-from perfmill._errors import DamageWarning, LossWarning, RecordingWarning
+from perfmill._errors import DamageWarning, LossWarning, RecordingWarning, SymbolWarning
 
 if TYPE_CHECKING:
     from perfmill._core import _Damage, _Summary, _Symbols
@@ -128,6 +128,14 @@ def warnings_of_pass(name: str, summary: TableSummary) -> Iterator[RecordingWarn
         yield LossWarning(f"{name}: {lost} records were lost while it was recorded")
     if unattributed := summary.statistics["unattributed_samples"]:
         yield RecordingWarning(f"{name}: the event of {unattributed} samples cannot be told, so they have no row")
+
+
+def warnings_of_names(name: str, symbols: SymbolSummary) -> Iterator[RecordingWarning]:
+    if problems := symbols.problems:
+        yield SymbolWarning(
+            f"{name}: names are missing or doubtful for {len(problems)} of its binaries, "
+            f"such as {problems[0].name}: {problems[0].reason}"
+        )
 
 
 def warn(findings: Iterable[RecordingWarning]) -> None:

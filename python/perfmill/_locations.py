@@ -5,9 +5,10 @@ import glob
 import os
 import posixpath
 import tempfile
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -15,9 +16,11 @@ import fsspec
 from fsspec.implementations.local import LocalFileSystem
 
 import perfmill
-from perfmill._options import StrPath, SymbolOptions
+from perfmill._options import StrPath, SymbolOptions, listed
 
 NAMES_IN_A_TREE = ("*.data", "*.data.*")
+# Copies in the making, as rsync names them, and what `perf archive` writes.
+NAMES_PASSED_OVER = (".*", "*.tar", "*.tar.bz2", "*.tar.gz", "*.tar.xz", "*.tar.zst")
 
 
 @dataclass(frozen=True)
@@ -65,7 +68,8 @@ def _version_of(filesystem: fsspec.AbstractFileSystem, path: str) -> str:
 
 
 def _has_a_recordings_name(path: str) -> bool:
-    return any(fnmatch.fnmatchcase(posixpath.basename(path), pattern) for pattern in NAMES_IN_A_TREE)
+    matches = partial(fnmatch.fnmatchcase, posixpath.basename(path))
+    return any(map(matches, NAMES_IN_A_TREE)) and not any(map(matches, NAMES_PASSED_OVER))
 
 
 def _is_recording_directory(filesystem: fsspec.AbstractFileSystem, path: str) -> bool:
@@ -114,10 +118,10 @@ def _matches(filesystem: fsspec.AbstractFileSystem, path: str) -> list[str]:
     return [*recordings, *(name for name in found.keys() - directories if posixpath.dirname(name) not in recordings)]
 
 
-def find_recordings(sources: StrPath | Sequence[StrPath], storage_options: Mapping[str, Any] | None) -> list[Location]:
+def find_recordings(sources: StrPath | Iterable[StrPath], storage_options: Mapping[str, Any] | None) -> list[Location]:
     """Each source is a recording, a pattern, or a tree. A recording that several names lead to is listed once."""
     found: dict[str, Location] = {}
-    all_sources = [sources] if isinstance(sources, str | os.PathLike) else sources
+    all_sources = [sources] if isinstance(sources, str | os.PathLike) else listed("source", sources)
     for source in all_sources:
         filesystem, path = fsspec.url_to_fs(os.fspath(source), **(storage_options or {}))
         matches = _matches(filesystem, path)

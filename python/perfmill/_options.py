@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, TypeAlias, TypedDict
 
@@ -15,6 +15,7 @@ class Selection(TypedDict, total=False):
     """Keyword arguments that narrow samples to those which match one item of each.
 
     A sample that lacks the field does not match. An empty list is an error, and so is a field that no event records.
+    None is as if the keyword were not given.
 
     Attributes:
         time: The first and the last nanosecond, both included; None leaves an end open.
@@ -25,12 +26,12 @@ class Selection(TypedDict, total=False):
         events: Unless an event has just that name, "cycles" also stands for "cycles:u" and "cycles/period=9/".
     """
 
-    time: tuple[int | None, int | None]
-    pids: int | Iterable[int]
-    tids: int | Iterable[int]
-    cpus: int | Iterable[int]
-    comms: str | Iterable[str]
-    events: str | Iterable[str]
+    time: tuple[int | None, int | None] | None
+    pids: int | Iterable[int] | None
+    tids: int | Iterable[int] | None
+    cpus: int | Iterable[int] | None
+    comms: str | Iterable[str] | None
+    events: str | Iterable[str] | None
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -69,22 +70,50 @@ def listed(name: str, value: object) -> list[Any]:
 
 
 def plain_selection(selection: Selection) -> dict[str, object]:
-    first, last = selection.get("time", (None, None))
-    plain: dict[str, object] = {name: [] for name in Selection.__annotations__}
+    plain: dict[str, list[Any]] = {name: [] for name in Selection.__annotations__}
     for name, value in selection.items():
         if name not in plain:
             raise TypeError(f"unexpected keyword argument {name!r}")
-        plain[name] = listed(name, value)
-    return plain | {"first": first, "last": last}
+        plain[name] = [] if value is None else listed(name, value)
+    if len(plain["time"]) not in (0, 2):
+        raise InvalidArgumentError("`time` is a pair of the first and the last nanosecond")
+    first, last = plain["time"] or (None, None)
+    return {**plain, "first": first, "last": last}
+
+
+def _debug_directories(symbols: SymbolOptions) -> list[StrPath]:
+    return listed("debug_directories", symbols.debug_directories) if symbols.debug_directories else []
+
+
+def with_absolute_paths(symbols: SymbolOptions) -> SymbolOptions:
+    """For workers, which have working directories of their own."""
+
+    def absolute(path: StrPath | None) -> Path | None:
+        return Path(path).absolute() if path else None
+
+    return replace(
+        symbols,
+        symfs=absolute(symbols.symfs),
+        debug_directories=[Path(path).absolute() for path in _debug_directories(symbols)],
+        build_id_cache=absolute(symbols.build_id_cache),
+        kallsyms=absolute(symbols.kallsyms),
+        vmlinux=absolute(symbols.vmlinux),
+    )
+
+
+def require_readable(symbols: SymbolOptions) -> None:
+    """The library checks this too, but its error cannot be told from that of a bad recording."""
+    for path in filter(None, [symbols.symfs, symbols.kallsyms, symbols.vmlinux, *_debug_directories(symbols)]):
+        if not os.access(path, os.R_OK):
+            raise InvalidArgumentError(f"`symbols` names {path}, which is missing or cannot be read")
 
 
 def plain_symbols(symbols: SymbolOptions) -> dict[str, object]:
     home = os.environ.get("HOME")
     perfs_cache = os.environ.get("PERF_BUILDID_DIR") or (home and Path(home, ".debug"))
-    directories = symbols.debug_directories
     return {
         "symfs": symbols.symfs or "",
-        "debug_directories": listed("debug_directories", directories) if directories else [],
+        "debug_directories": _debug_directories(symbols),
         "build_id_cache": symbols.build_id_cache or perfs_cache or "",
         "kallsyms": symbols.kallsyms or "",
         "vmlinux": symbols.vmlinux or "",

@@ -1,8 +1,9 @@
 """Parquet files, written by pyarrow."""
 
 import json
-import uuid
-from collections.abc import Iterator
+import os
+import tempfile
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, BinaryIO
@@ -12,6 +13,7 @@ import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from perfmill import _core
+from perfmill._errors import InvalidArgumentError
 from perfmill._findings import TableSummary
 from perfmill._table import Table
 
@@ -31,21 +33,21 @@ def write_parquet(table: Table, sink: BinaryIO, file: str | None = None) -> tupl
     """Also returns the facts that it stored as metadata. With `file`, that is a column too."""
     reading = table._start()
     schema = reading.schema if file is None else reading.schema.append(pa.field("file", NAME))
+    has_times = table._is_of_samples and "time" in schema.names
     extremes: list[int] = []
     # Without the Arrow schema names read back as strings. pyarrow cannot read lists of dictionaries across row groups.
     with pq.ParquetWriter(sink, schema, compression="zstd", store_schema=False) as writer:
         for batch in reading:
-            if "time" in schema.names:
+            if has_times:
                 extremes += [time for time in pc.min_max(batch["time"]).as_py().values() if time is not None]
             writer.write_batch(batch if file is None else with_constant(batch, "file", file))
         summary, metadata = reading.summary, table._metadata()
+        times = {"first_ns": min(extremes), "last_ns": max(extremes)} if extremes else None
         facts = {
             "format_version": FORMAT_VERSION,
             "perfmill_version": _core.VERSION,
             "hostname": metadata.get("hostname"),
-            "sample_times": {"first_ns": min(extremes), "last_ns": max(extremes)}
-            if extremes
-            else metadata.get("sample_times"),
+            "sample_times": times if has_times else metadata.get("sample_times"),
             "clock_data": metadata.get("clock_data"),
             "lost": summary.statistics["lost"],
             "events": summary.statistics["events"],
@@ -55,16 +57,29 @@ def write_parquet(table: Table, sink: BinaryIO, file: str | None = None) -> tupl
     return summary, facts
 
 
+def _refuse_to_overwrite(path: Path, inputs: Sequence[os.stat_result]) -> None:
+    for place in filter(Path.exists, [path, *path.parents]):
+        if any(os.path.samestat(place.stat(), known) for known in inputs):
+            harm = "overwrite" if place == path else "be inside"
+            raise InvalidArgumentError(f"the output would {harm} the input {place}")
+
+
 @contextmanager
-def replacing(path: Path) -> Iterator[BinaryIO]:
+def replacing(path: Path, inputs: Sequence[os.stat_result]) -> Iterator[BinaryIO]:
+    """Like perf's files, the new one is private."""
     if path.exists() and not path.is_file():  # A device or a FIFO is written to, not replaced.
         with path.open("wb") as file:
             yield file
         return
     path = path.resolve()
-    draft = path.with_name(f".perfmill-{uuid.uuid4().hex}")
+    _refuse_to_overwrite(path, inputs)
     try:
-        with draft.open("xb") as file:
+        descriptor, name = tempfile.mkstemp(prefix=".perfmill-", dir=path.parent)
+    except OSError as error:
+        raise OSError(error.errno, error.strerror, str(path)) from None
+    draft = Path(name)
+    try:
+        with os.fdopen(descriptor, "wb") as file:
             yield file
         draft.replace(path)
     finally:

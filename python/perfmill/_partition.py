@@ -9,7 +9,8 @@ import json
 import os
 import posixpath
 import uuid
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, fields
 from typing import Any, BinaryIO
@@ -20,7 +21,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from perfmill._errors import Error, InvalidArgumentError, UnsupportedError
-from perfmill._findings import warnings_of_reading
+from perfmill._findings import warnings_of_names, warnings_of_reading
 from perfmill._locations import Location
 from perfmill._options import SymbolOptions
 from perfmill._parquet import FORMAT_VERSION, write_parquet
@@ -60,16 +61,25 @@ class Dataset:
     columns: list[str]
     symbols: SymbolOptions
 
-    def add(self, location: Location) -> Outcome:
+    def parts_of(self, locations: Sequence[Location]) -> list[list[str]]:
+        """What each has in `samples/`. Its row in `recordings/` may be gone, and its host may have changed."""
+        parts: dict[str, list[str]] = defaultdict(list)
+        for path in self.filesystem.find(f"{self.root}/samples"):
+            *_, host, name = path.split("/")
+            parts[name].append(f"samples/{host}/{name}")
+        return [parts[_name_of(location)] for location in locations]
+
+    def add(self, location: Location, old_parts: Sequence[str]) -> Outcome:
         """Converts the recording, unless that has been done."""
-        name = _digest(location.name) + ".parquet"
+        name = _name_of(location)
         fingerprint = self._fingerprint(location)
         old = self._row(f"recordings/{name}")
         if old and old["fingerprint"] == fingerprint and self.filesystem.exists(f"{self.root}/{old['part']}"):
-            return Outcome(False, old["samples"], old["lost"], old["complete"])
+            notes = [] if old["complete"] else [f"{location.name}: it was unfinished or damaged when it was converted"]
+            return Outcome(False, old["samples"], old["lost"], old["complete"], notes)
 
         try:
-            return self._convert(location, name, fingerprint, old)
+            return self._convert(location, name, fingerprint, old_parts)
         except Error as error:
             # The failure may pass, so they are not given up.
             if old and self.filesystem.exists(f"{self.root}/{old['part']}"):
@@ -85,14 +95,13 @@ class Dataset:
         }
         return _digest(json.dumps([location.version(), self.columns, chosen], default=os.fspath, sort_keys=True))
 
-    def _convert(self, location: Location, name: str, fingerprint: str, old: dict[str, Any] | None) -> Outcome:
+    def _convert(self, location: Location, name: str, fingerprint: str, old_parts: Sequence[str]) -> Outcome:
         with location.open(self.symbols) as recording:
             host = recording.hostname
             part = f"samples/host={quote(host, safe='') if host else NO_HOST}/{name}"
             with self._publishing(part) as file:
                 summary, facts = write_parquet(recording.samples(self.columns), file, location.name)
-                if old:
-                    self._withdraw(old["part"], f"recordings/{name}")
+                self._withdraw(f"recordings/{name}", *old_parts)
 
         times = facts["sample_times"] or {}
         row = {
@@ -112,11 +121,7 @@ class Dataset:
         notes = [str(finding) for finding in warnings_of_reading(location.name, summary.damage, summary.late_records)]
         if unattributed := summary.statistics["unattributed_samples"]:
             notes.append(f"{location.name}: the event of {unattributed} samples cannot be told, so they have no row")
-        if problems := summary.symbols.problems:
-            notes.append(
-                f"{location.name}: names are missing or doubtful for {len(problems)} of its binaries, "
-                f"such as {problems[0].name}: {problems[0].reason}"
-            )
+        notes += map(str, warnings_of_names(location.name, summary.symbols))
         return Outcome(True, summary.rows, facts["lost"]["total"], facts["complete"], notes)
 
     def store_manifest(self) -> None:
@@ -158,6 +163,7 @@ def settle_columns(filesystem: fsspec.AbstractFileSystem, root: str, names: list
     """The first run decides, as query engines need one schema in all files."""
     path = f"{root}/{MANIFEST}"
     if not filesystem.exists(path):
+        _require_empty(filesystem, root)
         Dataset(filesystem, root, names, SymbolOptions()).store_manifest()
         return names
     stored = _columns_in(path, filesystem.cat_file(path))
@@ -168,6 +174,14 @@ def settle_columns(filesystem: fsspec.AbstractFileSystem, root: str, names: list
     return stored
 
 
+def _require_empty(filesystem: fsspec.AbstractFileSystem, root: str) -> None:
+    """If the output is forgotten, the last source takes its place."""
+    with suppress(FileNotFoundError):
+        entries = {path.rstrip("/") for path in filesystem.ls(root, detail=False)}
+        if entries - {root, f"{root}/{DRAFTS}"}:
+            raise InvalidArgumentError(f"the output {root} is neither empty nor a data set")
+
+
 def _columns_in(path: str, manifest: bytes) -> list[str]:
     try:
         stored = json.loads(manifest)
@@ -176,6 +190,10 @@ def _columns_in(path: str, manifest: bytes) -> list[str]:
         return list(stored["columns"])
     except (ValueError, KeyError, TypeError) as error:
         raise Error(f"{path} is not the manifest of a data set") from error
+
+
+def _name_of(location: Location) -> str:
+    return _digest(location.name) + ".parquet"
 
 
 def _digest(text: str) -> str:

@@ -7,6 +7,7 @@ import json
 import os
 import tempfile
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, Protocol
 
@@ -31,8 +32,11 @@ class Recording:
     `Table.available_columns` lists all. `selection` is the keywords of `Selection`.
     """
 
-    def __init__(self, handle: _core.Handle, name: str, symbols: SymbolOptions, threads: int) -> None:
+    def __init__(
+        self, handle: _core.Handle, name: str, inputs: Sequence[os.stat_result], symbols: SymbolOptions, threads: int
+    ) -> None:
         self._name = name
+        self._inputs = inputs
         self._open_handle: _core.Handle | None = handle
         self._table_options = {"symbols": plain_symbols(symbols), "threads": threads}
         self._statistics: str | None = None
@@ -143,7 +147,7 @@ class Recording:
     def _table(self, table: str, columns: Sequence[str] | None, **options: object) -> Table:
         if columns is not None:
             options["columns"] = listed("columns", columns)
-        return Table(self._handle, self.name, {"table": table, **self._table_options, **options})
+        return Table(self._handle, self.name, self._inputs, {"table": table, **self._table_options, **options})
 
 
 def open(
@@ -175,16 +179,20 @@ def open(
         "like": like or "",
         "tracefs": tracefs or "",
     }
+    inputs: list[os.stat_result] = []  # What no output may replace.
     if isinstance(source, str | os.PathLike):
         name = os.fsdecode(source)
-        Path(name).stat()  # For FileNotFoundError and its kin.
+        inputs.append(Path(name).stat())
         handle = _core.open_path(name, options)
     else:
         name = str(getattr(source, "name", None) or "the file object")
         handle = _open_object(source, options)
+        with suppress(AttributeError, NotImplementedError, OSError):
+            inputs.append(os.fstat(source.fileno()))  # type: ignore[attr-defined]
         # Only the calling thread's reads can be interrupted, and other threads would queue for the GIL.
         threads = threads or 1
-    return Recording(handle, name, symbols or SymbolOptions(), threads)
+    inputs += [Path(lender).stat() for lender in (like, tracefs) if lender and Path(lender).exists()]
+    return Recording(handle, name, inputs, symbols or SymbolOptions(), threads)
 
 
 def _open_object(file: Any, options: Mapping[str, object]) -> _core.Handle:  # noqa: ANN401 - all but read() is optional

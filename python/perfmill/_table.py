@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Iterator, Mapping
+import os
+from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from perfmill import _core
 from perfmill._findings import TableSummary, summary_of, warn, warnings_of_pass
@@ -69,8 +70,10 @@ class Table:
     `polars.DataFrame(table)` or a DuckDB query. What has been read is a copy, and outlives the table.
     """
 
-    def __init__(self, handle: _core.Handle, name: str, options: Mapping[str, object]) -> None:
-        self._handle, self._name, self._options = handle, name, options
+    def __init__(
+        self, handle: _core.Handle, name: str, inputs: Sequence[os.stat_result], options: Mapping[str, object]
+    ) -> None:
+        self._handle, self._name, self._inputs, self._options = handle, name, inputs, options
         self._summary: TableSummary | None = None
         self.__arrow_c_schema__()  # So that a wrong column is an error here, rather than inside a consumer.
 
@@ -107,17 +110,23 @@ class Table:
     def to_parquet(self, path: StrPath) -> TableSummary:
         """Writes batch by batch, with the recording's host name, times and loss under the metadata key `perfmill`.
 
-        The file appears, and replaces any other, only when it is whole.
+        The file appears, and replaces any other, only when it is whole. Only its owner can read it.
         """
         from perfmill._parquet import replacing, write_parquet
 
-        with replacing(Path(path)) as file:
+        # The path of a directory's `data` opens the files beside it too.
+        parts = [Path(name).stat() for name in self._metadata().get("files", []) if Path(name).is_file()]
+        with replacing(Path(path), [*self._inputs, *parts]) as file:
             summary, _ = write_parquet(self, file)
             self._finish(summary)
         return summary
 
     def __repr__(self) -> str:
         return f"<perfmill.Table {self._options.get('event', self._options['table'])} of {self._name!r}>"
+
+    @property
+    def _is_of_samples(self) -> bool:
+        return self._options["table"] in ("samples", "tracepoint")
 
     def _start(self) -> Pass:
         return Pass(_core.stream(self._handle, self._options, None))
@@ -126,7 +135,7 @@ class Table:
         self._summary = summary
         warn(warnings_of_pass(self._name, summary))
 
-    def _metadata(self) -> dict[str, object]:
+    def _metadata(self) -> dict[str, Any]:
         return dict(json.loads(self._handle.info()))
 
 

@@ -1,6 +1,6 @@
 """Many recordings as one Dask DataFrame."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal
 
@@ -11,10 +11,10 @@ import pyarrow as pa
 
 from perfmill import _core
 from perfmill._errors import Error, InvalidArgumentError, RecordingWarning
-from perfmill._findings import warnings_of_pass
+from perfmill._findings import warnings_of_names, warnings_of_pass
 from perfmill._frames import frame_of
 from perfmill._locations import Location, find_recordings
-from perfmill._options import StrPath, SymbolOptions, listed
+from perfmill._options import StrPath, SymbolOptions, listed, plain_symbols, require_readable, with_absolute_paths
 from perfmill._parquet import with_constant
 from perfmill._table import Schema
 
@@ -24,7 +24,7 @@ _ORIGIN = ("file", "host")
 
 
 def read_samples(
-    source: StrPath | Sequence[StrPath],
+    source: StrPath | Iterable[StrPath],
     columns: Sequence[str] | None = None,
     *,
     symbols: SymbolOptions | None = None,
@@ -46,7 +46,8 @@ def read_samples(
     """
     if errors not in ("warn", "raise"):
         raise InvalidArgumentError(f"`errors` is 'warn' or 'raise', not {errors!r}")
-    empty = _no_rows(None if columns is None else _stored(listed("columns", columns)))
+    symbols = with_absolute_paths(symbols or SymbolOptions())
+    empty = _no_rows(None if columns is None else _stored(listed("columns", columns)), symbols)
     names = empty.column_names if columns is None else _stored(listed("columns", columns), or_else=[])
     meta = _frame(empty, [*names, *_ORIGIN], None, None)
     reader = _Reader(list(meta.columns), symbols, errors)
@@ -59,7 +60,7 @@ def read_samples(
 @dataclass(frozen=True)
 class _Reader:
     columns: list[str]
-    symbols: SymbolOptions | None
+    symbols: SymbolOptions
     errors: str
 
 
@@ -68,8 +69,10 @@ def _stored(columns: Sequence[str], or_else: Sequence[str] = ("time",)) -> list[
     return [name for name in columns if name not in _ORIGIN] or list(or_else)
 
 
-def _no_rows(columns: list[str] | None) -> pa.Table:
-    return pa.schema(Schema(_core.static_schema({"table": "samples", "columns": columns or []}))).empty_table()
+def _no_rows(columns: list[str] | None, symbols: SymbolOptions) -> pa.Table:
+    """Raises for options that make no sense."""
+    options = {"table": "samples", "columns": columns or [], "symbols": plain_symbols(symbols)}
+    return pa.schema(Schema(_core.static_schema(options))).empty_table()
 
 
 def _frame(table: pa.Table, columns: Sequence[str], file: str | None, host: str | None) -> pd.DataFrame:
@@ -80,6 +83,7 @@ def _frame(table: pa.Table, columns: Sequence[str], file: str | None, host: str 
 def _read_partition(location: Location, reader: _Reader, columns: Sequence[str] | None = None) -> pd.DataFrame:
     """Dask passes the `columns` that it needs."""
     columns = reader.columns if columns is None else columns
+    require_readable(reader.symbols)
     try:
         with location.open(reader.symbols) as recording:
             reading = recording.samples(_stored(columns))._start()
@@ -88,8 +92,9 @@ def _read_partition(location: Location, reader: _Reader, columns: Sequence[str] 
         if reader.errors == "raise":
             raise
         _warn(RecordingWarning(f"{location.name} is left out: {error}"))
-        return _frame(_no_rows(_stored(columns)), columns, None, None)
-    for finding in warnings_of_pass(location.name, reading.summary):
+        return _frame(_no_rows(_stored(columns), reader.symbols), columns, None, None)
+    summary = reading.summary
+    for finding in [*warnings_of_pass(location.name, summary), *warnings_of_names(location.name, summary.symbols)]:
         _warn(finding)
     return _frame(table, columns, location.name, host)
 

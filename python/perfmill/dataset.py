@@ -4,7 +4,7 @@ import argparse
 import glob
 import logging
 import sys
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -19,7 +19,7 @@ from fsspec.implementations.local import LocalFileSystem
 from perfmill import _core
 from perfmill._errors import Error, InvalidArgumentError
 from perfmill._locations import Location, find_recordings
-from perfmill._options import StrPath, SymbolOptions, listed
+from perfmill._options import StrPath, SymbolOptions, listed, with_absolute_paths
 from perfmill._partition import Dataset, Outcome, settle_columns
 from perfmill._table import Schema
 
@@ -35,7 +35,7 @@ class DatasetSummary:
         present: Those that were there already.
         failed: Those that could not be converted, each with the reason.
         damaged: Those of `converted` and `present` that are unfinished or damaged. What could be read is in the set.
-        notes: Warnings about those that were converted, as sentences.
+        notes: Warnings about those of `converted` and `damaged`, as sentences.
         samples: The rows of `converted` and `present`.
         lost: The records that these lost while they were made.
     """
@@ -50,7 +50,7 @@ class DatasetSummary:
 
 
 def write_dataset(
-    source: StrPath | Sequence[StrPath],
+    source: StrPath | Iterable[StrPath],
     output: StrPath,
     client: distributed.Client,
     columns: Sequence[str] | None = None,
@@ -63,7 +63,7 @@ def write_dataset(
 
     Args:
         source: As for `perfmill.dask.read_samples()`.
-        output: The data set's directory or fsspec URL. Make one run at a time on it.
+        output: The data set's directory or fsspec URL, which is new or empty at first. Make one run at a time on it.
         client: Of a cluster whose workers have perfmill and see both locations, such as `local_cluster()`.
         columns: Of the samples. None means those that the data set has, or for a new one the default ones.
         symbols: How addresses are named; None is `SymbolOptions()`. Other options convert all again.
@@ -71,6 +71,8 @@ def write_dataset(
         output_storage_options: For fsspec, to open `output`.
     """
     wanted = [] if columns is None else [name for name in listed("columns", columns) if name not in ("file", "host")]
+    if columns is not None and not wanted:
+        raise InvalidArgumentError("`columns` needs one of the samples; `file` and `host` are always there")
     names = pa.schema(Schema(_core.static_schema({"table": "samples", "columns": wanted}))).names
     locations = find_recordings(source, storage_options)
     filesystem, root = fsspec.url_to_fs(str(output), **(output_storage_options or {}))
@@ -78,9 +80,9 @@ def write_dataset(
         raise InvalidArgumentError(f"fsspec would take {output} for a pattern")
     filesystem.makedirs(root, exist_ok=True)
     names = settle_columns(filesystem, root, names, are_chosen=columns is not None)
-    dataset = Dataset(filesystem, root, names, symbols or SymbolOptions())
+    dataset = Dataset(filesystem, root, names, with_absolute_paths(symbols or SymbolOptions()))
 
-    futures = client.map(_add, locations, dataset=dataset, pure=False)
+    futures = client.map(_add, locations, dataset.parts_of(locations), dataset=dataset, pure=False)
     outcomes: dict[object, Outcome | str] = {}
     # Each is fetched at once, as the death of its worker would lose it.
     for future in distributed.as_completed(futures, loop=client.loop):
@@ -95,9 +97,9 @@ def write_dataset(
     return summary
 
 
-def _add(location: Location, dataset: Dataset) -> Outcome | str:
+def _add(location: Location, old_parts: Sequence[str], dataset: Dataset) -> Outcome | str:
     try:
-        return dataset.add(location)
+        return dataset.add(location, old_parts)
     except Exception as error:  # Each file system has exceptions of its own.
         return str(error) if isinstance(error, Error | OSError) else repr(error)
 
@@ -142,14 +144,14 @@ def _count(text: str) -> int:
 
 
 def _existing(text: str) -> str:
-    """Absolute, because workers have working directories of their own."""
     if not Path(text).exists():
         raise argparse.ArgumentTypeError(f"there is no {text}")
-    return str(Path(text).absolute())
+    return text
 
 
 def _parser() -> argparse.ArgumentParser:
-    parser = argparse.ArgumentParser(prog="python -m perfmill.dataset", description=__doc__)
+    example = "example: %(prog)s recordings/ fleet --columns time,function"
+    parser = argparse.ArgumentParser(prog="python -m perfmill.dataset", description=__doc__, epilog=example)
     add = parser.add_argument
     add("source", nargs="+", help="a directory to search for *.data and *.data.*, a pattern, or a recording")
     add("output", help="the data set's directory; both may be fsspec URLs")

@@ -9,7 +9,7 @@ from support import DIRECTORY, MIXED, SCHED, make_fleet, samples_in
 import perfmill
 from perfmill.dask import read_samples
 
-pytestmark = pytest.mark.filterwarnings("ignore::perfmill.LossWarning")
+pytestmark = pytest.mark.filterwarnings("ignore::perfmill.LossWarning", "ignore::perfmill.SymbolWarning")
 
 
 @pytest.fixture(autouse=True)
@@ -66,3 +66,22 @@ def test_no_match_and_no_such_column_are_errors_at_once(tmp_path):
         read_samples(tmp_path / "*.data")
     with pytest.raises(ValueError, match="colour"):
         read_samples(SCHED, ["colour"])
+
+
+def test_a_wrong_option_is_not_taken_for_bad_files(tmp_path):
+    with pytest.raises(perfmill.InvalidArgumentError, match="-1"):
+        read_samples(SCHED, symbols=perfmill.SymbolOptions(max_stack=-1))
+    with pytest.raises(perfmill.InvalidArgumentError, match="gone"):
+        read_samples(SCHED, symbols=perfmill.SymbolOptions(symfs=tmp_path / "gone")).compute()
+
+
+def test_missing_names_are_a_warning(tmp_path):
+    with pytest.warns(perfmill.SymbolWarning, match="names are missing"):
+        names = read_samples(MIXED, symbols=perfmill.SymbolOptions(symfs=tmp_path)).function.compute()
+    assert names.isna().all()
+
+
+def test_sources_may_come_from_a_generator():
+    assert len(read_samples(SCHED.parent.glob(SCHED.name))) == 284
+    with pytest.raises(perfmill.InvalidArgumentError, match="`source` is empty"):
+        read_samples(SCHED.parent.glob("none"))

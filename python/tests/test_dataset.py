@@ -6,13 +6,17 @@ import shutil
 import signal
 import subprocess
 import sys
+import warnings
 
+import dask.dataframe as dd
 import duckdb
+import pandas as pd
+import pyarrow as pa
 import pyarrow.dataset as ds
 import pyarrow.parquet as pq
 import pytest
 from fsspec.implementations.local import LocalFileSystem
-from support import CUT, MIXED, ROOT, SCHED, copy_as_host, make_fleet, samples_in, stats
+from support import CUT, DIRECTORY, MIXED, RECORDINGS, ROOT, SCHED, SYMFS, copy_as_host, make_fleet, samples_in, stats
 
 import perfmill
 from perfmill.dask import read_samples
@@ -97,6 +101,53 @@ def test_another_run_does_only_what_is_missing_or_changed(client, tmp_path):
     assert counts_in(output) == expected_counts(hosts)
 
 
+def test_converting_all_again_replaces_the_rows_under_another_host(client, tmp_path):
+    path, output = tmp_path / "a.data", tmp_path / "out"
+    path.write_bytes(SCHED.read_bytes()[: SCHED.stat().st_size // 2])  # The host's name is at the end.
+    write_dataset(path, output, client)
+    assert [host for _, host, _ in counts_in(output)] == [None]
+    assert write_dataset(path, output, client).notes == [f"{path}: it was unfinished or damaged when it was converted"]
+    shutil.copyfile(SCHED, path)
+    shutil.rmtree(output / "recordings")
+    write_dataset(path, output, client)
+    assert counts_in(output) == [(str(path), "guest", 284)]
+
+
+def test_an_output_that_holds_something_else_is_refused(client, tmp_path):
+    output = shutil.copytree(DIRECTORY, tmp_path / "last.data")
+    before = files_of(output)
+    with pytest.raises(perfmill.InvalidArgumentError, match="neither empty nor a data set"):
+        write_dataset(SCHED, output, client)
+    assert files_of(output) == before
+
+    (tmp_path / "killed/_drafts").mkdir(parents=True)
+    assert write_dataset(SCHED, tmp_path / "killed", client).samples == 284
+
+
+def test_relative_paths_of_symbols_are_the_callers(client, tmp_path, monkeypatch):
+    monkeypatch.chdir(SYMFS.parent)
+    path, symbols = RECORDINGS / "x86_64-callgraph-fp.data", perfmill.SymbolOptions(symfs=SYMFS.name)
+    assert not write_dataset(path, tmp_path, client, symbols=symbols).failed
+    assert "leaf_mix" in ds.dataset(tmp_path / "samples").to_table()["function"].to_pylist()
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore", perfmill.SymbolWarning)
+        assert "leaf_mix" in set(read_samples(path, symbols=symbols).function.compute(scheduler=client).dropna())
+
+
+def test_hosts_stay_text_in_pandas_and_dask(client, tmp_path):
+    """As docs/python.md advises."""
+    for host in ("007", "7"):
+        copy_as_host(SCHED, tmp_path / f"in/{host}.data", host)
+    shutil.copy(CUT, tmp_path / "in")
+    write_dataset(tmp_path / "in", tmp_path / "out", client, ["time"])
+    hosts = ds.partitioning(pa.schema({"host": pa.string()}), flavor="hive")
+    for frame in (
+        pd.read_parquet(tmp_path / "out/samples", partitioning=hosts),
+        dd.read_parquet(tmp_path / "out/samples", dataset={"partitioning": hosts}).compute(scheduler="synchronous"),
+    ):
+        assert frame.host.fillna("").value_counts().to_dict() == {"007": 284, "7": 284, "": samples_in(CUT)}
+
+
 def test_the_command_reports_bad_files_and_goes_on(client, tmp_path):
     source, output = tmp_path / "in", tmp_path / "out"
     hosts = make_fleet(source) | {shutil.copy(CUT, source / "cut.data"): None}
@@ -123,14 +174,18 @@ def test_a_search_follows_links_and_passes_stray_files(client, tmp_path):
     hosts[copy_as_host(MIXED, tmp_path / "elsewhere/b.data", "two")] = "two"
     (source / "two").symlink_to(tmp_path / "elsewhere")
     (source / "data").write_text("notes")
+    (source / "one/a.data.tar.bz2").write_text("binaries")
+    shutil.copy(SCHED, source / "one/.a.data.Ab12Cd")
     for number, sources in enumerate([source, source / "*/*.data", [*hosts, source / "gone.data"]]):
         report = write_dataset(sources, tmp_path / f"out{number}", client)
         assert counts_in(tmp_path / f"out{number}") == expected_counts(hosts)
-    assert list(report.failed) == [str(source / "gone.data")]
+        assert list(report.failed) == ([str(source / "gone.data")] if isinstance(sources, list) else [])
 
 
 def test_the_first_run_settles_the_columns(client, tmp_path):
     output = tmp_path / "out"
+    with pytest.raises(perfmill.InvalidArgumentError, match="needs one of the samples"):
+        write_dataset(MIXED, output, client, ["file", "host"])
     report = write_dataset(MIXED, output, client, ["function", "source_file", "file", "host"])
     assert "names are missing" in report.notes[0]
     write_dataset(SCHED, output, client)

@@ -42,6 +42,7 @@ def test_the_readme_leads_to_every_page():
     assert set(PAGES[1:]) <= {target for target, _ in links_of(PAGES[0])}
 
 
+@pytest.mark.filterwarnings("ignore::perfmill.SymbolWarning")
 def test_the_examples_print_what_the_page_shows(tmp_path, monkeypatch, capsys):
     """The outputs on the page are what `perf script` and `perfmill stats` give for the same recordings."""
     (tmp_path / "tests").symlink_to(ROOT / "tests")

@@ -1,6 +1,7 @@
 import gc
 import io
 import json
+import shutil
 import weakref
 from collections import Counter
 
@@ -10,7 +11,7 @@ import polars as pl
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
-from support import CUT, LOST, MIXED, RECORDINGS, SCHED, SYMFS, samples_in, stats
+from support import CUT, DIRECTORY, LOST, MIXED, RECORDINGS, SCHED, SYMFS, samples_in, stats
 
 import perfmill
 
@@ -148,6 +149,51 @@ def test_parquet_has_the_rows_and_the_recordings_facts(tmp_path):
     facts = json.loads(written.schema.metadata[b"perfmill"])
     assert (facts["hostname"], facts["lost"]["total"] + len(rows), facts["complete"]) == ("guest", 8000, True)
     assert facts["sample_times"] == {"first_ns": rows[0]["time"], "last_ns": rows[-1]["time"]}
+
+
+def test_parquet_has_only_the_times_of_samples(tmp_path):
+    def times_of(table):
+        table.to_parquet(tmp_path / "out.parquet")
+        return json.loads(pq.read_metadata(tmp_path / "out.parquet").metadata[b"perfmill"])["sample_times"]
+
+    recording = perfmill.open(SCHED)
+    assert times_of(recording.samples(["time"], time=(1, 2))) is None
+    assert times_of(recording.mappings()) == recording.metadata.get("sample_times")
+
+
+def test_a_parquet_file_is_private(tmp_path):
+    perfmill.open(SCHED).threads().to_parquet(tmp_path / "out.parquet")
+    assert (tmp_path / "out.parquet").stat().st_mode & 0o777 == 0o600
+
+
+def test_a_missing_directory_is_reported_by_the_outputs_name(tmp_path):
+    with pytest.raises(FileNotFoundError, match=r"gone/out\.parquet"):
+        perfmill.open(SCHED).threads().to_parquet(tmp_path / "gone/out.parquet")
+
+
+def test_parquet_never_replaces_an_input(tmp_path):
+    path, directory = tmp_path / "a.data", shutil.copytree(DIRECTORY, tmp_path / "b.data")
+    shutil.copy(SCHED, path)
+    (tmp_path / "link").symlink_to(path)
+    before = {file: file.read_bytes() for file in tmp_path.rglob("*") if file.is_file()}
+    with path.open("rb") as file:
+        for recording, output in [
+            (perfmill.open(path), tmp_path / "link"),
+            (perfmill.open(file), path),
+            (perfmill.open(SCHED, like=path), path),
+            (perfmill.open(directory), directory / "new"),
+            (perfmill.open(directory / "data"), directory / "data.0"),
+        ]:
+            with pytest.raises(perfmill.InvalidArgumentError, match="the input"):
+                recording.samples().to_parquet(output)
+    assert {file: file.read_bytes() for file in tmp_path.rglob("*") if file.is_file()} == before
+
+
+def test_none_selects_nothing_away():
+    recording = perfmill.open(SCHED)
+    assert len(recording.samples(["time"], time=None, pids=None, events=None).to_arrow()) == 284
+    with pytest.raises(perfmill.InvalidArgumentError, match="`time` is a pair"):
+        recording.samples(time=5)
 
 
 def test_a_failure_leaves_the_old_parquet_file(tmp_path):

@@ -69,20 +69,26 @@ def test_the_gil_is_released_while_reading(tmp_path):
 
 
 @pytest.mark.parametrize("source", ["'/dev/stdin'", "sys.stdin.buffer"])
-@pytest.mark.parametrize("work", ["recording.statistics", "table.to_arrow()", "pyarrow.table(table)"])
+@pytest.mark.parametrize(
+    "work",
+    [
+        "recording.statistics",
+        "table.to_arrow()",
+        "table.to_parquet('/dev/null')",
+        # Another library fails in its own way, and the KeyboardInterrupt comes with the next Python code.
+        "with contextlib.suppress(OSError): pyarrow.table(table)",
+    ],
+)
 def test_ctrl_c_ends_a_read_that_would_never_end(source, work):
     code = f"""
-import signal, sys, perfmill
-{"import pyarrow" if "arrow" in work else ""}
+import contextlib, signal, sys, perfmill
+{"import pyarrow.compute, pyarrow.parquet" if "table" in work else ""}
 recording = perfmill.open({source})
 table = recording.samples()
 signal.signal(signal.SIGALRM, signal.default_int_handler)
 try:
     signal.setitimer(signal.ITIMER_REAL, 0.5)
-    try:
-        {work}
-    finally:
-        (lambda: None)()
+    {work}
 except KeyboardInterrupt:
     sys.exit({signal.SIGINT.value})"""
     with subprocess.Popen([sys.executable, "-c", code], stdin=subprocess.PIPE) as child:
