@@ -12,6 +12,7 @@ if(PERFMILL_READER_ONLY)
 else()
   # It is loaded only when a server is named.
   set(CPACK_DEBIAN_PACKAGE_SUGGESTS "libdebuginfod1t64 | libdebuginfod1")
+  set(CPACK_PERFMILL_COMPILED_IN libcli11-dev libiberty-dev libprotozero-dev)
 endif()
 set(CPACK_RESOURCE_FILE_LICENSE "${PROJECT_SOURCE_DIR}/LICENSE")
 set(CPACK_STRIP_FILES ON)
