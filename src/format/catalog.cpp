@@ -100,6 +100,11 @@ bool Catalog::is_declaration(RecordType type) {
          type == header_feature || type == simpleperf_event_id || type == simpleperf_tracing_data;
 }
 
+bool Catalog::bears_on_layouts(const Record& declaration) {
+  if (const auto feature = declaration.as<HeaderFeature>()) return feature->feature() == Feature::group_desc;
+  return declaration.type() == RecordType::header_attr || declaration.type() == RecordType::simpleperf_event_id;
+}
+
 void Catalog::apply(const Record& declaration) {
   if (const auto attr = declaration.as<HeaderAttr>()) {
     add_event(attr->attr(), attr->ids(), declaration.offset());

@@ -38,6 +38,8 @@ class Catalog {
   void borrow_format(std::shared_ptr<const TracepointFormat> format);
 
   static bool is_declaration(RecordType type);
+  /// Whether it can change which event a record belongs to, or where its fields are.
+  static bool bears_on_layouts(const Record& declaration);
   /// Takes in what a record declares. Throws Error (damaged) for a malformed feature.
   void apply(const Record& declaration);
 

@@ -45,6 +45,8 @@ void Progress::declare(const Record& declaration) {
   if (declarations_seen_++ < input_.declarations_applied) return;
   input_.declarations_applied = declarations_seen_;
   if (declaration.type() == RecordType::header_attr && input_.container != Container::pipe) return;
+  const bool follows_other_records = position_.sequence > declarations_seen_;
+  learned_late_ |= follows_other_records && Catalog::bears_on_layouts(declaration);
   try {
     input_.catalog->apply(declaration);
   } catch (const Error& error) {

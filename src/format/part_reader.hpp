@@ -19,6 +19,8 @@ class Progress {
 
   /// Frames records, and applies each declaration among them that no earlier pass has.
   Framed frame(Bytes bytes, Origin origin, std::vector<Record>& records);
+  /// Whether a declaration came after records that it may describe, so that another pass may frame those differently.
+  bool learned_late() const { return learned_late_; }
 
  private:
   void declare(const Record& declaration);
@@ -26,6 +28,7 @@ class Progress {
   Input& input_;
   Position position_;
   std::uint64_t declarations_seen_ = 0;
+  bool learned_late_ = false;
 };
 
 /// Reads the records of one file as they are stored, and gets past damage.

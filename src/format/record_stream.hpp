@@ -15,6 +15,7 @@ class RecordStream {
   explicit RecordStream(Input& input) : progress_(input), meter_(input, ReadProgress::Stage::reading) {}
 
   Meter& meter() { return meter_; }
+  bool learned_late() const { return progress_.learned_late(); }
 
   /// False at the end.
   bool next(Chunk& chunk);

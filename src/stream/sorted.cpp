@@ -16,8 +16,8 @@ std::size_t segment_size(const format::Input& input, std::size_t budget) {
 }
 
 /// Exact order for data that can be read twice: a first pass notes where each stretch of time is stored.
-/// Gives up, with null, on meeting compressed data.
-std::unique_ptr<Merger> index_by_scanning(detail::RecordingState& state, const ReadOptions& options) {
+/// Gives up, with null, on meeting compressed data, or if no scan finds the records as they will be read again.
+std::unique_ptr<Merger> index_by_scanning(detail::RecordingState& state, const ReadOptions& options, int scans = 2) {
   auto merger = std::make_unique<Merger>(state.input, options);
   const std::size_t most_bytes = segment_size(state.input, options.memory_budget);
   const auto pass = start_pass(state);
@@ -33,7 +33,10 @@ std::unique_ptr<Merger> index_by_scanning(detail::RecordingState& state, const R
       }
     }
   }
-  return merger;
+  if (!pass->learned_late()) return merger;
+  // Records that stand before their event's declaration have only now got their times.
+  merger.reset();
+  return scans > 1 ? index_by_scanning(state, options, scans - 1) : nullptr;
 }
 
 /// Orders data in one pass, as far ahead as FINISHED_ROUND allows. Without markers, all is read before any is given.

@@ -134,6 +134,22 @@ TEST(Opening, TakesAnEventThatIsDeclaredInMidStream) {
   }
 }
 
+TEST(Opening, OrdersSamplesThatStandBeforeTheDeclarationOfTheirEvent) {
+  const EventSpec event{.ids = {1}};
+  RecordingBuilder builder({.pipe = true});
+  for (const std::uint64_t time : {30, 10, 20}) {
+    builder.raw_record(9, builder.encoder().bytes(encode_sample(std::endian::little, event, {.time = time})));
+  }
+  builder.raw_record(64, builder.encoder().bytes(encode_attr(std::endian::little, event, 128)).u64(1));
+  const std::string bytes = builder.build();
+  const Recording recording = open_bytes(bytes);
+  const Pass pass(recording, {.order = Order::time});
+  ASSERT_EQ(pass.samples.size(), 3U);
+  EXPECT_EQ(pass.samples[0].time(), 10U);
+  EXPECT_EQ(pass.samples[1].time(), 20U);
+  EXPECT_EQ(pass.samples[2].time(), 30U);
+}
+
 TEST(Opening, TakesADirectoryByItsDataFileToo) {
   const Recording directory = open_bundled("x86_64-threads.data");
   EXPECT_EQ(directory.files().size(), 5U);
