@@ -11,11 +11,14 @@ void test_one(Bytes input) {
   require(stored.records == recording.records_read(), "all records are counted");
 
   const std::size_t budget = choices.memory_budget();
+  // A later pass over a damaged stream knows events that the first had yet to meet, and may judge otherwise. A sorted
+  // reading is that of the first pass or, where events are declared late, of the second.
+  const bool is_damaged_stream = recording.container() == Container::pipe && !recording.is_complete();
+  const Digest second = is_damaged_stream ? read_all(recording, {.order = Order::file}) : stored;
   for (const Order order : {Order::causal, Order::time}) {
-    // A later pass over a damaged stream knows events that the first had yet to meet, and may judge otherwise.
-    const bool is_damaged_stream = recording.container() == Container::pipe && !recording.is_complete();
     const Recording again = is_damaged_stream ? Recording::open_memory(input) : recording;
-    require(read_all(again, {.order = order, .memory_budget = budget}) == stored, "orders agree");
+    const Digest sorted = read_all(again, {.order = order, .memory_budget = budget});
+    require(sorted == stored || sorted == second, "orders agree");
   }
   read_all(recording, {.order = static_cast<Order>(choices.below(3)), .expand_samples = true, .memory_budget = budget});
   export_all(recording, choices);
