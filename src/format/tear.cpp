@@ -27,13 +27,18 @@ bool ends_in_a_usual_word(const Record& record) {
   return top == 0 || top == 0xff;
 }
 
+std::optional<std::size_t> event_index(const Record& record) {
+  const Event* const event = record.event();
+  return event != nullptr ? std::optional<std::size_t>(event->index()) : std::nullopt;
+}
+
 }  // namespace
 
 void TearDetector::learn(std::span<const Record> records) {
   for (const Record& record : records.last(std::min(records.size(), kRemembered))) {
     Ending& ending = endings_[next_++ % kRemembered];
     ending.type = record.type();
-    ending.layout = frame_of(record).layout;
+    ending.event = event_index(record);
     ending.size = std::min(record.bytes().size(), kEndingSize);
     std::ranges::copy(record.bytes().last(ending.size), ending.bytes.begin());
   }
@@ -42,7 +47,7 @@ void TearDetector::learn(std::span<const Record> records) {
 std::vector<Bytes> TearDetector::endings_like(const Record& record) const {
   std::vector<Bytes> like;
   for (const Ending& ending : endings_) {
-    if (ending.type == record.type() && ending.layout == frame_of(record).layout) {
+    if (ending.type == record.type() && ending.event == event_index(record)) {
       like.push_back(Bytes(ending.bytes).first(ending.size));
     }
   }

@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cstdint>
+#include <optional>
 #include <span>
 
 #include "format/salvage.hpp"
@@ -23,7 +24,7 @@ class TearDetector {
 
   struct Ending {
     RecordType type{};
-    const Layout* layout = nullptr;
+    std::optional<std::size_t> event;  ///< Not its layout, which each declaration about the event replaces.
     std::array<std::byte, kEndingSize> bytes{};
     std::size_t size = 0;
   };
