@@ -152,9 +152,9 @@ void append_verdict(const Loss& loss, std::string& out) {
   if (loss.is_exact) {
     out += loss.total != 0 ? fmt::format("\nLost in all: {}.\n", loss.total) : "\nNothing was lost.\n";
   } else if (loss.total != 0) {
-    out += fmt::format("\nLost in all: {}. That is not exact: {}.\n", loss.total, loss.doubt);
+    out += fmt::format("\nLost in all: {}. That is not exact: {}.\n", loss.total, printable(loss.doubt));
   } else {
-    out += fmt::format("\nNo loss is recorded, but {}.\n", loss.doubt);
+    out += fmt::format("\nNo loss is recorded, but {}.\n", printable(loss.doubt));
   }
   if (loss.aux.records != 0) {
     out += fmt::format("Of {} AUX records, {} are truncated, {} have gaps and {} had collisions.\n", loss.aux.records,

@@ -178,6 +178,18 @@ TEST(Attribution, ASampleWithId0IsNotTheFirstEvents) {
   EXPECT_EQ(statistics.unattributed_samples, 1U);
 }
 
+TEST(LossText, SpellsOutControlCharactersInAnInheritedDoubt) {
+  for (const std::uint64_t total : {0, 5}) {
+    Statistics statistics;
+    statistics.loss.total = total;
+    statistics.loss.is_exact = false;
+    statistics.loss.doubt = "\x1b[2J";
+    std::string text;
+    write_statistics(statistics, TextFormat::readable, [&](std::string_view piece) { text += piece; });
+    EXPECT_THAT(text, testing::ContainsRegex(R"(\\x1[bB]\[2J)"));
+  }
+}
+
 TEST(Attribution, WorksWithoutIdentifier) {
   const auto counts = [](std::string_view name) {
     std::vector<std::uint64_t> samples;
