@@ -47,7 +47,8 @@ function(perfmill_precompile target)
   endif()
   if(CMAKE_CXX_COMPILER_LAUNCHER MATCHES "ccache$")
     set(sloppiness pch_defines,time_macros,include_file_mtime,include_file_ctime)
-    set_property(TARGET ${target} PROPERTY CXX_COMPILER_LAUNCHER env CCACHE_SLOPPINESS=${sloppiness}
+    # A precompiled header names its sources by their whole paths, so checkouts must not share one.
+    set_property(TARGET ${target} PROPERTY CXX_COMPILER_LAUNCHER env CCACHE_BASEDIR= CCACHE_SLOPPINESS=${sloppiness}
                                            "${CMAKE_CXX_COMPILER_LAUNCHER}")
   endif()
 endfunction()

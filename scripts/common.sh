@@ -5,6 +5,8 @@ set -euo pipefail
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 export PERFMILL_CACHE=${PERFMILL_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/perfmill}
 venv=$PERFMILL_CACHE/venv
+# With relative paths, ccache serves one checkout with the objects of another.
+export CCACHE_BASEDIR=$root
 
 step() { printf '\n== %s\n' "$*" >&2; }
 
@@ -39,7 +41,7 @@ build_python() {
 configure_with_clang() {
   "$root/scripts/setup" sanitize
   configure "$1" -DPERFMILL_TESTS=ON -DPERFMILL_WERROR=ON -DPERFMILL_SANITIZE="$2" -DCMAKE_CXX_COMPILER=clang++ \
-    -DCMAKE_BUILD_TYPE=None "-DCMAKE_CXX_FLAGS=-O1 -gline-tables-only" "${@:3}"
+    -DCMAKE_BUILD_TYPE=None "-DCMAKE_CXX_FLAGS=-O1 -gline-tables-only -fdebug-prefix-map=$root=." "${@:3}"
   # The sanitizers' own status is 1, which a test of the command would take for an orderly refusal.
   export ASAN_OPTIONS=exitcode=99 UBSAN_OPTIONS=exitcode=99:print_stacktrace=1 TSAN_OPTIONS=halt_on_error=1
 }
