@@ -46,6 +46,10 @@ class ReportCommand : public Command {
     options.branches = shows_branches_;
     options.accesses = shows_memory_;
     if (shows_branches_ || shows_memory_) options.stacks = false;
+    if (options.stacks && !function_ && !options.off_cpu && totals_suffice(report)) {
+      options.stacks = false;
+      options.totals = true;
+    }
     const Profile profile = build_profile(session.recording(), options);
     try {
       write(profile, report);

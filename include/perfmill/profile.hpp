@@ -18,6 +18,9 @@ struct ProfileOptions {
   SymbolOptions symbols{};
   /// Without them, a stack is just the sample's own address.
   bool stacks = true;
+  /// Fills Profile::totals. Without `stacks`, memory then follows the number of functions, however many stacks there
+  /// are.
+  bool totals = false;
   bool by_cpu = false;  ///< Fills Entry::cpu.
   /// Cuts the time into at most this many slices of one length; 0 for none.
   std::uint32_t time_slices = 0;
@@ -97,6 +100,14 @@ struct Profile {
     std::uint64_t samples = 0;
     std::uint64_t period = 0;
   };
+  /// The samples that have a function in their stack or at their own address, each counted once.
+  struct Total {
+    Index event = 0;
+    std::string binary;    ///< Its name.
+    std::string function;  ///< By the symbol table.
+    std::uint64_t samples = 0;
+    std::uint64_t period = 0;
+  };
   /// From the samples' branch stacks.
   struct Branch {
     Index event = 0;
@@ -126,6 +137,8 @@ struct Profile {
   std::vector<Stack> stacks;
   std::vector<Index> stack_sites;
   std::vector<Entry> entries;
+  /// By event, binary and function. Only the recording's own events that have stacks are in it.
+  std::vector<Total> totals;
   std::vector<Branch> branches;
   std::vector<Access> accesses;
 

@@ -71,6 +71,10 @@ struct CostRow {
 
 enum class CostOrder : std::uint8_t { self, total };
 
+/// Whether report_costs() gives the same from ProfileOptions::totals as from `stacks`, the off-CPU event aside. It does
+/// for rows by symbol and binary alone.
+bool totals_suffice(const ReportOptions& options);
+
 /// Where the samples fell, the most costly first.
 Report<CostRow> report_costs(const Profile& profile, const ReportOptions& options = {}, CostOrder order = {});
 

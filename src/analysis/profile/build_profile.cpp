@@ -1,4 +1,5 @@
 #include "analysis/profile/site_table.hpp"
+#include "analysis/profile/totals.hpp"
 #include "analysis/profile/waits.hpp"
 #include "perfmill/parallel.hpp"
 #include "stream/selector.hpp"
@@ -25,6 +26,7 @@ struct Job {
 
   Symbolizer symbolizer;
   SiteTable sites;
+  std::deque<Totals> totals;  ///< One for each worker.
 
   Profile profile;
   Sums sums;
@@ -33,7 +35,11 @@ struct Job {
 
 class Worker final : public BatchWorker {
  public:
-  explicit Worker(Job& job) : job_(job), resolver_(job.symbolizer), sites_(job.sites) {}
+  explicit Worker(Job& job)
+      : job_(job),
+        resolver_(job.symbolizer),
+        sites_(job.sites),
+        totals_(job.options.totals ? &job.totals.emplace_back() : nullptr) {}
 
   void prepare(const Batch& batch) override {
     job_.statistics.add(batch);
@@ -52,11 +58,11 @@ class Worker final : public BatchWorker {
     for (Item& item : items_) {
       const Sample sample(batch.records()[item.record]);
       const ThreadState& thread = threads_[item.record];
-      resolve(sample, thread, item);
       item.event = event_of(sample);
       if (job_.options.by_cpu) item.cpu = sample.record().origin_cpu().value_or(kNone);
       item.period = sample.period();
       item.time = sample.time().value_or(0);
+      resolve(sample, thread, item);
       if (job_.options.branches) add_branches(sample, thread);
       if (job_.options.accesses) add_access(sample, item.stack.own_site);
     }
@@ -101,7 +107,16 @@ class Worker final : public BatchWorker {
   }
 
   void resolve(const Sample& sample, const ThreadState& thread, Item& item) {
-    const Stack stack = job_.options.stacks ? resolver_.stack(sample, thread) : Stack{.end = StackEnd::not_recorded};
+    constexpr Stack kNoStack{.end = StackEnd::not_recorded};
+    const Stack stack = job_.options.stacks || totals_ != nullptr ? resolver_.stack(sample, thread) : kNoStack;
+    const bool starts_at_ip =
+        !stack.locations.empty() && stack.locations[0]->address == sample.ip().value_or(stack.locations[0]->address);
+    const Location& own = starts_at_ip ? *stack.locations[0] : resolver_.leaf(sample, thread);
+    if (totals_ != nullptr) totals_->add(item.event, item.period, own, stack);
+    number_sites(job_.options.stacks ? stack : kNoStack, sites_.of(own), item);
+  }
+
+  void number_sites(const Stack& stack, Index own, Item& item) {
     const std::size_t first = stack_sites_.size();
     std::uint64_t hash = 0;
     stack_sites_.resize(first + stack.locations.size());
@@ -110,9 +125,6 @@ class Worker final : public BatchWorker {
       sites[depth] = sites_.of(stack.keys[depth], *stack.locations[depth]);
       hash = std::rotl(hash, 13) + sites[depth] * 0x2545f4914f6cdd1dU;
     }
-    const bool starts_at_ip =
-        !stack.locations.empty() && stack.locations[0]->address == sample.ip().value_or(stack.locations[0]->address);
-    const Index own = starts_at_ip ? stack_sites_[first] : sites_.of(resolver_.leaf(sample, thread));
     if (stack.locations.empty()) stack_sites_.push_back(own);
     item.depth = stack_sites_.size() - first;
     item.stack = {.own_site = own, .end = stack.end, .hash = hash_of(hash, own)};
@@ -170,6 +182,7 @@ class Worker final : public BatchWorker {
   Job& job_;
   StackResolver resolver_;
   SiteCache sites_;
+  Totals* totals_;
 
   ThreadStates threads_;
   std::vector<Item> items_;
@@ -211,6 +224,7 @@ Profile build_profile(const Recording& recording, const ProfileOptions& options)
 
   Profile profile = std::move(job.profile);
   job.sites.finish(profile);
+  profile.totals = analysis::Totals::join(job.totals);
   analysis::total_events(recording.events(), profile);
   profile.unmeasured_waits = job.waits.unmeasured();
   profile.late_records = reader.late_records();

@@ -7,7 +7,7 @@
 #include <tuple>
 #include <vector>
 
-#include "analysis/profile/index_table.hpp"
+#include "analysis/profile/key_cache.hpp"
 
 namespace perfmill::analysis {
 
@@ -57,23 +57,12 @@ class SiteCache {
 
   Index of(const Location& location) { return of(location.key, location); }
   Index of(std::uint64_t key, const Location& location) {
-    Slot& slot = slots_[key % kSlots];
-    const auto round = static_cast<std::uint32_t>(key / kSlots);
-    if (slot.round != round) [[unlikely]] {
-      slot = {round, table_.add(location)};
-    }
-    return slot.site;
+    return known_.of(key, [&] { return table_.add(location); });
   }
 
  private:
-  static constexpr std::size_t kSlots = 1 << 16;
-  struct Slot {
-    std::uint32_t round = ~std::uint32_t{0};  ///< The rest of the key. Keys count up, and never reach 2^48.
-    Index site = 0;
-  };
-
   SiteTable& table_;
-  std::vector<Slot> slots_ = std::vector<Slot>(kSlots);
+  KeyCache known_;
 };
 
 }  // namespace perfmill::analysis

@@ -107,6 +107,24 @@ class GroupSums {
   std::vector<Index> used_;
 };
 
+/// For rows by function that have no totals, as the profile has kept those instead of its stacks.
+void take_totals(const Profile& profile, std::vector<std::vector<CostRow>>& rows) {
+  for (auto total = profile.totals.begin(); total != profile.totals.end();) {
+    const Index event = total->event;
+    const auto end = std::find_if(total, profile.totals.end(), [=](const auto& other) { return other.event != event; });
+    std::vector<CostRow>& own = rows[event];
+    if (!own.empty() && !own.front().total) {
+      std::map<ReportLabel, Cost> selves;
+      for (CostRow& row : std::exchange(own, {})) selves[std::move(row.label)] = row.self;
+      for (; total != end; ++total) {
+        const ReportLabel label{.symbol = total->function, .dso = total->binary};
+        own.push_back({label, selves[label], Cost{total->samples, total->period}});
+      }
+    }
+    total = end;
+  }
+}
+
 }  // namespace
 
 std::vector<std::vector<CostRow>> sum_costs(const Profile& profile, const SiteLabels& labels, unsigned threads) {
@@ -131,6 +149,13 @@ std::vector<std::vector<CostRow>> sum_costs(const Profile& profile, const SiteLa
 
 }  // namespace analysis
 
+bool totals_suffice(const ReportOptions& options) {
+  const auto count = [&options](ReportKey key) { return std::ranges::count(options.keys, key); };
+  const bool is_by_function = options.keys.empty() || count(ReportKey::symbol) != 0;
+  const bool has_other_keys = count(ReportKey::symbol) + count(ReportKey::dso) != std::ssize(options.keys);
+  return is_by_function && !has_other_keys && !options.inline_frames;
+}
+
 Report<CostRow> report_costs(const Profile& profile, const ReportOptions& options, CostOrder order) {
   const analysis::SiteLabels labels(profile, options, {ReportKey::symbol});
   const auto rank = [order](const CostRow& row) {
@@ -138,6 +163,7 @@ Report<CostRow> report_costs(const Profile& profile, const ReportOptions& option
     return std::tuple(order == CostOrder::total ? total : row.self.period, row.self.period, total);
   };
   std::vector<std::vector<CostRow>> all = analysis::sum_costs(profile, labels, options.threads);
+  if (totals_suffice(options)) analysis::take_totals(profile, all);
   for (std::vector<CostRow>& rows : all) {
     std::ranges::sort(rows, [&](const CostRow& left, const CostRow& right) {
       return rank(left) != rank(right) ? rank(left) > rank(right) : left.label < right.label;
