@@ -100,8 +100,7 @@ ROWS = [
         ours="{perfmill} report -i {input}",
         peers=["perf report --stdio -g none -i {input}"],
         floors={"stacks": 30},
-        peak_limit_mb=400,
-        peak_may_grow=True,
+        peak_limit_mb=150,
     ),
     Row(
         "arrow",
