@@ -18,8 +18,8 @@ struct ProfileOptions {
   SymbolOptions symbols{};
   /// Without them, a stack is just the sample's own address.
   bool stacks = true;
-  /// Fills Profile::totals. Without `stacks`, memory then follows the number of functions, however many stacks there
-  /// are.
+  /// Fills Profile::totals. Without `stacks`, memory then follows the distinct addresses sampled in each thread,
+  /// however many stacks there are.
   bool totals = false;
   bool by_cpu = false;  ///< Fills Entry::cpu.
   /// Cuts the time into at most this many slices of one length; 0 for none.
@@ -137,7 +137,7 @@ struct Profile {
   std::vector<Stack> stacks;
   std::vector<Index> stack_sites;
   std::vector<Entry> entries;
-  /// By event, binary and function. Only the recording's own events that have stacks are in it.
+  /// Sorted by event, binary and function. Only the recording's own events that have stacks are in it.
   std::vector<Total> totals;
   std::vector<Branch> branches;
   std::vector<Access> accesses;

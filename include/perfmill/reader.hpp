@@ -74,8 +74,8 @@ class Reader {
   std::default_sentinel_t end() const { return {}; }
 
   /// Records so far that came too late to be put in order. They were delivered all the same. It can happen only in
-  /// pipes and compressed data, where FINISHED_ROUND has to be trusted. Those without a real time, such as perf's exit
-  /// totals, are not counted.
+  /// pipes, compressed data and damaged declarations, where FINISHED_ROUND has to be trusted. Those without a real
+  /// time, such as perf's exit totals, are not counted.
   std::uint64_t late_records() const;
 
  private:

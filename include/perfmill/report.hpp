@@ -72,7 +72,7 @@ struct CostRow {
 enum class CostOrder : std::uint8_t { self, total };
 
 /// Whether report_costs() gives the same from ProfileOptions::totals as from `stacks`, the off-CPU event aside. It does
-/// for rows by symbol and binary alone.
+/// for rows by symbol, with or without the binary, and by no other key.
 bool totals_suffice(const ReportOptions& options);
 
 /// Where the samples fell, the most costly first.
