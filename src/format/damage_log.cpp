@@ -29,8 +29,15 @@ void DamageLog::add(Damage damage) {
 }
 
 void DamageLog::add_gap(Damage damage) {
-  if (std::pair(damage.file, damage.offset) < gaps_known_before_) return;
-  gaps_known_before_ = {damage.file, damage.offset + 1};
+  const auto overlaps = [&](const Damage& known) {
+    return known.file == damage.file && known.offset < damage.offset + damage.skipped &&
+           damage.offset < known.offset + known.skipped;
+  };
+  if (std::pair(damage.file, damage.offset) >= gaps_known_before_) {
+    gaps_known_before_ = {damage.file, damage.offset + 1};
+  } else if (entries_.size() > kMostEntries || std::ranges::any_of(entries_, overlaps)) {
+    return;
+  }
   add(std::move(damage));
 }
 

@@ -19,7 +19,8 @@ class DamageLog {
 
   /// Damage outside the records, or to a file as a whole.
   void add(Damage damage);
-  /// Damage among the records, which each pass meets in the same order.
+  /// Damage among the records, which each pass meets in the same order. A later pass knows more events, and can find
+  /// more.
   void add_gap(Damage damage);
   /// A file's last bytes are no whole record. If the file is already known to be cut or unfinished, this completes that
   /// entry; otherwise it is one of its own.

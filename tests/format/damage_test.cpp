@@ -208,6 +208,34 @@ TEST(Damaged, OneCauseGetsOneMessage) {
               testing::Contains(HasSubstr("so too in 49 later places; skipped 750 bytes")));
 }
 
+TEST(Damaged, WhatOnlyALateDeclarationShowsToBeNoSampleIsListed) {
+  const EventSpec event{.ids = {1}};
+  RecordingBuilder builder({.pipe = true});
+  std::uint64_t time = 0;
+  const auto add_five_samples = [&] {
+    for (int i = 0; i < 5; ++i) {
+      builder.raw_record(9, builder.encoder().bytes(encode_sample(std::endian::little, event, {.time = ++time})));
+    }
+  };
+  add_five_samples();
+  const std::uint64_t short_sample_at = builder.build().size();
+  builder.raw_record(9, builder.encoder().u64(1));
+  add_five_samples();
+  builder.raw_record(64, builder.encoder().bytes(encode_attr(std::endian::little, event, 128)).u64(1));
+  add_five_samples();
+  const std::uint64_t text_at = builder.build().size();
+  builder.raw_bytes("a line of the workload\n");
+  add_five_samples();
+
+  const std::string bytes = builder.build();
+  const Recording recording = open_bytes(bytes);
+  for (int pass = 0; pass < 2; ++pass) {
+    EXPECT_EQ(Pass(recording, {.order = Order::time}).samples.size(), 20U);
+    EXPECT_THAT(recording.damage(), testing::UnorderedElementsAre(testing::Field(&Damage::offset, short_sample_at),
+                                                                  testing::Field(&Damage::offset, text_at)));
+  }
+}
+
 TEST(Damaged, StrictMakesItAnError) {
   for (const std::string name : {"x86_64-killed.data", "x86_64-cut-in-features.data", "x86_64-pipe-then-stderr.data"}) {
     const Outcome outcome = run_perfmill({"stats", "--strict", recording_path(name)});
