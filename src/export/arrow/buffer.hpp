@@ -8,6 +8,7 @@
 #include <span>
 #include <utility>
 
+#include "io/prefault.hpp"
 #include "perfmill/bytes.hpp"
 
 namespace perfmill::arrow {
@@ -44,6 +45,18 @@ class Buffer {
   void append(Bytes bytes) {
     if (!bytes.empty()) std::memcpy(extend<std::byte>(bytes.size()), bytes.data(), bytes.size());
   }
+
+  /// The same two for output, whose memory is new with each batch.
+  template <class T>
+  T* extend_fresh(std::size_t count) {
+    T* const room = extend<T>(count);
+    io::prefault(room, count * sizeof(T));
+    return room;
+  }
+  void append_fresh(Bytes bytes) {
+    if (!bytes.empty()) std::memcpy(extend_fresh<std::byte>(bytes.size()), bytes.data(), bytes.size());
+  }
+
   void clear() { size_ = 0; }
 
   void reserve(std::size_t capacity) {

@@ -88,9 +88,9 @@ void Column::take(Column& piece, const Names& names) {
   } else if (has_offsets()) {
     take_offsets(piece);
   } else {
-    values_.append(piece.values_.bytes());
+    values_.append_fresh(piece.values_.bytes());
   }
-  bytes_.append(piece.bytes_.bytes());
+  bytes_.append_fresh(piece.bytes_.bytes());
   for (std::size_t index = 0; index < children_.size(); ++index) children_[index].take(piece.children_[index], names);
   size_ += piece.size_;
   piece.clear();
@@ -100,7 +100,7 @@ void Column::take_names(Column& piece, const Names& names) {
   if (!dictionary_) dictionary_.emplace();
   piece.indices_.resize(names.size() + 1, -1);
   const std::span<const Name> values = piece.values_.as<Name>();
-  auto* const out = values_.extend<std::int32_t>(values.size());
+  auto* const out = values_.extend_fresh<std::int32_t>(values.size());
   for (std::size_t row = 0; row < values.size(); ++row) {
     std::int32_t& index = piece.indices_[static_cast<std::size_t>(values[row])];
     if (index >= 0) [[likely]] {
@@ -118,7 +118,7 @@ void Column::take_offsets(const Column& piece) {
   const std::int32_t start = values_.as<std::int32_t>().back();
   const std::span<const std::int32_t> offsets = piece.values_.as<std::int32_t>();
   checked_offset(static_cast<std::size_t>(start) + static_cast<std::size_t>(offsets.back()));
-  std::ranges::transform(offsets.subspan(1), values_.extend<std::int32_t>(piece.size_),
+  std::ranges::transform(offsets.subspan(1), values_.extend_fresh<std::int32_t>(piece.size_),
                          [start](std::int32_t end) { return start + end; });
 }
 
