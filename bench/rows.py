@@ -14,7 +14,7 @@ class Row:
     size_limit: float | None = None  # Of our {output}, as a multiple of the peer's.
     same_stdout: bool = False  # Otherwise, standard output goes to /dev/null.
     peak_limit_mb: int = 100
-    peak_may_grow: bool = False  # With the distinct stacks, of which a longer input has more.
+    peak_may_grow: bool = False  # With the distinct stacks or addresses, of which a longer input has more.
     times_itself: bool = False  # Ours prints the seconds that count, which leave out Python's start and imports.
 
 
@@ -101,6 +101,7 @@ ROWS = [
         peers=["perf report --stdio -g none -i {input}"],
         floors={"stacks": 30},
         peak_limit_mb=150,
+        peak_may_grow=True,
     ),
     Row(
         "arrow",
