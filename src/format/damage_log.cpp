@@ -34,7 +34,7 @@ void DamageLog::add_gap(Damage damage) {
            damage.offset < known.offset + known.skipped;
   };
   if (std::pair(damage.file, damage.offset) >= gaps_known_before_) {
-    gaps_known_before_ = {damage.file, damage.offset + 1};
+    gaps_known_before_ = {damage.file, damage.offset + std::max<std::uint64_t>(damage.skipped, 1)};
   } else if (entries_.size() > kMostEntries || std::ranges::any_of(entries_, overlaps)) {
     return;
   }

@@ -208,24 +208,35 @@ TEST(Damaged, OneCauseGetsOneMessage) {
               testing::Contains(HasSubstr("so too in 49 later places; skipped 750 bytes")));
 }
 
-TEST(Damaged, WhatOnlyALateDeclarationShowsToBeNoSampleIsListed) {
-  const EventSpec event{.ids = {1}};
-  RecordingBuilder builder({.pipe = true});
-  std::uint64_t time = 0;
-  const auto add_five_samples = [&] {
-    for (int i = 0; i < 5; ++i) {
-      builder.raw_record(9, builder.encoder().bytes(encode_sample(std::endian::little, event, {.time = ++time})));
+/// A pipe recording whose event may be declared after some of its samples.
+class LateDeclaration : public testing::Test {
+ protected:
+  void add_samples(int count) {
+    for (int i = 0; i < count; ++i) {
+      builder.raw_record(9, builder.encoder().bytes(encode_sample(std::endian::little, event_, {.time = ++time_})));
     }
-  };
-  add_five_samples();
+  }
+  void declare() {
+    builder.raw_record(64, builder.encoder().bytes(encode_attr(std::endian::little, event_, 128)).u64(1));
+  }
+
+  RecordingBuilder builder{{.pipe = true}};
+
+ private:
+  EventSpec event_{.ids = {1}};
+  std::uint64_t time_ = 0;
+};
+
+TEST_F(LateDeclaration, WhatOnlyItShowsToBeNoSampleIsListedAsDamage) {
+  add_samples(5);
   const std::uint64_t short_sample_at = builder.build().size();
   builder.raw_record(9, builder.encoder().u64(1));
-  add_five_samples();
-  builder.raw_record(64, builder.encoder().bytes(encode_attr(std::endian::little, event, 128)).u64(1));
-  add_five_samples();
+  add_samples(5);
+  declare();
+  add_samples(5);
   const std::uint64_t text_at = builder.build().size();
   builder.raw_bytes("a line of the workload\n");
-  add_five_samples();
+  add_samples(5);
 
   const std::string bytes = builder.build();
   const Recording recording = open_bytes(bytes);
@@ -233,6 +244,22 @@ TEST(Damaged, WhatOnlyALateDeclarationShowsToBeNoSampleIsListed) {
     EXPECT_EQ(Pass(recording, {.order = Order::time}).samples.size(), 20U);
     EXPECT_THAT(recording.damage(), testing::UnorderedElementsAre(testing::Field(&Damage::offset, short_sample_at),
                                                                   testing::Field(&Damage::offset, text_at)));
+  }
+}
+
+TEST_F(LateDeclaration, DamageThatASecondPassFindsSmallerIsListedOnce) {
+  add_samples(20);
+  builder.raw_bytes("a line of the workload\n");
+  add_samples(5);
+  declare();
+  builder.finished_round().finished_round();
+  add_samples(5);
+
+  const std::string bytes = builder.build();
+  const Recording recording = open_bytes(bytes);
+  for (int pass = 0; pass < 2; ++pass) {
+    EXPECT_EQ(Pass(recording, {.order = Order::time}).samples.size(), 30U);
+    EXPECT_EQ(recording.damage().size(), 1U);
   }
 }
 
