@@ -216,9 +216,7 @@ class LateDeclaration : public testing::Test {
       builder.raw_record(9, builder.encoder().bytes(encode_sample(std::endian::little, event_, {.time = ++time_})));
     }
   }
-  void declare() {
-    builder.raw_record(64, builder.encoder().bytes(encode_attr(std::endian::little, event_, 128)).u64(1));
-  }
+  void declare() { builder.late_event(event_); }
 
   RecordingBuilder builder{{.pipe = true}};
 

@@ -122,7 +122,7 @@ TEST(Opening, TakesAnEventThatIsDeclaredInMidStream) {
   const EventSpec second{.config = 1, .sample_type = kUsualFields | PERF_SAMPLE_ADDR, .ids = {2}};
   RecordingBuilder builder({.pipe = true});
   builder.event(first).sample(0, {.time = 5}).finished_round();
-  builder.raw_record(64, builder.encoder().bytes(encode_attr(std::endian::little, second, 128)).u64(2));
+  builder.late_event(second);
   builder.raw_record(9, builder.encoder().bytes(encode_sample(std::endian::little, second, {.time = 4, .addr = 9})));
   const std::string bytes = builder.build();
   for (const Recording& recording : {open_bytes(bytes), Recording::open_source(trickle(bytes, 9))}) {
@@ -140,7 +140,7 @@ TEST(Opening, OrdersSamplesThatStandBeforeTheDeclarationOfTheirEvent) {
   for (const std::uint64_t time : {30, 10, 20}) {
     builder.raw_record(9, builder.encoder().bytes(encode_sample(std::endian::little, event, {.time = time})));
   }
-  builder.raw_record(64, builder.encoder().bytes(encode_attr(std::endian::little, event, 128)).u64(1));
+  builder.late_event(event);
   const std::string bytes = builder.build();
   const Recording recording = open_bytes(bytes);
   const Pass pass(recording, {.order = Order::time});

@@ -83,6 +83,8 @@ RecordingBuilder& RecordingBuilder::raw_bytes(std::string_view bytes) { return a
 
 RecordingBuilder& RecordingBuilder::finished_round() { return raw_record(kFinishedRoundRecord, encoder()); }
 
+RecordingBuilder& RecordingBuilder::late_event(const EventSpec& event) { return raw_bytes(framed_attr(event)); }
+
 RecordingBuilder& RecordingBuilder::id_index(const std::vector<IdIndexSpec>& entries) {
   Encoder out = encoder().u64(entries.size());
   for (const IdIndexSpec& entry : entries) out.u64(entry.id).u64(entry.buffer).u64(entry.cpu).u64(entry.tid);
@@ -123,6 +125,11 @@ std::string RecordingBuilder::framed_zstd(std::string_view packed) const {
   const auto type = static_cast<std::uint32_t>(options_.zstd);
   if (options_.zstd == Zstd::compressed) return framed(type, packed);
   return framed(type, encoder().u64(packed.size()).bytes(packed).align().data());
+}
+
+std::string RecordingBuilder::framed_attr(const EventSpec& event) const {
+  const std::string attr = encode_attr(options_.order, event, options_.attr_size);
+  return framed(kAttrRecord, encoder().bytes(attr).words(event.ids).data());
 }
 
 std::map<unsigned, std::string> RecordingBuilder::all_features() const {
@@ -171,10 +178,7 @@ std::string RecordingBuilder::build_file() const {
 
 std::string RecordingBuilder::build_pipe() const {
   std::string out = encoder().u64(kMagic).u64(16).data();
-  for (const EventSpec& event : events_) {
-    const std::string attr = encode_attr(options_.order, event, options_.attr_size);
-    out += framed(kAttrRecord, encoder().bytes(attr).words(event.ids).data());
-  }
+  for (const EventSpec& event : events_) out += framed_attr(event);
   for (const auto& [id, body] : all_features()) {
     if (id != kTracingDataFeature) out += framed(kFeatureRecord, encoder().u64(id).bytes(body).data());
   }

@@ -60,6 +60,8 @@ class RecordingBuilder {
   /// Bytes without a header: the payload of an AUXTRACE record, or damage.
   RecordingBuilder& raw_bytes(std::string_view bytes);
   RecordingBuilder& finished_round();
+  /// Declares an event here, not at the start. sample() does not know of it.
+  RecordingBuilder& late_event(const EventSpec& event);
   RecordingBuilder& id_index(const std::vector<IdIndexSpec>& entries);
 
   std::string build() const;
@@ -76,6 +78,7 @@ class RecordingBuilder {
   RecordingBuilder& append(bool from_kernel, std::string_view bytes);
   std::string framed(std::uint32_t type, std::string_view body, std::uint16_t misc = 0) const;
   std::string framed_zstd(std::string_view packed) const;
+  std::string framed_attr(const EventSpec& event) const;
   std::map<unsigned, std::string> all_features() const;
   std::string build_file() const;
   std::string build_pipe() const;
