@@ -1,6 +1,6 @@
 # The public headers of the reader: those that its sources include, directly or not, and the version's.
 function(perfmill_reader_headers result)
-  file(GLOB_RECURSE pending LIST_DIRECTORIES false src/io/*pp src/format/*pp src/stream/*pp)
+  file(GLOB_RECURSE pending LIST_DIRECTORIES false src/base/*pp src/io/*pp src/format/*pp src/stream/*pp)
   set(headers perfmill/version.hpp)
   while(pending)
     list(POP_FRONT pending path)

@@ -6,7 +6,7 @@ find_package(PkgConfig REQUIRED)
 pkg_check_modules(PERFMILL_ZSTD REQUIRED IMPORTED_TARGET libzstd)
 
 # The reader alone needs only the compression libraries, for tools that embed it.
-perfmill_sources(reader_sources io format stream)
+perfmill_sources(reader_sources base io format stream)
 add_library(perfmill_reader ${reader_sources})
 add_library(perfmill::reader ALIAS perfmill_reader)
 set_target_properties(perfmill_reader PROPERTIES OUTPUT_NAME perfmill-reader EXPORT_NAME reader)
@@ -26,13 +26,13 @@ find_library(PERFMILL_IBERTY_LIBRARY NAMES iberty_pic iberty REQUIRED)
 add_library(perfmill::iberty UNKNOWN IMPORTED)
 set_target_properties(perfmill::iberty PROPERTIES IMPORTED_LOCATION "${PERFMILL_IBERTY_LIBRARY}")
 
-set(page "${CMAKE_CURRENT_SOURCE_DIR}/export/flamegraph/page")
+set(page "${PROJECT_SOURCE_DIR}/web")
 set(embed_page "${PROJECT_SOURCE_DIR}/cmake/EmbedPage.cmake")
-file(GLOB page_files CONFIGURE_DEPENDS "${page}/*")
+file(GLOB page_files CONFIGURE_DEPENDS "${page}/*.html" "${page}/*.css" "${page}/*.js")
 add_custom_command(OUTPUT flamegraph_page.cpp DEPENDS ${page_files} "${embed_page}" VERBATIM
                    COMMAND "${CMAKE_COMMAND}" "-DPAGE=${page}" -DOUTPUT=flamegraph_page.cpp -P "${embed_page}")
 
-perfmill_sources(library_sources printfmt process symbols analysis export)
+perfmill_sources(library_sources printfmt process symbols samples analysis rewrite export)
 add_library(perfmill ${library_sources} "${CMAKE_CURRENT_BINARY_DIR}/flamegraph_page.cpp")
 add_library(perfmill::perfmill ALIAS perfmill)
 target_include_directories(perfmill PRIVATE .)

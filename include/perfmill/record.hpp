@@ -7,6 +7,7 @@
 
 #include "perfmill/bytes.hpp"
 #include "perfmill/detail/layout.hpp"
+#include "perfmill/detail/time.hpp"
 #include "perfmill/record_type.hpp"
 
 namespace perfmill {
@@ -14,7 +15,7 @@ namespace perfmill {
 namespace detail {
 
 /// What framing found out about a record. Not part of the API.
-struct Frame {
+struct RecordFrame {
   enum Mark : std::uint16_t {
     kSwapped = 1 << 0,
     kSample = 1 << 1,
@@ -51,7 +52,7 @@ class Record {
  public:
   /// Only to be assigned to.
   Record() {}  // NOLINT(modernize-use-equals-default): arrays of records are filled, not zeroed first.
-  explicit Record(const detail::Frame& frame) : frame_(frame) {}
+  explicit Record(const detail::RecordFrame& frame) : frame_(frame) {}
 
   RecordType type() const { return RecordType{frame_.at<std::uint32_t>(0)}; }
   /// Whether as() would give that view.
@@ -83,9 +84,9 @@ class Record {
   /// Its place in file order, from 0.
   std::uint64_t sequence() const { return frame_.sequence; }
   /// It came out of other records: COMPRESSED ones, or simpleperf's SPLIT ones.
-  bool was_wrapped() const { return frame_.has(detail::Frame::kCompressed); }
+  bool was_wrapped() const { return frame_.has(detail::RecordFrame::kCompressed); }
   /// It is not stored like this, but was made by ReadOptions::expand_samples.
-  bool is_derived() const { return frame_.has(detail::Frame::kDerived); }
+  bool is_derived() const { return frame_.has(detail::RecordFrame::kDerived); }
 
   /// Null for perf's own records, and for those whose event cannot be told.
   const Event* event() const {
@@ -97,7 +98,7 @@ class Record {
 
   /// Nanoseconds on the event's clock.
   std::optional<std::uint64_t> time() const {
-    return frame_.has(detail::Frame::kTimed) ? std::optional(frame_.time) : std::nullopt;
+    return frame_.has(detail::RecordFrame::kTimed) ? std::optional(frame_.time) : std::nullopt;
   }
   std::optional<std::int32_t> pid() const { return context<std::int32_t>(detail::Slot::tid); }
   std::optional<std::int32_t> tid() const { return context<std::int32_t>(detail::Slot::tid, 4); }
@@ -112,26 +113,26 @@ class Record {
   /// The CPU that it really comes from: cpu() unless that is a filler, or else the CPU that its descriptor is bound to.
   std::optional<std::uint32_t> origin_cpu() const {
     const std::uint32_t stored =
-        frame_.has(detail::Frame::kSample) && frame_.time >> 63 == 0 ? cpu().value_or(~0U) : ~0U;
+        frame_.has(detail::RecordFrame::kSample) && detail::is_clock_time(frame_.time) ? cpu().value_or(~0U) : ~0U;
     return stored != ~0U ? stored : infer_cpu();
   }
 
  private:
-  friend const detail::Frame& frame_of(const Record& record) { return record.frame_; }
-  friend detail::Frame& frame_of(Record& record) { return record.frame_; }
+  friend const detail::RecordFrame& frame_of(const Record& record) { return record.frame_; }
+  friend detail::RecordFrame& frame_of(Record& record) { return record.frame_; }
 
   std::optional<std::uint32_t> infer_cpu() const;
 
   template <class T>
   std::optional<T> context(detail::Slot slot, std::size_t skip = 0) const {
-    if (frame_.layout == nullptr || frame_.has(detail::Frame::kNoTrailer)) return std::nullopt;
-    const bool is_sample = frame_.has(detail::Frame::kSample);
+    if (frame_.layout == nullptr || frame_.has(detail::RecordFrame::kNoTrailer)) return std::nullopt;
+    const bool is_sample = frame_.has(detail::RecordFrame::kSample);
     const std::size_t at = is_sample ? frame_.layout->in_sample(slot) : frame_.layout->in_trailer(slot);
     if (at == detail::Layout::kAbsent) return std::nullopt;
     return frame_.at<T>((is_sample ? at : frame_.size - at) + skip);
   }
 
-  detail::Frame frame_;
+  detail::RecordFrame frame_;
 };
 
 namespace detail {
@@ -156,8 +157,8 @@ class View {
   bool misc_bit(unsigned bit) const { return ((record_.misc() >> bit) & 1U) != 0; }
   /// From `offset` up to the trailer.
   Bytes rest(std::size_t offset) const {
-    const Frame& frame = frame_of(record_);
-    const bool has_trailer = frame.layout != nullptr && !frame.has(Frame::kNoTrailer);
+    const RecordFrame& frame = frame_of(record_);
+    const bool has_trailer = frame.layout != nullptr && !frame.has(RecordFrame::kNoTrailer);
     return {frame.data + offset, frame.size - offset - (has_trailer ? frame.layout->trailer_size : 0U)};
   }
   std::string_view text(std::size_t offset) const { return up_to_nul(rest(offset)); }

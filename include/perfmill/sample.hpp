@@ -85,7 +85,7 @@ class Sample : public detail::View<RecordType::sample> {
 
  public:
   static bool accepts(const Record& record) {
-    return frame_of(record).has(detail::Frame::kSample) && record.event() != nullptr;
+    return frame_of(record).has(detail::RecordFrame::kSample) && record.event() != nullptr;
   }
   using View::View;
 

@@ -4,11 +4,11 @@
 #include <string>
 #include <utility>
 
-#include "export/escape.hpp"
-#include "export/json_sink.hpp"
-#include "export/record_fields.hpp"
+#include "base/escape.hpp"
+#include "export/fields/json_sink.hpp"
+#include "export/fields/record_fields.hpp"
+#include "export/fields/text_sink.hpp"
 #include "export/text/worker.hpp"
-#include "export/text_sink.hpp"
 
 namespace perfmill {
 namespace {
@@ -55,10 +55,10 @@ class DumpWorker final : public exporting::TextWorker {
   void add_readable(const Record& record) {
     heading_.assign(to_string(record.type()));
     heading_ += " at ";
-    exporting::append_hex(heading_, record.offset());
+    base::append_hex(heading_, record.offset());
     if (record.file() != 0) {
       heading_ += " of file ";
-      exporting::append_decimal(heading_, std::uint64_t{record.file()});
+      base::append_decimal(heading_, std::uint64_t{record.file()});
     }
     readable_.begin_object(heading_);
     exporting::describe_contents(record, readable_);

@@ -1,5 +1,5 @@
-#include "export/escape.hpp"
-#include "export/json_sink.hpp"
+#include "base/escape.hpp"
+#include "export/fields/json_sink.hpp"
 #include "perfmill/doctor.hpp"
 
 namespace perfmill {
@@ -33,7 +33,7 @@ std::string as_text(std::span<const Finding> findings) {
   std::string out;
   const auto add_line = [&out](std::string_view lead, std::string_view text) {
     out += lead;
-    exporting::append_printable(out, text);
+    base::append_printable(out, text);
     out += '\n';
   };
   for (const Finding& finding : findings) {

@@ -5,10 +5,10 @@
 #include <cstring>
 #include <unordered_map>
 
-#include "analysis/profile/index_table.hpp"
-#include "io/path.hpp"
+#include "base/index_table.hpp"
+#include "base/path.hpp"
 #include "perfmill/profile.hpp"
-#include "stream/pieces.hpp"
+#include "stream/pipeline.hpp"
 
 namespace perfmill {
 namespace {
@@ -30,7 +30,7 @@ std::string function_name(const Profile& profile, const Profile::Function& funct
   if (!function.name.empty()) return function.name;
   if (function.binary == Profile::kNone) return "[unknown]";
   const std::string& path = profile.binaries[function.binary].name;
-  return path.starts_with('[') ? path : '[' + std::string(io::file_name(path)) + ']';
+  return path.starts_with('[') ? path : '[' + std::string(base::file_name(path)) + ']';
 }
 
 /// The text that each thread and each site adds to a line, with a `;` after each frame.
@@ -140,12 +140,12 @@ std::vector<Line> merge_lines(const Profile& profile, const Labels& labels, cons
       if (entry.event != options.event) continue;
       const Labels::Label text = labels.measure(entry);
       const std::uint64_t weight = options.weight == FoldedWeight::period ? entry.period : entry.samples;
-      piece.push_back({&entry, weight, analysis::hash_of(text.hash, text.size), text.size});
+      piece.push_back({&entry, weight, base::hash_of(text.hash, text.size), text.size});
     }
   };
   std::vector<Line> lines;
   lines.reserve(profile.entries.size());
-  analysis::IndexTable table;
+  base::IndexTable table;
   const auto merge = [&](const std::vector<Line>& piece) {
     for (std::size_t i = 0; i < piece.size(); ++i) {
       if (i + kPrefetchDistance < piece.size()) table.prefetch(piece[i + kPrefetchDistance].hash);

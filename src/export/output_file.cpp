@@ -2,8 +2,8 @@
 
 #include <optional>
 
-#include "export/rewrite/input_guard.hpp"
 #include "io/atomic_file.hpp"
+#include "rewrite/input_guard.hpp"
 
 namespace perfmill {
 
@@ -14,7 +14,7 @@ struct OutputFile::Target {
 
 OutputFile::OutputFile(const std::string& path, const OutputFileOptions& options)
     : target_(std::make_unique<Target>()) {
-  for (const Recording& source : options.sources) exporting::refuse_to_overwrite(source, path);
+  for (const Recording& source : options.sources) rewrite::refuse_to_overwrite(source, path);
   target_->stream = io::open_stream(path);
   if (!target_->stream.is_open()) target_->file.emplace(path, options.replace, OpenOptions().temp_directory);
 }

@@ -4,14 +4,14 @@
 
 #include <algorithm>
 
-#include "export/json_sink.hpp"
-#include "export/table.hpp"
+#include "export/fields/json_sink.hpp"
+#include "export/text/text_table.hpp"
 
 namespace perfmill {
 namespace {
 
 using exporting::FieldSink;
-using exporting::Table;
+using exporting::TextTable;
 
 void number_or_unknown(FieldSink& sink, std::string_view name, std::optional<std::uint64_t> value) {
   value ? sink.number(name, *value) : sink.unknown(name);
@@ -94,7 +94,7 @@ std::string seconds(const std::optional<std::uint64_t>& time) {
 }
 
 void append_records(const Statistics& statistics, std::string& out) {
-  Table table({{"Record"}, {"Count", true}});
+  TextTable table({{"Record"}, {"Count", true}});
   std::uint64_t total = 0;
   for (const auto& [type, count] : statistics.records) {
     table.add_row({to_string(type), std::to_string(count)});
@@ -106,14 +106,14 @@ void append_records(const Statistics& statistics, std::string& out) {
 
 void append_events(const Statistics& statistics, std::string& out) {
   const bool is_part = statistics.is_of_selection;
-  Table table({{"Event"},
-               {is_part ? "Selected" : "Samples", true},
-               {"Of all", true},
-               {"Lost", true},
-               {"Drop rate", true},
-               {"Filtered", true},
-               {"Throttled"},
-               {""}});
+  TextTable table({{"Event"},
+                   {is_part ? "Selected" : "Samples", true},
+                   {"Of all", true},
+                   {"Lost", true},
+                   {"Drop rate", true},
+                   {"Filtered", true},
+                   {"Throttled"},
+                   {""}});
   for (const EventStatistics& event : statistics.events) {
     const std::optional<double> rate = event.drop_rate();
     const double throttled_ms = static_cast<double>(event.throttled_ns) / 1e6;
@@ -134,7 +134,7 @@ void append_events(const Statistics& statistics, std::string& out) {
 
 void append_cpus(const Loss& loss, std::string& out) {
   static constexpr LossSpan kNone;
-  Table table(
+  TextTable table(
       {{"CPU"}, {"Lost", true}, {"Gaps", true}, {"From", true}, {"To", true}, {"Largest", true}, {"At the end", true}});
   for (const CpuLoss& cpu : loss.cpus) {
     const LossSpan& first = cpu.spans.empty() ? kNone : cpu.spans.front();

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "format/text.hpp"
+#include "base/parse.hpp"
 #include "printfmt/conversion.hpp"
 #include "printfmt/evaluator.hpp"
 #include "printfmt/pairs.hpp"
@@ -92,7 +92,7 @@ bool BinaryPrintk::print(Bytes payload, const KernelNamer& namer, std::string& o
   PackedArguments arguments(packed->bytes(), machine_);
   for (std::string_view rest = found->second; !arguments.overran() && out.size() <= limit;) {
     const bool is_last = rest.find('%') == std::string_view::npos;
-    out += format::take_until(rest, '%');
+    out += base::take_until(rest, '%');
     if (is_last) return true;
     const std::optional<Conversion> conversion = take_conversion(rest, machine_.long_size);
     if (!conversion) break;

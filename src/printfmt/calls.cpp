@@ -1,6 +1,6 @@
 #include <algorithm>
 
-#include "format/text.hpp"
+#include "base/parse.hpp"
 #include "printfmt/parser.hpp"
 
 namespace perfmill::printfmt {
@@ -32,7 +32,7 @@ Expression Parser::next_argument(Shape shape) {
 
 /// Reads what stands between the parentheses.
 Expression Parser::call(std::string_view function) {
-  if (std::string_view accessor = function; format::take_prefix(accessor, "__get_")) return field_call(accessor);
+  if (std::string_view accessor = function; base::take_prefix(accessor, "__get_")) return field_call(accessor);
   if (function == "__print_flags" || function == "__print_flags_u64") return table_call(Op::flags);
   if (function == "__print_symbolic" || function == "__print_symbolic_u64") return table_call(Op::symbolic);
   if (function == "__print_hex_dump") return hex_dump_call();
@@ -65,7 +65,7 @@ Expression Parser::call(std::string_view function) {
 
 /// `__get_str(field)` and its family. The field itself says whether its place is relative.
 Expression Parser::field_call(std::string_view accessor) {
-  format::take_prefix(accessor, "rel_");
+  base::take_prefix(accessor, "rel_");
   Expression memory = make_address(field());
   if (tokens_.accept("[")) {
     memory = make_element(std::move(memory), expression());

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <charconv>
 
-#include "format/text.hpp"
+#include "base/parse.hpp"
 #include "printfmt/numbers.hpp"
 #include "printfmt/pointee.hpp"
 #include "printfmt/types.hpp"
@@ -11,7 +11,7 @@
 namespace perfmill::printfmt {
 namespace {
 
-using format::take_prefix;
+using base::take_prefix;
 using Kind = Conversion::Kind;
 
 /// No payload is longer.

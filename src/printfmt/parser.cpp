@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <array>
 
-#include "format/text.hpp"
+#include "base/parse.hpp"
 
 namespace perfmill::printfmt {
 namespace {
@@ -74,12 +74,12 @@ Expression number(std::string_view text, unsigned long_size) {
   const std::string_view suffix = text.substr(text.find_last_not_of("uUlL") + 1);
   std::string_view digits = text.substr(0, text.size() - suffix.size());
   int base = digits.starts_with('0') ? 8 : 10;
-  if (format::take_prefix(digits, "0x") || format::take_prefix(digits, "0X")) {
+  if (base::take_prefix(digits, "0x") || base::take_prefix(digits, "0X")) {
     base = 16;
-  } else if (format::take_prefix(digits, "0b")) {
+  } else if (base::take_prefix(digits, "0b")) {
     base = 2;
   }
-  const auto value = format::to_number<std::uint64_t>(digits, base);
+  const auto value = base::to_number<std::uint64_t>(digits, base);
   if (!value) throw CompileError("'" + std::string(text.substr(0, 40)) + "' is not an integer");
   const bool is_unsigned = suffix.find_first_of("uU") != std::string_view::npos;
   const std::size_t longs = suffix.size() - (is_unsigned ? 1 : 0);

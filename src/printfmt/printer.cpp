@@ -5,7 +5,7 @@
 #include <utility>
 #include <vector>
 
-#include "format/text.hpp"
+#include "base/parse.hpp"
 #include "printfmt/binary_printk.hpp"
 #include "printfmt/conversion.hpp"
 #include "printfmt/evaluator.hpp"
@@ -109,7 +109,7 @@ void Printer::Plan::compile() {
   format_string = parser.format_string();
   std::string_view rest = format_string;
   while (rest.find('%') != std::string_view::npos) {
-    ending += format::take_until(rest, '%');
+    ending += base::take_until(rest, '%');
     const std::optional<Conversion> conversion = take_conversion(rest, machine.long_size);
     if (!conversion) throw CompileError("the format string has an unknown conversion");
     if (steps.size() == kMaxSteps) throw CompileError("the format string has too many conversions");

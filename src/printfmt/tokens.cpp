@@ -4,7 +4,7 @@
 #include <charconv>
 #include <utility>
 
-#include "format/text.hpp"
+#include "base/parse.hpp"
 
 namespace perfmill::printfmt {
 namespace {
@@ -45,7 +45,7 @@ char take_escaped(std::string_view& text) {
 }  // namespace
 
 Token Tokens::scan() {
-  rest_ = format::trimmed(rest_);
+  rest_ = base::trimmed(rest_);
   if (rest_.empty()) return {};
   const char first = rest_[0];
   if (first == '"' || first == '\'') return {first == '"' ? Kind::string : Kind::character, take_quoted(rest_)};

@@ -4,7 +4,7 @@
 #include <initializer_list>
 #include <string_view>
 
-#include "format/text.hpp"
+#include "base/parse.hpp"
 #include "printfmt/tokens.hpp"
 
 namespace perfmill::printfmt {
@@ -16,12 +16,12 @@ bool is_one_of(std::string_view word, std::initializer_list<std::string_view> wo
 
 /// For `u8`, `__s32`, `__be16`, `uint64_t` and their like.
 std::optional<Type> sized_typedef(std::string_view word) {
-  format::take_prefix(word, "__");
+  base::take_prefix(word, "__");
   if (word.ends_with("_t")) word.remove_suffix(2);
   const std::size_t digits = std::min(word.find_first_of("1368"), word.size());
   const std::string_view prefix = word.substr(0, digits);
   if (!is_one_of(prefix, {"u", "s", "be", "le", "int", "uint"})) return std::nullopt;
-  const unsigned bits = format::to_number<unsigned>(word.substr(digits)).value_or(0);
+  const unsigned bits = base::to_number<unsigned>(word.substr(digits)).value_or(0);
   if (bits != 8 && bits != 16 && bits != 32 && bits != 64) return std::nullopt;
   return Type{bits / 8, is_one_of(prefix, {"s", "int"})};
 }

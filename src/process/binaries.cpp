@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <array>
 
-#include "io/path.hpp"
+#include "base/path.hpp"
 #include "perfmill/metadata.hpp"
 
 namespace perfmill {
@@ -37,7 +37,7 @@ Mapping range(std::uint64_t start, std::uint64_t length) {
 
 std::string module_name(std::string_view path) {
   if (path.starts_with('[')) return std::string(path);
-  const std::string_view file = io::file_name(path);
+  const std::string_view file = base::file_name(path);
   const std::size_t suffix = file.rfind(".ko");
   if (suffix == std::string_view::npos) return std::string(path);
   std::string name = "[" + std::string(file.substr(0, suffix)) + "]";
@@ -107,7 +107,7 @@ std::shared_ptr<const Binary> Binaries::jit(std::int32_t pid, std::string_view j
 }
 
 bool Binaries::is_jitdump(std::string_view path) {
-  return io::file_name(path).starts_with("jit-") && path.ends_with(".dump");
+  return base::file_name(path).starts_with("jit-") && path.ends_with(".dump");
 }
 
 Binary Binaries::describe(BinaryKind kind, const Mmap& mmap, std::string name) {
@@ -144,7 +144,7 @@ void Binaries::index_build_ids() {
     const bool is_guests = entry.cpu_mode == CpuMode::guest_user && entry.machine_pid != -1;
     if (is_guests || entry.cpu_mode == CpuMode::guest_kernel) continue;
     // perf lists the kernel by the path of the vmlinux that it found.
-    const bool is_vmlinux = entry.cpu_mode == CpuMode::kernel && io::file_name(entry.path).starts_with("vmlinux");
+    const bool is_vmlinux = entry.cpu_mode == CpuMode::kernel && base::file_name(entry.path).starts_with("vmlinux");
     build_ids_[is_vmlinux ? std::string(kKernelName) : entry.path] = entry.build_id;
   }
 }

@@ -21,7 +21,7 @@ class ProcessTracker::Machine {
     states.owners_.clear();
     deferred_.clear();
     for (const Record& record : batch) {
-      const bool is_sample = frame_of(record).has(detail::Frame::kSample);
+      const bool is_sample = frame_of(record).has(detail::RecordFrame::kSample);
       Task& task = is_sample ? running_task(record) : apply(record);
       refresh_snapshot(task);
       if (std::exchange(task.snapshot_batch, batch_) != batch_) states.owners_.push_back(task.snapshot);

@@ -4,7 +4,7 @@
 #include <memory>
 #include <vector>
 
-#include "format/record_stream.hpp"
+#include "format/framing/record_stream.hpp"
 #include "perfmill/borrowing.hpp"
 #include "perfmill/reader.hpp"
 

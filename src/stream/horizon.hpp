@@ -17,8 +17,9 @@ class Horizon {
   /// Says whether the horizon has moved.
   bool see(const Record& record) {
     bytes_ += frame_of(record).size + sizeof(Record);
-    if (frame_of(record).time >> 63 == 0) newest_ = std::max(newest_, frame_of(record).time);
-    return !frame_of(record).has(detail::Frame::kSample) && record.type() == RecordType::finished_round && end_round();
+    if (detail::is_clock_time(frame_of(record).time)) newest_ = std::max(newest_, frame_of(record).time);
+    return !frame_of(record).has(detail::RecordFrame::kSample) && record.type() == RecordType::finished_round &&
+           end_round();
   }
   std::uint64_t time() const { return time_; }
   /// The latest real time of all records so far.

@@ -13,7 +13,7 @@ constexpr std::size_t kSpillBlockSize = 32 << 10;
 
 Outline outline_of_sorted(std::span<const Record> records) {
   const auto barrier = std::ranges::find_if(records, is_barrier);
-  return {Key::of(records.front()), barrier != records.end() ? Key::of(*barrier) : Key::last(),
+  return {Moment::of(records.front()), barrier != records.end() ? Moment::of(*barrier) : Moment::last(),
           frame_of(records.back()).time};
 }
 
@@ -31,7 +31,7 @@ void Merger::add_stored(const Segment& segment) {
   const format::Extent extent = format::Extent::of(segment.records);
   // A sorted run is one entry however long it is, so that the index does not grow with the file's size.
   const auto is_plain_run = [this](const Outline& run) {
-    return run.is_sorted && (!is_causal_ || run.first_barrier == Key::last());
+    return run.is_sorted && (!is_causal_ || run.first_barrier == Moment::last());
   };
   if (growing_ && is_plain_run(growing_->outline) && is_plain_run(outline) &&
       growing_->outline.last_time <= outline.first.time && growing_->extent.join(extent)) {
@@ -49,10 +49,10 @@ void Merger::add_resident(const Segment& segment, std::shared_ptr<const void> ow
 
 void Merger::wait(const Waiting& waiting) {
   waiting_.push(waiting);
-  if (is_causal_ && waiting.outline.first_barrier != Key::last()) barriers_.push(waiting.outline.first_barrier);
+  if (is_causal_ && waiting.outline.first_barrier != Moment::last()) barriers_.push(waiting.outline.first_barrier);
 }
 
-bool Merger::fill(Records& records, Owners& owners, Key limit) {
+bool Merger::fill(Records& records, Owners& owners, Moment limit) {
   if (growing_) wait(*std::exchange(growing_, std::nullopt));
   Outlet outlet(records, owners);
   while (!outlet.is_full()) {
@@ -69,12 +69,12 @@ bool Merger::fill(Records& records, Owners& owners, Key limit) {
   return !records.empty();
 }
 
-bool Merger::is_due(Key limit) const {
+bool Merger::is_due(Moment limit) const {
   if (waiting_.empty() || limit < waiting_.top().outline.first) return false;
   return active_.empty() || waiting_.top().outline.first < active_.top();
 }
 
-bool Merger::load_next(Records& records, Owners& owners, Key limit) {
+bool Merger::load_next(Records& records, Owners& owners, Moment limit) {
   io::throw_if_cancelled(input_.options.cancel);
   Waiting next = waiting_.top();
   const bool needs_no_order = is_causal_ && next.outline.last_time < std::min(limit, next_barrier()).time;
@@ -105,9 +105,9 @@ bool Merger::load_next(Records& records, Owners& owners, Key limit) {
 
 void Merger::activate(format::Chunk chunk, const Outline& outline, std::size_t charge) {
   if (!outline.is_sorted) sort_runs(chunk.records, scratch_);
-  if (is_causal_ && outline.first_barrier != Key::last()) {
+  if (is_causal_ && outline.first_barrier != Moment::last()) {
     for (const Record& record : chunk.records) {
-      if (is_barrier(record)) barriers_.push(Key::of(record));
+      if (is_barrier(record)) barriers_.push(Moment::of(record));
     }
   }
   active_.add(std::move(chunk), charge);
@@ -122,22 +122,22 @@ void Merger::spill() {
     records.clear();
     owners.clear();
     Outlet outlet(records, owners, kSpillBlockSize);
-    while (!runs.empty() && !outlet.is_full()) runs.merge_into(outlet, Key::last());
+    while (!runs.empty() && !outlet.is_full()) runs.merge_into(outlet, Moment::last());
     waiting_.push({outline_of_sorted(records), spill_.put(records), true});
   }
 }
 
 /// Samples before the next barrier leave in whole stretches. The barrier leaves when it is first of all.
-void Merger::pour_causally(Outlet& outlet, Key limit) {
-  const Key first = active_.top();
+void Merger::pour_causally(Outlet& outlet, Moment limit) {
+  const Moment first = active_.top();
   while (!barriers_.empty() && next_barrier() < first) barriers_.pop();
-  const Key barrier = next_barrier();
+  const Moment barrier = next_barrier();
   if (barrier == first) {
     while (!barriers_.empty() && next_barrier() == first) barriers_.pop();
     return active_.pour_into(outlet, first);
   }
-  const Key before_barrier =
-      barrier.sequence != 0 ? Key{barrier.time, barrier.sequence - 1} : Key{barrier.time - 1, Key::last().sequence};
+  const Moment before_barrier = barrier.sequence != 0 ? Moment{barrier.time, barrier.sequence - 1}
+                                                      : Moment{barrier.time - 1, Moment::last().sequence};
   active_.pour_into(outlet, std::min(limit, before_barrier));
 }
 

@@ -22,7 +22,7 @@ class Merger {
   void add_resident(const Segment& segment, std::shared_ptr<const void> owner);
 
   /// Gives records up to and including `limit`, until the batch is full; false if there are none.
-  bool fill(Records& records, Owners& owners, Key limit);
+  bool fill(Records& records, Owners& owners, Moment limit);
 
  private:
   struct Waiting {
@@ -36,23 +36,23 @@ class Merger {
   using MinHeap = std::priority_queue<T, std::vector<T>, std::greater<>>;
 
   void wait(const Waiting& waiting);
-  bool is_due(Key limit) const;
+  bool is_due(Moment limit) const;
   /// Says whether the segment could go straight to `records`, as it needs no ordering.
-  bool load_next(Records& records, Owners& owners, Key limit);
+  bool load_next(Records& records, Owners& owners, Moment limit);
   void activate(format::Chunk chunk, const Outline& outline, std::size_t charge);
   void spill();
-  void pour_causally(Outlet& outlet, Key limit);
-  Key next_barrier() const { return barriers_.empty() ? Key::last() : barriers_.top(); }
+  void pour_causally(Outlet& outlet, Moment limit);
+  Moment next_barrier() const { return barriers_.empty() ? Moment::last() : barriers_.top(); }
 
   format::Input& input_;
-  format::Meter meter_;
+  format::ProgressMeter meter_;
   bool is_causal_;
   std::size_t budget_;
   std::optional<Waiting> growing_;
   MinHeap<Waiting> waiting_;
   RunHeap active_;
   /// For causal order: those of the active runs, and the first of each waiting segment. Some are in it twice.
-  MinHeap<Key> barriers_;
+  MinHeap<Moment> barriers_;
   Spill spill_;
   Records scratch_;
 };

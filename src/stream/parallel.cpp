@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <atomic>
 #include <exception>
-#include <mutex>
 #include <system_error>
 #include <thread>
 #include <vector>
@@ -14,7 +13,8 @@
 
 namespace perfmill {
 
-unsigned stream::default_threads() {
+unsigned stream::thread_count(unsigned wanted) {
+  if (wanted != 0) return wanted;
   // Reading and writing are serial, so more threads would only hold more memory.
   constexpr int kMostUseful = 8;
   cpu_set_t allowed;
@@ -50,27 +50,26 @@ class Turnstile {
   std::atomic<std::uint32_t> serving_ = 0;
 };
 
-/// Each thread takes a batch all the way, so its bytes stay in the cache of the core that read them.
+/// Each thread takes a job all the way, so a batch's bytes stay in the cache of the core that read them.
 class Pipeline {
  public:
-  explicit Pipeline(const std::function<bool(Batch&)>& next) : next_(next) {}
+  explicit Pipeline(const stream::Steps& steps) : steps_(steps) {}
 
-  void run(BatchWorker& worker) {
-    Batch batch;
-    for (bool has_batch = true; has_batch;) {
+  void run(std::size_t thread) {
+    for (bool has_job = true; has_job;) {
       const std::uint32_t ticket = tickets_.fetch_add(1);
-      reading_.wait_for(ticket);
-      has_batch = false;
+      taking_.wait_for(ticket);
+      has_job = false;
       attempt([&] {
-        has_batch = !at_end_ && next_(batch);
-        at_end_ = !has_batch;
-        if (has_batch) worker.prepare(batch);
+        has_job = !at_end_ && steps_.take(thread);
+        at_end_ = !has_job;
       });
-      reading_.next();
+      taking_.next();
 
-      if (has_batch) attempt([&] { worker.work(batch); });
+      if (has_job) attempt([&] { steps_.work(thread); });
+
       committing_.wait_for(ticket);
-      if (has_batch) attempt([&] { worker.commit(batch); });
+      if (has_job) attempt([&] { steps_.commit(thread); });
       committing_.next();
     }
   }
@@ -90,9 +89,9 @@ class Pipeline {
     }
   }
 
-  const std::function<bool(Batch&)>& next_;
+  const stream::Steps& steps_;
   std::atomic<std::uint32_t> tickets_ = 0;
-  Turnstile reading_;
+  Turnstile taking_;
   Turnstile committing_;
   bool at_end_ = false;
   std::atomic<bool> has_failed_ = false;
@@ -101,26 +100,32 @@ class Pipeline {
 
 }  // namespace
 
-void stream::run_pipeline(const std::function<bool(Batch&)>& next,
-                          std::span<const std::unique_ptr<BatchWorker>> workers) {
-  Pipeline pipeline(next);
+void stream::run_pipeline(std::size_t threads, const Steps& steps) {
+  Pipeline pipeline(steps);
   {
     std::vector<std::jthread> helpers;
     try {
-      for (const auto& worker : workers.subspan(1)) helpers.emplace_back([&] { pipeline.run(*worker); });
+      for (std::size_t thread = 1; thread < threads; ++thread) helpers.emplace_back(&Pipeline::run, &pipeline, thread);
     } catch (const std::system_error&) {
       // The threads that could be started do the same work.
     }
-    pipeline.run(*workers.front());
+    pipeline.run(0);
   }
   pipeline.rethrow_failure();
 }
 
 void process_batches(Reader& reader, unsigned threads,
                      const std::function<std::unique_ptr<BatchWorker>()>& make_worker) {
-  std::vector<std::unique_ptr<BatchWorker>> workers(threads != 0 ? threads : stream::default_threads());
+  std::vector<std::unique_ptr<BatchWorker>> workers(stream::thread_count(threads));
   std::ranges::generate(workers, std::cref(make_worker));
-  stream::run_pipeline([&reader](Batch& batch) { return reader.next(batch); }, workers);
+  std::vector<Batch> batches(workers.size());
+  const auto take = [&](std::size_t thread) {
+    if (!reader.next(batches[thread])) return false;
+    workers[thread]->prepare(batches[thread]);
+    return true;
+  };
+  stream::run_pipeline(workers.size(), {take, [&](std::size_t thread) { workers[thread]->work(batches[thread]); },
+                                        [&](std::size_t thread) { workers[thread]->commit(batches[thread]); }});
 }
 
 }  // namespace perfmill

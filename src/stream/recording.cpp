@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "format/borrowing.hpp"
+#include "format/salvage/borrowing.hpp"
 #include "stream/batch_source.hpp"
 #include "stream/selector.hpp"
 

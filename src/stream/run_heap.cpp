@@ -17,7 +17,7 @@ void RunHeap::push(Run run) {
   idle_.pop_back();
   placed.shared_with = 0;
   charged_bytes_ += placed.charge;
-  heap_.push_back({Key::of(*placed.next), &placed});
+  heap_.push_back({Moment::of(*placed.next), &placed});
   std::ranges::push_heap(heap_, [](const Entry& a, const Entry& b) { return a.key > b.key; });
 }
 
@@ -39,7 +39,7 @@ inline void RunHeap::share_owner(Run& run, Outlet& outlet) {
 inline void RunHeap::settle_top() {
   Entry moving = heap_.front();
   if (moving.run->next != moving.run->end) [[likely]] {
-    moving.key = Key::of(*moving.run->next);
+    moving.key = Moment::of(*moving.run->next);
   } else {
     retire_top();
     if (heap_.empty()) return;
@@ -67,11 +67,11 @@ void RunHeap::retire_top() {
   heap_.pop_back();
 }
 
-void RunHeap::merge_into(Outlet& outlet, Key limit) {
+void RunHeap::merge_into(Outlet& outlet, Moment limit) {
   // One run often has a stretch to itself, as when only one CPU is busy.
-  Key others = limit;
+  Moment others = limit;
   for (std::size_t child = 1; child <= 2 && child < heap_.size(); ++child) others = std::min(others, heap_[child].key);
-  if (Key::of(heap_.front().run->end[-1]) < others) return pour_into(outlet, limit);
+  if (Moment::of(heap_.front().run->end[-1]) < others) return pour_into(outlet, limit);
 
   if (heap_.size() == 2) return merge_pair(outlet, limit);
 
@@ -93,7 +93,7 @@ void RunHeap::merge_into(Outlet& outlet, Key limit) {
 }
 
 /// Two runs need no heap, and no branch that depends on their order.
-void RunHeap::merge_pair(Outlet& outlet, Key limit) {
+void RunHeap::merge_pair(Outlet& outlet, Moment limit) {
   Run& one = *heap_[0].run;
   Run& other = *heap_[1].run;
   share_owner(one, outlet);
@@ -106,9 +106,9 @@ void RunHeap::merge_pair(Outlet& outlet, Key limit) {
   const Record* left = one.next;
   const Record* right = other.next;
   while (left != one.end && right != other.end && out != out_end && bytes_left > 0) {
-    const bool takes_right = Key::of(*right).precedes(Key::of(*left));
+    const bool takes_right = Moment::of(*right).precedes(Moment::of(*left));
     const Record& next = *(takes_right ? right : left);
-    if (limit < Key::of(next)) break;
+    if (limit < Moment::of(next)) break;
     __builtin_prefetch(frame_of(next).data + 32);
     bytes_left -= frame_of(next).size;
     *out++ = next;
@@ -120,11 +120,11 @@ void RunHeap::merge_pair(Outlet& outlet, Key limit) {
   one.next = left;
   other.next = right;
   if (right == other.end) std::swap(heap_[0], heap_[1]);
-  heap_[1].key = Key::of(*heap_[1].run->next);
+  heap_[1].key = Moment::of(*heap_[1].run->next);
   settle_top();
 }
 
-void RunHeap::pour_into(Outlet& outlet, Key limit) {
+void RunHeap::pour_into(Outlet& outlet, Moment limit) {
   Run& run = *heap_.front().run;
   share_owner(run, outlet);
   const Record* const stop =
@@ -133,7 +133,7 @@ void RunHeap::pour_into(Outlet& outlet, Key limit) {
   std::ptrdiff_t bytes_left = outlet.bytes_left_;
   do {
     bytes_left -= frame_of(*next++).size;
-  } while (next != stop && bytes_left > 0 && !(limit < Key::of(*next)));
+  } while (next != stop && bytes_left > 0 && !(limit < Moment::of(*next)));
   outlet.records_.insert(outlet.records_.end(), run.next, next);
   outlet.bytes_left_ = bytes_left;
   run.next = next;

@@ -34,7 +34,7 @@ class Outlet {
 class RunHeap {
  public:
   bool empty() const { return heap_.empty(); }
-  Key top() const { return heap_.front().key; }
+  Moment top() const { return heap_.front().key; }
 
   /// `charge` is what the run counts for in charged_bytes() until it is used up.
   void add(format::Chunk run, std::size_t charge);
@@ -46,9 +46,9 @@ class RunHeap {
 
   /// Moves records in order, up to and including `limit`, until the outlet is full or a run is used up.
   /// The top one must be due.
-  void merge_into(Outlet& outlet, Key limit);
+  void merge_into(Outlet& outlet, Moment limit);
   /// The same from the top run alone, whatever the others hold. It takes at least one.
-  void pour_into(Outlet& outlet, Key limit);
+  void pour_into(Outlet& outlet, Moment limit);
 
  private:
   struct Run {
@@ -59,12 +59,12 @@ class RunHeap {
     std::uint64_t shared_with = 0;  ///< The last batch that got a share in its owner.
   };
   struct Entry {
-    Key key;
+    Moment key;
     Run* run = nullptr;
   };
 
   void push(Run run);
-  void merge_pair(Outlet& outlet, Key limit);
+  void merge_pair(Outlet& outlet, Moment limit);
   void share_owner(Run& run, Outlet& outlet);
   /// Restores the heap after its top run has moved on.
   void settle_top();

@@ -79,11 +79,11 @@ OwnedRecord SampleDeriver::edited(const Sample& sample, const format::SampleEdit
   std::ranges::copy(scratch_, room_.bytes.begin());
 
   Record record = sample.record();
-  detail::Frame& frame = frame_of(record);
+  detail::RecordFrame& frame = frame_of(record);
   frame.data = room_.bytes.data();
   frame.size = static_cast<std::uint32_t>(scratch_.size());
   frame.layout = &layout;
-  frame.marks |= detail::Frame::kDerived;
+  frame.marks |= detail::RecordFrame::kDerived;
   room_.bytes = room_.bytes.subspan(needed);
   return {record, room_.owner};
 }

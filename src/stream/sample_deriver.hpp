@@ -5,8 +5,8 @@
 #include <memory>
 #include <vector>
 
-#include "format/input.hpp"
-#include "format/sample_rewrite.hpp"
+#include "format/framing/input.hpp"
+#include "format/records/sample_rewrite.hpp"
 
 namespace perfmill::stream {
 

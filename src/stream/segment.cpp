@@ -8,7 +8,7 @@ namespace {
 struct Run {
   std::size_t count = 0;
   std::size_t bytes = 0;
-  Key first_barrier = Key::last();
+  Moment first_barrier = Moment::last();
 };
 
 Run first_run(std::span<const Record> records, std::size_t most_bytes) {
@@ -19,7 +19,7 @@ Run first_run(std::span<const Record> records, std::size_t most_bytes) {
     if (frame_of(record).time < time) break;
     time = frame_of(record).time;
     run.bytes += frame_of(record).size;
-    if (is_barrier(record)) run.first_barrier = std::min(run.first_barrier, Key::of(record));
+    if (is_barrier(record)) run.first_barrier = std::min(run.first_barrier, Moment::of(record));
   }
   return run;
 }
@@ -34,7 +34,7 @@ Segment take_segment(std::span<const Record>& records, std::size_t most_bytes) {
   for (std::size_t bytes = 0; count < records.size() && bytes < most_bytes;) {
     const Run run = first_run(records.subspan(count), most_bytes);
     if (count != 0 && run.bytes >= long_run) break;
-    outline = {std::min(outline.first, Key::of(records[count])), std::min(outline.first_barrier, run.first_barrier),
+    outline = {std::min(outline.first, Moment::of(records[count])), std::min(outline.first_barrier, run.first_barrier),
                std::max(outline.last_time, frame_of(records[count + run.count - 1]).time), count == 0};
     count += run.count;
     bytes += run.bytes;

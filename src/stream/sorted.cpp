@@ -3,7 +3,7 @@
 #include "stream/batch_source.hpp"
 #include "stream/horizon.hpp"
 #include "stream/merger.hpp"
-#include "stream/patience.hpp"
+#include "stream/silence_timer.hpp"
 
 namespace perfmill::stream {
 namespace {
@@ -54,7 +54,7 @@ class WindowedSort {
 
   bool fill(Records& records, Owners& owners) {
     while (!limit_ || !merger_.fill(records, owners, *limit_)) {
-      if (limit_ == Key::last()) return false;
+      if (limit_ == Moment::last()) return false;
       read_until_horizon_moves();
     }
     count_late(records);
@@ -70,23 +70,23 @@ class WindowedSort {
         if (tires_of_waiting()) break;
         if (!pass_->next(chunk_)) {
           hand_over();
-          limit_ = Key::last();
+          limit_ = Moment::last();
           return;
         }
         unread_ = chunk_.records;
       }
       // Where lots end depends on the records alone, not on how a pipe happened to deliver them.
       std::size_t count = 0;
-      while (count < unread_.size() && !moved && lot_bytes_ < kLotBytes) {
-        lot_bytes_ += unread_[count].bytes().size();
+      while (count < unread_.size() && !moved && pending_bytes_ < kMostPendingBytes) {
+        pending_bytes_ += unread_[count].bytes().size();
         moved = horizon_.see(unread_[count++]) && trusts_rounds_;
       }
-      lot_.insert(lot_.end(), unread_.data(), unread_.data() + count);
-      if (lot_owners_.empty() || lot_owners_.back() != chunk_.owner) lot_owners_.push_back(chunk_.owner);
+      pending_.insert(pending_.end(), unread_.data(), unread_.data() + count);
+      if (pending_owners_.empty() || pending_owners_.back() != chunk_.owner) pending_owners_.push_back(chunk_.owner);
       unread_ = unread_.subspan(count);
-      if (moved || lot_bytes_ >= kLotBytes) hand_over();
+      if (moved || pending_bytes_ >= kMostPendingBytes) hand_over();
     }
-    limit_ = Key{horizon_.time(), Key::last().sequence};
+    limit_ = Moment{horizon_.time(), Moment::last().sequence};
   }
 
   /// If so, the horizon has moved.
@@ -95,7 +95,7 @@ class WindowedSort {
     const Record& last = chunk_.records.back();
     const bool is_between_rounds =
         last.type() == RecordType::finished_round && last.offset() + last.bytes().size() == live_->position();
-    const auto time = is_between_rounds ? patience_.wait(*live_, horizon_.newest()) : std::nullopt;
+    const auto time = is_between_rounds ? silence_.wait(*live_, horizon_.newest()) : std::nullopt;
     if (!time) return false;
     horizon_.advance_to(*time);
     hand_over();
@@ -103,25 +103,25 @@ class WindowedSort {
   }
 
   void hand_over() {
-    const auto owner = std::make_shared<const Owners>(std::exchange(lot_owners_, {}));
-    for (std::span<const Record> rest = lot_; !rest.empty();)
-      merger_.add_resident(take_segment(rest, kLotBytes), owner);
-    lot_.clear();
-    lot_bytes_ = 0;
+    const auto owner = std::make_shared<const Owners>(std::exchange(pending_owners_, {}));
+    for (std::span<const Record> rest = pending_; !rest.empty();)
+      merger_.add_resident(take_segment(rest, kMostPendingBytes), owner);
+    pending_.clear();
+    pending_bytes_ = 0;
   }
 
   void count_late(const Records& records) {
     for (const Record& record : records) {
       const std::uint64_t time = record.time().value_or(0);
       if (time == 0) continue;
-      const bool is_free = is_causal_ && frame_of(record).has(detail::Frame::kSample);
+      const bool is_free = is_causal_ && frame_of(record).has(detail::RecordFrame::kSample);
       if (time < (is_free ? newest_barrier_ : newest_)) ++late_;
       newest_ = std::max(newest_, time);
       if (!is_free) newest_barrier_ = std::max(newest_barrier_, time);
     }
   }
 
-  static constexpr std::size_t kLotBytes = 256 << 10;
+  static constexpr std::size_t kMostPendingBytes = 256 << 10;
 
   std::unique_ptr<format::RecordStream> pass_;
   io::Pipe* live_;
@@ -129,14 +129,14 @@ class WindowedSort {
   bool is_causal_;
   bool trusts_rounds_;
   Horizon horizon_;
-  Patience patience_;
-  std::optional<Key> limit_;
+  SilenceTimer silence_;
+  std::optional<Moment> limit_;
 
   format::Chunk chunk_;
   std::span<const Record> unread_;
-  Records lot_;
-  Owners lot_owners_;
-  std::size_t lot_bytes_ = 0;
+  Records pending_;
+  Owners pending_owners_;
+  std::size_t pending_bytes_ = 0;
 
   std::uint64_t newest_ = 0;
   std::uint64_t newest_barrier_ = 0;
@@ -151,7 +151,7 @@ class Sorted : public BatchSource {
   }
 
   bool fill(Records& records, Owners& owners) override {
-    return windowed_ ? windowed_->fill(records, owners) : indexed_->fill(records, owners, Key::last());
+    return windowed_ ? windowed_->fill(records, owners) : indexed_->fill(records, owners, Moment::last());
   }
   std::uint64_t late_records() const override { return windowed_ ? windowed_->late_records() : 0; }
 

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "format/record_stream.hpp"
+#include "format/framing/record_stream.hpp"
 #include "io/file.hpp"
 
 namespace perfmill::stream {

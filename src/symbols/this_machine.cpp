@@ -5,7 +5,7 @@
 
 #include <ctime>
 
-#include "format/text.hpp"
+#include "base/parse.hpp"
 #include "symbols/text_file.hpp"
 
 namespace perfmill::symbols {
@@ -18,7 +18,7 @@ std::optional<std::int64_t> start_ticks(std::string_view stat) {
   if (name_end == std::string_view::npos) return std::nullopt;
   stat.remove_prefix(name_end);
   for (int i = 0; i < kFieldsBefore; ++i) take_word(stat);
-  return format::to_number<std::int64_t>(take_word(stat), 10);
+  return base::to_number<std::int64_t>(take_word(stat), 10);
 }
 
 std::string innermost_pid(std::string_view status, std::int32_t pid) {

@@ -22,7 +22,8 @@ struct Room {
 /// Each may use those before it.
 const std::vector<Room>& library_rooms() {
   static const std::vector<Room> rooms = {
-      {"src/io/", {"bytes", "error", "output", "source", "version"}, {"zstd.h", "zlib.h", "lzma.h"}},
+      {"src/base/", {"bytes", "detail/time", "error", "output", "version"}, {}},
+      {"src/io/", {"source"}, {"zstd.h", "zlib.h", "lzma.h"}},
       {"src/format/",
        {"attr",
         "attr_types",
@@ -53,13 +54,13 @@ const std::vector<Room>& library_rooms() {
       {"src/stream/", {"parallel", "reader", "recording", "selection"}, {}},
       {"src/printfmt/", {}, {}},
       {"src/process/", {"process"}, {}},
-      {"src/symbols/",
-       {"named_samples", "symbols"},
-       {"elfutils/", "dwarf.h", "gelf.h", "libiberty/", "fmt/", "zlib.h"}},
-      {"src/analysis/", {"doctor", "profile", "report", "statistics"}, {"fmt/"}},
+      {"src/symbols/", {"symbols"}, {"elfutils/", "dwarf.h", "gelf.h", "libiberty/", "fmt/", "zlib.h"}},
+      {"src/samples/", {"named_samples", "statistics"}, {}},
+      {"src/analysis/", {"doctor", "profile", "report"}, {"fmt/"}},
+      {"src/rewrite/", {"filter", "repair"}, {}},
       {"src/export/",
-       {"arrow_abi", "ctf", "dump", "filter", "flamegraph", "folded", "info", "json", "output_file", "perfmill",
-        "pprof", "repair", "script", "tables"},
+       {"arrow_abi", "ctf", "dump", "flamegraph", "folded", "info", "json", "output_file", "perfmill", "pprof",
+        "script", "tables"},
        {"fmt/", "protozero/", "zlib.h"}}};
   return rooms;
 }

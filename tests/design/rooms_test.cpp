@@ -10,7 +10,7 @@ using testing::HasSubstr;
 
 TEST(Rooms, NoIncludePointsTheWrongWay) {
   const SourceTree tree = read_source_tree();
-  for (const char* path : {"src/format/input.cpp", "include/perfmill/record.hpp", "cli/main.cpp"}) {
+  for (const char* path : {"src/format/framing/input.cpp", "include/perfmill/record.hpp", "cli/main.cpp"}) {
     ASSERT_TRUE(tree.contains(path)) << path;
   }
   EXPECT_THAT(breaches_of(tree), ElementsAre());
@@ -69,7 +69,7 @@ TEST(Rooms, FindEachKindOfBreach) {
            {"cli/x.cpp", "#include \"io/a.hpp\"", "not the API"},
            {"cli/x.cpp", "#include \"perfmill/detail/layout.hpp\"", "not the API"},
            {"examples/x.cpp", "#include \"../cli/c.hpp\"", "not the API"},
-           {"python/binding/x.cpp", "perfmill::detail::Frame frame;", "uses detail"},
+           {"python/binding/x.cpp", "perfmill::detail::RecordFrame frame;", "uses detail"},
            {"include/perfmill/new.hpp", "", "has no room"},
            {"src/new/x.cpp", "", "has no room"}}) {
     EXPECT_THAT(breaches_with(path, text), ElementsAre(testing::AllOf(testing::StartsWith(path), HasSubstr(why))))

@@ -1,7 +1,7 @@
 #include <gmock/gmock.h>
 
 #include "export/stack_scene.hpp"
-#include "stream/pieces.hpp"
+#include "stream/pipeline.hpp"
 #include "support/process.hpp"
 
 namespace perfmill::test {

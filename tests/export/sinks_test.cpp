@@ -4,8 +4,8 @@
 #include <nlohmann/json.hpp>
 #include <random>
 
-#include "export/json_sink.hpp"
-#include "export/text_sink.hpp"
+#include "export/fields/json_sink.hpp"
+#include "export/fields/text_sink.hpp"
 #include "perfmill/output.hpp"
 #include "support/files.hpp"
 

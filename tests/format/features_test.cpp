@@ -1,4 +1,4 @@
-#include "format/features.hpp"
+#include "format/features/features.hpp"
 
 #include <gmock/gmock.h>
 

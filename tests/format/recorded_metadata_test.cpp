@@ -2,7 +2,7 @@
 
 #include <gmock/gmock.h>
 
-#include "format/features.hpp"
+#include "format/features/features.hpp"
 #include "perfmill/recording.hpp"
 #include "support/files.hpp"
 

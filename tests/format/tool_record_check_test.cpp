@@ -1,9 +1,9 @@
-#include "format/tool_record_check.hpp"
+#include "format/records/tool_record_check.hpp"
 
 #include <random>
 
-#include "export/json_sink.hpp"
-#include "export/record_fields.hpp"
+#include "export/fields/json_sink.hpp"
+#include "export/fields/record_fields.hpp"
 #include "format/stored_records.hpp"
 #include "perfmill/tool_records.hpp"
 
@@ -23,7 +23,7 @@ class ToolRecordCheck : public InEitherByteOrder {
   static Record view_of(const std::string& record) {
     return Record({.data = bytes_of(record).data(),
                    .size = static_cast<std::uint32_t>(record.size()),
-                   .marks = static_cast<std::uint16_t>(swapped() ? detail::Frame::kSwapped : 0)});
+                   .marks = static_cast<std::uint16_t>(swapped() ? detail::RecordFrame::kSwapped : 0)});
   }
 };
 INSTANTIATE_TEST_SUITE_P(, ToolRecordCheck, both_byte_orders(), byte_order_name);

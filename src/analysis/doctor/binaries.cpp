@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "analysis/doctor/checks.hpp"
+#include "base/hex.hpp"
 
 namespace perfmill::analysis {
 namespace {
@@ -27,8 +28,7 @@ std::string remedy_for(BinaryStatus status, const Profile::Binary& binary) {
     return "Have the runtime write a map, as `node --perf-basic-prof` and `python -X perf` do, and keep it at that "
            "path.";
   }
-  std::string id;
-  for (const std::byte byte : binary.build_id) id += fmt::format("{:02x}", static_cast<unsigned>(byte));
+  const std::string id = base::to_hex(binary.build_id);
   const std::string build = id.empty() ? "" : " (build id " + id + ")";
   if (status == BinaryStatus::stripped) {
     return "Install its debug file" + build + ", give its directory with `--debug-dir`, or set DEBUGINFOD_URLS.";

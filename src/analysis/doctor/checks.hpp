@@ -5,11 +5,13 @@
 #include <string_view>
 #include <vector>
 
-#include "analysis/counted.hpp"
+#include "base/counted.hpp"
 #include "perfmill/doctor.hpp"
 #include "perfmill/profile.hpp"
 
 namespace perfmill::analysis {
+
+using base::counted;
 
 using Findings = std::vector<Finding>;
 

@@ -160,7 +160,7 @@ class Worker final : public BatchWorker {
                                .samples = 1,
                                .period = item.period};
     // Neither 0 nor the times of off-CPU totals are real ones.
-    job_.sums.add(entry, item.time != 0 && item.time >> 63 == 0 ? std::optional(item.time) : std::nullopt);
+    job_.sums.add(entry, item.time != 0 && detail::is_clock_time(item.time) ? std::optional(item.time) : std::nullopt);
     if (job_.options.off_cpu) job_.waits.add_sample(Sample(batch.records()[item.record]), &entry);
     followed_ = item.record + 1;
   }

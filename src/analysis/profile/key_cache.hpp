@@ -2,9 +2,15 @@
 
 #include <vector>
 
-#include "analysis/profile/index_table.hpp"
+#include "base/index_table.hpp"
+#include "perfmill/profile.hpp"
 
 namespace perfmill::analysis {
+
+using base::hash_of;
+using base::Index;
+using base::IndexTable;
+using base::kNone;
 
 /// Remembers a number for each recent Location::key of one StackResolver.
 class KeyCache {

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <tuple>
 
-#include "io/huge_pages.hpp"
+#include "base/huge_pages.hpp"
 
 namespace perfmill::analysis {
 namespace {
@@ -18,7 +18,7 @@ Index next_of(const std::vector<Row>& table) {
 template <class Row>
 void make_room(std::vector<Row>& rows, std::size_t more) {
   if (rows.capacity() - rows.size() >= more) return;
-  std::vector<Row> larger = io::large_table<Row>(std::max(4 * rows.capacity(), rows.size() + more));
+  std::vector<Row> larger = base::large_table<Row>(std::max(4 * rows.capacity(), rows.size() + more));
   larger.assign(rows.begin(), rows.end());
   rows.swap(larger);
 }

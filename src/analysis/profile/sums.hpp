@@ -3,9 +3,15 @@
 #include <optional>
 #include <span>
 
-#include "analysis/profile/index_table.hpp"
+#include "base/index_table.hpp"
+#include "perfmill/profile.hpp"
 
 namespace perfmill::analysis {
+
+using base::hash_of;
+using base::Index;
+using base::IndexTable;
+using base::kNone;
 
 struct StackKey {
   std::span<const Index> sites;

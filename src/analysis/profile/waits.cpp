@@ -27,7 +27,7 @@ void Waits::add_sample(const Sample& sample, const Profile::Entry* entry) {
   }
   const std::optional<std::uint64_t> time = sample.time();
   const std::optional<std::int32_t> tid = sample.tid();
-  if (!time || !tid || *time >> 63 != 0) return;
+  if (!time || !tid || !detail::is_clock_time(*time)) return;
   if (const auto next = is_tracepoint ? sample.field("next_pid") : std::nullopt) {
     end(static_cast<std::int32_t>(next->as_signed()), *time);
   }
@@ -47,7 +47,7 @@ void Waits::add_other(const Record& record, const ThreadState& thread) {
   }
   const auto change = record.as<Switch>();
   const std::optional<std::uint64_t> time = record.time();
-  if (!change || !time || *time >> 63 != 0) return;
+  if (!change || !time || !detail::is_clock_time(*time)) return;
   if (!change->is_out()) return end(thread.tid, *time);
   if (const auto known = waiting_.find(thread.tid); known != waiting_.end() && !known->second.has_record) {
     known->second.has_record = true;

@@ -5,7 +5,7 @@
 #include <optional>
 #include <tuple>
 
-#include "stream/pieces.hpp"
+#include "stream/pipeline.hpp"
 
 namespace perfmill {
 namespace analysis {

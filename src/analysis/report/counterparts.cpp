@@ -2,7 +2,7 @@
 
 #include <algorithm>
 #include <array>
-#include "io/path.hpp"
+#include "base/path.hpp"
 
 namespace perfmill::analysis {
 namespace {
@@ -116,7 +116,7 @@ std::string lasting_symbol(std::string_view symbol) {
 }
 
 std::string lasting_binary(std::string_view name) {
-  const std::string_view file = io::file_name(name);
+  const std::string_view file = base::file_name(name);
   const bool is_jit =
       (file.starts_with("perf-") && file.ends_with(".map")) || (file.starts_with("jitted-") && file.ends_with(".so"));
   return std::string(is_jit ? "[jit]" : file);

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <map>
 
-#include "format/name_table.hpp"
+#include "format/names/name_table.hpp"
 
 namespace perfmill {
 

@@ -2,8 +2,8 @@
 
 #include <limits>
 
+#include "base/escape.hpp"
 #include "export/arrow/exported.hpp"
-#include "export/escape.hpp"
 #include "perfmill/error.hpp"
 
 namespace perfmill::arrow {
@@ -77,7 +77,7 @@ void Column::add_bytes(Bytes bytes) {
 
 void Column::add_text(std::string_view text) {
   scratch_.clear();
-  exporting::append_utf8(scratch_, text);
+  base::append_utf8(scratch_, text);
   add_bytes(std::as_bytes(std::span(scratch_)));
 }
 

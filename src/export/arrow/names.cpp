@@ -1,13 +1,13 @@
 #include "export/arrow/names.hpp"
 
-#include "export/escape.hpp"
+#include "base/escape.hpp"
 
 namespace perfmill::arrow {
 
 Name Names::intern(std::string_view text) {
   if (const auto known = numbers_.find(text); known != numbers_.end()) return known->second;
   std::string valid;
-  exporting::append_utf8(valid, text);
+  base::append_utf8(valid, text);
   if (valid.size() != text.size()) return intern(valid);
 
   constexpr std::size_t kOverhead = 96;

@@ -1,5 +1,5 @@
+#include "base/escape.hpp"
 #include "export/arrow/definition.hpp"
-#include "export/escape.hpp"
 
 namespace perfmill::arrow {
 namespace {
@@ -27,7 +27,7 @@ void add_build_ids(const Rows& rows, AddressOf address_of, Column& column) {
     }
     column.add(cache.get(reinterpret_cast<std::uintptr_t>(binary), [binary] {
       std::string digits;
-      exporting::append_hex_digits(digits, binary->build_id);
+      base::append_hex_digits(digits, binary->build_id);
       return digits;
     }));
   }

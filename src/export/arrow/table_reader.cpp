@@ -87,7 +87,7 @@ TableReader::TableReader(const Recording& recording, const TableOptions& options
       cancel_(cancel),
       table_(options.table),
       batch_rows_(std::max<std::size_t>(options.batch_rows, 1)),
-      threads_(options.threads != 0 ? options.threads : stream::default_threads()),
+      threads_(stream::thread_count(options.threads)),
       plan_(options, recording.events()),
       filter_(options, recording.events()),
       statistics_(recording, options.selection),
@@ -108,7 +108,14 @@ bool TableReader::next(ArrowArray& out) {
     const auto read_unless_full = [this](Batch& batch) {
       return rows_ < batch_rows_ && bytes_ < kMostBatchBytes && read(batch);
     };
-    stream::run_pipeline(read_unless_full, workers_);
+    std::vector<Batch> batches(threads_);
+    const auto take = [&](std::size_t thread) {
+      if (!read_unless_full(batches[thread])) return false;
+      workers_[thread]->prepare(batches[thread]);
+      return true;
+    };
+    stream::run_pipeline(threads_, {take, [&](std::size_t thread) { workers_[thread]->work(batches[thread]); },
+                                    [&](std::size_t thread) { workers_[thread]->commit(batches[thread]); }});
   }
   if (joined_.size() == 0) return false;
   total_rows_ += joined_.size();

@@ -2,9 +2,9 @@
 
 #include <cerrno>
 
+#include "base/escape.hpp"
 #include "export/arrow/exported.hpp"
 #include "export/arrow/table_reader.hpp"
-#include "export/escape.hpp"
 
 namespace perfmill {
 
@@ -108,7 +108,7 @@ class Stream {
     outcome_->failure = std::current_exception();
     try {
       message_.clear();
-      exporting::append_utf8(message_, message);
+      base::append_utf8(message_, message);
     } catch (const std::bad_alloc&) {
       status_ = ENOMEM;
     }

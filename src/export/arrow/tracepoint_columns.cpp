@@ -1,8 +1,8 @@
 #include <algorithm>
 #include <set>
 
+#include "base/escape.hpp"
 #include "export/arrow/definition.hpp"
-#include "export/escape.hpp"
 
 namespace perfmill::arrow {
 namespace {
@@ -71,7 +71,7 @@ Definitions tracepoint_columns(const TracepointFormat& format) {
   }
   for (const TracepointField& field : format.fields()) {
     std::string name;
-    exporting::append_utf8(name, field.name);
+    base::append_utf8(name, field.name);
     if (taken.contains(name)) name.insert(0, "field_");
     // Only a malformed format repeats a name.
     while (!taken.insert(name).second) name += "_" + std::to_string(columns.size());

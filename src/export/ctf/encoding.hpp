@@ -9,6 +9,7 @@
 #include <string>
 #include <string_view>
 
+#include "base/hex.hpp"
 #include "perfmill/bytes.hpp"
 
 // A trace has the byte order of its recording, so most fields are plain copies.
@@ -70,8 +71,7 @@ class Encoder {
         continue;
       }
       if (code == 0) break;
-      constexpr std::string_view kDigits = "0123456789abcdef";
-      for (const char part : {'\\', 'x', kDigits[code >> 4U], kDigits[code & 15U]}) put(part);
+      for (const char part : {'\\', 'x', base::hex_digit(code >> 4U), base::hex_digit(code)}) put(part);
     }
     put('\0');
   }

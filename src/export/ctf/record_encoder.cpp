@@ -1,7 +1,7 @@
 #include "export/ctf/record_encoder.hpp"
 
 #include "export/ctf/shape_sink.hpp"
-#include "export/record_fields.hpp"
+#include "export/fields/record_fields.hpp"
 
 namespace perfmill::ctf {
 namespace {

@@ -23,7 +23,7 @@ void Router::route(const Batch& batch, Routes& routes) {
     const bool is_sample = record.is<Sample>();
     if (!is_sample && !is_kernel_type(record.type())) continue;
     const Place place = place_of(record);
-    if (frame_of(record).has(detail::Frame::kFollowsLost)) reserve_gap(record, place, routes);
+    if (frame_of(record).has(detail::RecordFrame::kFollowsLost)) reserve_gap(record, place, routes);
     // Samples that are not selected still tell where gaps and the recording end, so the reader leaves them in.
     if (!selector_.keeps(record)) continue;
     if (is_sample) {

@@ -5,7 +5,7 @@
 
 #include "export/ctf/encoding.hpp"
 #include "export/ctf/tsdl.hpp"
-#include "export/field_sink.hpp"
+#include "export/fields/field_sink.hpp"
 
 namespace perfmill::ctf {
 

@@ -3,8 +3,8 @@
 #include <array>
 #include <tuple>
 
+#include "base/hex.hpp"
 #include "export/ctf/tsdl.hpp"
-#include "export/escape.hpp"
 
 namespace perfmill::ctf {
 namespace {
@@ -16,18 +16,12 @@ using Values = std::array<std::string, kFieldNames.size()>;
 /// babeltrace2 2.0 shows an earlier event's text in place of an empty one.
 constexpr std::string_view kNone = "-";
 
-std::string hex_digits(Bytes bytes) {
-  std::string digits;
-  exporting::append_hex_digits(digits, bytes);
-  return digits;
-}
-
 Values describe(const Binary& binary, const BinaryFinding& finding) {
   return {binary.name,
           binary.path,
           std::string(name_of(binary.kind)),
-          hex_digits(binary.build_id),
-          hex_digits(finding.build_id),
+          base::to_hex(binary.build_id),
+          base::to_hex(finding.build_id),
           std::string(name_of(finding.status)),
           finding.reason};
 }

@@ -5,10 +5,10 @@
 #include "export/ctf/names.hpp"
 #include "export/ctf/raw/write_raw.hpp"
 #include "export/ctf/trace_directory.hpp"
-#include "export/rewrite/input_guard.hpp"
 #include "io/atomic_directory.hpp"
 #include "perfmill/ctf.hpp"
 #include "perfmill/parallel.hpp"
+#include "rewrite/input_guard.hpp"
 
 namespace perfmill {
 namespace ctf {
@@ -81,7 +81,7 @@ void add_final_gaps(const Loss& loss, const TimeRange& range, Conversion& conver
 CtfSummary write_ctf(const Recording& recording, const std::string& directory, const CtfOptions& options) {
   using namespace ctf;
   const TraceClock clock = options.time_of_day ? TraceClock::time_of_day(recording.metadata()) : TraceClock();
-  exporting::refuse_to_replace(recording, directory);
+  rewrite::refuse_to_replace(recording, directory);
   io::AtomicDirectory draft(directory, kMetadataName,
                             [&](const std::string& entry) { check_removal(entry, directory, options.replace); });
   if (::mkdir((draft.path() + "/" + kIndexDirectory).c_str(), 0777) != 0) io::throw_errno("create", directory);

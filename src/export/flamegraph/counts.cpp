@@ -71,7 +71,7 @@ void for_each_stretch(Entries entries, Key key_of, Visit visit) {
   }
 }
 
-void sort_by_lane_and_slice(Share& share) {
+void sort_by_lane_and_slice(EventSide& share) {
   std::vector<std::pair<std::uint64_t, const Profile::Entry*>> keyed;
   keyed.reserve(share.entries.size());
   for (const Profile::Entry* const entry : share.entries) {
@@ -82,7 +82,7 @@ void sort_by_lane_and_slice(Share& share) {
 }
 
 /// Gives the number of rows.
-std::size_t write_cells(Counts& counts, std::span<const Share> shares, const Tree& down, const Tree& up) {
+std::size_t write_cells(Counts& counts, std::span<const EventSide> shares, const Tree& down, const Tree& up) {
   RunWriter runs(counts, std::max(down.nodes.size(), up.nodes.size()));
   for (std::size_t share = 0; share < shares.size(); ++share) {
     const Side& side = shares[share].side;
@@ -107,7 +107,7 @@ std::size_t write_cells(Counts& counts, std::span<const Share> shares, const Tre
   return runs.rows_written();
 }
 
-void write_totals(Counts& counts, const Share& share, std::size_t functions) {
+void write_totals(Counts& counts, const EventSide& share, std::size_t functions) {
   const Side& side = share.side;
   RunWriter runs(counts, functions);
   const auto lane_of = [&](const Profile::Entry* entry) { return side.lanes[entry->thread]; };
@@ -125,9 +125,9 @@ void write_totals(Counts& counts, const Share& share, std::size_t functions) {
 
 }  // namespace
 
-Counts count(std::span<Share> shares, const Tree& callers_first, const Tree& callees_first, std::size_t functions) {
+Counts count(std::span<EventSide> shares, const Tree& callers_first, const Tree& callees_first, std::size_t functions) {
   Counts counts;
-  for (Share& share : shares) {
+  for (EventSide& share : shares) {
     for (const Profile::Entry* const entry : share.entries) {
       if (counts.period_unit == 0 || entry->period % counts.period_unit != 0) {
         counts.period_unit = std::gcd(counts.period_unit, entry->period);
@@ -145,7 +145,7 @@ Counts count(std::span<Share> shares, const Tree& callers_first, const Tree& cal
     counts = {.period_unit = counts.period_unit, .slice_ns = 2 * counts.slice_ns};
   }
   if (callers_first.widest_pruned) {
-    for (const Share& share : shares) write_totals(counts, share, functions);
+    for (const EventSide& share : shares) write_totals(counts, share, functions);
   }
   return counts;
 }

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "export/field_writers.hpp"
+#include "export/fields/field_writers.hpp"
 #include "perfmill/flamegraph.hpp"
 
 namespace perfmill::exporting::flame {
@@ -60,7 +60,7 @@ void write_finding(FieldSink& sink, const Finding& finding) {
   sink.text("remedy", printable(finding.remedy));
 }
 
-void write_share(FieldSink& sink, const Share& share) {
+void write_side(FieldSink& sink, const EventSide& share) {
   const Profile& profile = share.side.profile;
   std::uint64_t without_stack = 0;
   for (const Profile::Entry* const entry : share.entries) {
@@ -131,7 +131,7 @@ void describe_function(FieldSink& sink, const FunctionTable::Function& function)
   sink.end_object();
 }
 
-void describe_event(FieldSink& sink, const Profile::Event& event, std::span<const Share> shares,
+void describe_event(FieldSink& sink, const Profile::Event& event, std::span<const EventSide> shares,
                     std::span<const Tree> trees, const Counts& counts, std::size_t offset) {
   sink.begin_object("");
   sink.text("name", printable(event.name));
@@ -139,7 +139,7 @@ void describe_event(FieldSink& sink, const Profile::Event& event, std::span<cons
   sink.boolean("is_off_cpu", event.is_off_cpu);
   sink.number("period_unit", counts.period_unit);
   sink.number("slice_ns", counts.slice_ns);
-  put_objects(sink, "sides", shares, [&](const Share& share) { write_share(sink, share); });
+  put_objects(sink, "sides", shares, [&](const EventSide& share) { write_side(sink, share); });
   put_objects(sink, "trees", trees, [&](const Tree& tree) { write_tree(sink, tree); });
   put_objects(sink, "cells", counts.cells, [&](const Counts::Cell& cell) {
     sink.number("lane", cell.lane);

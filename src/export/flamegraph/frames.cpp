@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "analysis/report/counterparts.hpp"
-#include "io/path.hpp"
+#include "base/path.hpp"
 
 namespace perfmill::exporting::flame {
 namespace {
@@ -14,7 +14,7 @@ FunctionTable::Function describe(const Profile& profile, const Profile::Function
   const std::string path = binary != nullptr ? binary->name : "";
   if (!function.name.empty()) return {function.name, path, is_kernel ? "kernel" : is_jit ? "jit" : "user"};
   if (binary == nullptr) return {is_kernel ? "[unknown in the kernel]" : "[unknown]", path, "unknown"};
-  return {"[unknown in " + (is_jit ? "JIT code" : std::string(io::file_name(path))) + "]", path, "unknown"};
+  return {"[unknown in " + (is_jit ? "JIT code" : std::string(base::file_name(path))) + "]", path, "unknown"};
 }
 
 std::string early_end_name(StackEnd end) {

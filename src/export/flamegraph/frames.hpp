@@ -69,7 +69,7 @@ struct Side {
 };
 
 /// What one side has of one event.
-struct Share {
+struct EventSide {
   const Side& side;
   std::vector<const Profile::Entry*> entries;
 };

@@ -31,7 +31,7 @@ struct Candidate {
 
 class Grower {
  public:
-  Grower(std::span<const Share> shares, Direction direction, std::size_t functions)
+  Grower(std::span<const EventSide> shares, Direction direction, std::size_t functions)
       : shares_(shares), is_inverted_(direction == Direction::callees_first), group_of_frame_(2 * functions, kNone) {
     for (Index share = 0; share < shares.size(); ++share) add_walkers(share);
   }
@@ -156,7 +156,7 @@ class Grower {
     for (std::size_t at = group.begin; at < group.end; ++at) tree_.ends[walkers_[at].share][walkers_[at].stack] = node;
   }
 
-  std::span<const Share> shares_;
+  std::span<const EventSide> shares_;
   bool is_inverted_;
   Tree tree_;
   std::vector<Walker> walkers_;
@@ -169,7 +169,7 @@ class Grower {
 
 }  // namespace
 
-Tree grow_tree(std::span<const Share> shares, Direction direction, std::size_t functions, std::size_t most_frames) {
+Tree grow_tree(std::span<const EventSide> shares, Direction direction, std::size_t functions, std::size_t most_frames) {
   return Grower(shares, direction, functions).grow(most_frames);
 }
 

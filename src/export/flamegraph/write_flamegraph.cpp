@@ -2,9 +2,9 @@
 #include <array>
 
 #include "analysis/report/counterparts.hpp"
+#include "export/fields/json_sink.hpp"
 #include "export/flamegraph/description.hpp"
 #include "export/flamegraph/page.hpp"
-#include "export/json_sink.hpp"
 #include "perfmill/flamegraph.hpp"
 
 namespace perfmill {
@@ -54,10 +54,10 @@ std::vector<Match> match_events(std::span<const Side> sides) {
   return matches;
 }
 
-std::vector<Share> shares_of(const Match& match, std::span<const Side> sides) {
-  std::vector<Share> shares;
+std::vector<EventSide> event_sides_of(const Match& match, std::span<const Side> sides) {
+  std::vector<EventSide> shares;
   for (const Side& side : sides) {
-    Share share{side};
+    EventSide share{side};
     for (const Profile::Entry& entry : side.profile.entries) {
       if (entry.event == match.indices[shares.size()]) share.entries.push_back(&entry);
     }
@@ -94,7 +94,7 @@ FlameGraphSummary write(std::span<const FlameGraphInput* const> inputs, std::siz
   FlameGraphSummary summary;
   std::string all_counts;
   write_list("events", match_events(sides), [&](FieldSink& into, const Match& match) {
-    std::vector<Share> shares = shares_of(match, sides);
+    std::vector<EventSide> shares = event_sides_of(match, sides);
     const std::size_t size = functions.all().size();
     const std::array trees{grow_tree(shares, Direction::callers_first, size, most_frames),
                            grow_tree(shares, Direction::callees_first, size, most_frames)};

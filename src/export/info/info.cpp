@@ -1,8 +1,8 @@
 #include "perfmill/info.hpp"
 
+#include "export/fields/json_sink.hpp"
+#include "export/fields/text_sink.hpp"
 #include "export/info/parts.hpp"
-#include "export/json_sink.hpp"
-#include "export/text_sink.hpp"
 
 namespace perfmill {
 namespace {

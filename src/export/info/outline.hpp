@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-#include "export/field_writers.hpp"
+#include "export/fields/field_writers.hpp"
 #include "perfmill/flags.hpp"
 #include "perfmill/output.hpp"
 

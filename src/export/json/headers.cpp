@@ -6,7 +6,7 @@
 #include <ctime>
 #include <fstream>
 
-#include "export/json_sink.hpp"
+#include "export/fields/json_sink.hpp"
 #include "perfmill/metadata.hpp"
 
 namespace perfmill::json {

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <map>
 
-#include "export/escape.hpp"
+#include "base/escape.hpp"
 #include "perfmill/metadata.hpp"
 
 namespace perfmill::json {
@@ -11,7 +11,7 @@ namespace {
 
 std::string quoted(std::string_view text) {
   std::string result;
-  exporting::append_json_string(result, text);
+  base::append_json_string(result, text);
   return result;
 }
 

@@ -1,22 +1,22 @@
 #include "export/json/sample_writer.hpp"
 
-#include "export/escape.hpp"
-#include "io/path.hpp"
+#include "base/escape.hpp"
+#include "base/path.hpp"
 #include "printfmt/pairs.hpp"
 
 namespace perfmill::json {
 namespace {
 
-using exporting::append_json_string;
+using base::append_json_string;
 
 /// With a comma after it.
 void make_entry(const Location& location, std::string& out) {
-  exporting::append_hex(out += R"({"ip":")", location.address);
+  base::append_hex(out += R"({"ip":")", location.address);
   out += '"';
   if (const std::string_view function = location.frames.back().function; !function.empty()) {
     const std::string_view binary = location.mapping.binary->name;
     append_json_string(out += R"(,"symbol":)", function);
-    append_json_string(out += R"(,"dso":)", io::file_name(binary));
+    append_json_string(out += R"(,"dso":)", base::file_name(binary));
   }
   if (location.frames.size() > 1) {
     out += R"(,"inlined":[)";

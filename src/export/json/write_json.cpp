@@ -1,6 +1,6 @@
 #include <utility>
 
-#include "export/escape.hpp"
+#include "base/escape.hpp"
 #include "export/json/headers.hpp"
 #include "export/json/sample_writer.hpp"
 #include "export/text/worker.hpp"
@@ -87,7 +87,7 @@ class Worker final : public exporting::TextWorker {
 /// What has gone to a pipe cannot be taken back, so it is made valid, and says that it is not whole.
 void close_after(const Error& error, const Output& output) {
   std::string ending = "\n],\n\"error\":";
-  exporting::append_json_string(ending, error.what());
+  base::append_json_string(ending, error.what());
   output(ending + "}\n");
 }
 

@@ -2,7 +2,7 @@
 #include <map>
 #include <numeric>
 
-#include "export/escape.hpp"
+#include "base/escape.hpp"
 #include "export/pprof/schema.hpp"
 
 namespace perfmill::exporting::pprof {
@@ -33,7 +33,7 @@ void add_mappings(Builder<Top>& top, const Profile& profile, const std::vector<K
   for (const Index index : program_first(profile.binaries)) {
     const Profile::Binary& binary = profile.binaries[index];
     std::string build_id;
-    append_hex_digits(build_id, binary.build_id);
+    base::append_hex_digits(build_id, binary.build_id);
     Builder<Mapping> mapping(top, Top::mapping);
     mapping.add_uint64(Mapping::id, id_of(index));
     mapping.add_uint64(Mapping::memory_start, binary.start);

@@ -4,7 +4,7 @@
 #include "export/pprof/schema.hpp"
 #include "io/gzip.hpp"
 #include "perfmill/pprof.hpp"
-#include "stream/pieces.hpp"
+#include "stream/pipeline.hpp"
 
 namespace perfmill {
 namespace exporting::pprof {

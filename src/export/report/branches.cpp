@@ -65,7 +65,7 @@ class BranchView {
 
   void append_table(std::span<const BranchRow> rows, std::uint64_t BranchRow::*measure, std::uint64_t whole,
                     std::size_t limit, std::string& out) const {
-    Table table(
+    TextTable table(
         {{"Share", true}, {"Taken", true}, {"Missed", true}, {"Miss rate", true}, {"Cycles", true}, {"From"}, {"To"}});
     const std::span shown = first_rows(rows, limit);
     std::uint64_t rest = whole;

@@ -3,7 +3,7 @@
 #include <cmath>
 #include <utility>
 
-#include "export/escape.hpp"
+#include "base/escape.hpp"
 #include "perfmill/output.hpp"
 
 namespace perfmill::exporting {
@@ -27,19 +27,19 @@ bool CsvSink::begin_cell(std::string_view name) {
 }
 
 void CsvSink::number(std::string_view name, std::uint64_t value) {
-  if (begin_cell(name)) append_decimal(out_, value);
+  if (begin_cell(name)) base::append_decimal(out_, value);
 }
 
 void CsvSink::signed_number(std::string_view name, std::int64_t value) {
-  if (begin_cell(name)) append_decimal(out_, value);
+  if (begin_cell(name)) base::append_decimal(out_, value);
 }
 
 void CsvSink::hex(std::string_view name, std::uint64_t value) {
-  if (begin_cell(name)) append_hex(out_, value);
+  if (begin_cell(name)) base::append_hex(out_, value);
 }
 
 void CsvSink::real(std::string_view name, double value) {
-  if (begin_cell(name) && std::isfinite(value)) append_decimal(out_, value);
+  if (begin_cell(name) && std::isfinite(value)) base::append_decimal(out_, value);
 }
 
 void CsvSink::boolean(std::string_view name, bool value) {
@@ -55,7 +55,7 @@ void CsvSink::text(std::string_view name, std::string_view value) {
 
 void CsvSink::bytes(std::string_view name, Bytes value) {
   std::string digits;
-  append_hex_digits(digits, value);
+  base::append_hex_digits(digits, value);
   text(name, digits);
 }
 

@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "export/field_sink.hpp"
+#include "export/fields/field_sink.hpp"
 
 namespace perfmill::exporting {
 

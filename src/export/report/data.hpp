@@ -3,7 +3,7 @@
 #include <span>
 #include <string>
 
-#include "export/json_sink.hpp"
+#include "export/fields/json_sink.hpp"
 #include "export/report/csv_sink.hpp"
 #include "perfmill/report.hpp"
 

@@ -4,7 +4,7 @@
 
 #include <array>
 #include <cmath>
-#include "io/path.hpp"
+#include "base/path.hpp"
 
 namespace perfmill::exporting::report {
 namespace {
@@ -12,14 +12,14 @@ namespace {
 constexpr std::string_view kUnknown = "[unknown]";
 
 std::string known(std::string_view text) { return std::string(text.empty() ? kUnknown : text); }
-std::string file_name(std::string_view path) { return known(io::file_name(path)); }
+std::string file_name(std::string_view path) { return known(base::file_name(path)); }
 
 template <class Number>
 std::string known_number(const std::optional<Number>& number) {
   return known(number ? std::to_string(*number) : "");
 }
 
-std::vector<Table::Column> with_keys(std::vector<Table::Column> columns, Keys keys) {
+std::vector<TextTable::Column> with_keys(std::vector<TextTable::Column> columns, Keys keys) {
   constexpr std::array<const char*, 8> kHeadings{"Thread", "PID",      "TID",  "CPU",
                                                  "Binary", "Function", "Line", "Address"};
   for (const ReportKey key : keys) {
@@ -72,7 +72,7 @@ std::string cell_of(ReportKey key, const ReportLabel& label) {
   return {};
 }
 
-LabelledTable::LabelledTable(std::vector<Table::Column> columns, Keys keys)
+LabelledTable::LabelledTable(std::vector<TextTable::Column> columns, Keys keys)
     : keys_(keys), table_(with_keys(std::move(columns), keys)) {}
 
 void LabelledTable::add_row(std::vector<std::string> cells, const ReportLabel& label) {

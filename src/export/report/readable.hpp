@@ -3,9 +3,9 @@
 #include <string>
 #include <vector>
 
-#include "analysis/counted.hpp"
+#include "base/counted.hpp"
 #include "export/report/data.hpp"
-#include "export/table.hpp"
+#include "export/text/text_table.hpp"
 
 // The parts of a report that is for a person.
 namespace perfmill::exporting::report {
@@ -14,7 +14,7 @@ namespace perfmill::exporting::report {
 std::string percent(std::uint64_t part, std::uint64_t whole);
 /// Such as `1.25 ms`, or for an event that counts no time, `1.25 M`.
 std::string amount(double period, const Profile::Event& event);
-using analysis::counted;
+using base::counted;
 /// The line above an event's table.
 std::string heading_of(const Profile::Event& event);
 
@@ -23,14 +23,14 @@ std::string cell_of(ReportKey key, const ReportLabel& label);
 /// A table whose last columns are labels.
 class LabelledTable {
  public:
-  LabelledTable(std::vector<Table::Column> columns, Keys keys);
+  LabelledTable(std::vector<TextTable::Column> columns, Keys keys);
 
   void add_row(std::vector<std::string> cells, const ReportLabel& label);
   void append_to(std::string& out) const { table_.append_to(out); }
 
  private:
   Keys keys_;
-  Table table_;
+  TextTable table_;
 };
 
 /// Nothing if no row was left out. `weight` is what they have together, such as `2.50% of the samples`, or empty.

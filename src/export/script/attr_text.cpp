@@ -2,7 +2,7 @@
 
 #include <array>
 
-#include "export/escape.hpp"
+#include "base/escape.hpp"
 #include "export/script/values.hpp"
 
 namespace perfmill::script {
@@ -12,7 +12,7 @@ using Names = std::initializer_list<std::string_view>;
 
 std::string hex(std::uint64_t value) {
   std::string text;
-  if (value != 0) exporting::append_hex(text, value);
+  if (value != 0) base::append_hex(text, value);
   return text;
 }
 

@@ -1,8 +1,8 @@
 #pragma once
 
+#include "base/path.hpp"
 #include "export/script/fields.hpp"
 #include "export/text/spliced_text.hpp"
-#include "io/path.hpp"
 #include "perfmill/script.hpp"
 
 namespace perfmill::script {
@@ -13,7 +13,7 @@ using exporting::Text;
 /// The fields that say something of an address.
 inline constexpr Fields kLocationFields{Field::sym, Field::symoff, Field::dso, Field::dsoff, Field::srcline};
 
-using io::file_name;
+using base::file_name;
 
 /// `name+0x1f`, or `[unknown]`.
 void add_symbol(std::string_view name, const Location& location, bool with_offset, Text& out);

@@ -1,6 +1,6 @@
 #include "export/text/text.hpp"
 
-#include "export/escape.hpp"
+#include "base/escape.hpp"
 
 namespace perfmill::exporting {
 
@@ -12,7 +12,7 @@ void Text::add_long_decimal(std::uint64_t value, std::size_t width, char fill) {
 void Text::add_hex(std::uint64_t value, std::size_t width, char fill) {
   char* at = padded((static_cast<std::size_t>(std::bit_width(value | 1U)) + 3) / 4, width, fill);
   do {
-    *--at = "0123456789abcdef"[value & 0xfU];
+    *--at = base::hex_digit(value);
     value >>= 4;
   } while (value != 0);
 }
@@ -29,7 +29,7 @@ void Text::grow(std::size_t more) {
 
 std::string_view Text::escaped(std::string_view text) {
   escaped_.clear();
-  exporting::append_printable(escaped_, text);
+  base::append_printable(escaped_, text);
   return escaped_;
 }
 

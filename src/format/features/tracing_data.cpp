@@ -1,5 +1,5 @@
+#include "base/parse.hpp"
 #include "format/features/sections.hpp"
-#include "format/text.hpp"
 
 namespace perfmill::format {
 namespace {
@@ -25,8 +25,8 @@ void read_formats(Cursor& cursor, std::string_view system, TracingData& data) {
       data.formats.push_back(std::make_shared<TracepointFormat>(TracepointFormat::parse(system, text, data.long_size)));
     } catch (const Error& error) {
       data.unreadable_formats.push_back({.system = std::string(system),
-                                         .name = std::string(line_after(text, "name:")),
-                                         .id = to_number<std::uint64_t>(line_after(text, "ID:")),
+                                         .name = std::string(base::line_after(text, "name:")),
+                                         .id = base::to_number<std::uint64_t>(base::line_after(text, "ID:")),
                                          .reason = error.what()});
     }
   }
@@ -36,11 +36,11 @@ void read_formats(Cursor& cursor, std::string_view system, TracingData& data) {
 std::map<std::uint64_t, std::string> parse_printk_formats(std::string_view text) {
   std::map<std::uint64_t, std::string> formats;
   while (!text.empty()) {
-    std::string_view line = take_until(text, '\n');
-    take_prefix(line, "0x");
-    const auto address = to_number<std::uint64_t>(take_until(line, ':'), 16);
-    line = trimmed(line);
-    if (take_prefix(line, "\"") && line.ends_with('"')) line.remove_suffix(1);
+    std::string_view line = base::take_until(text, '\n');
+    base::take_prefix(line, "0x");
+    const auto address = base::to_number<std::uint64_t>(base::take_until(line, ':'), 16);
+    line = base::trimmed(line);
+    if (base::take_prefix(line, "\"") && line.ends_with('"')) line.remove_suffix(1);
     if (address) formats[*address] = line;
   }
   return formats;
@@ -50,8 +50,8 @@ std::map<std::uint64_t, std::string> parse_printk_formats(std::string_view text)
 std::map<std::int32_t, std::string> parse_saved_commands(std::string_view text) {
   std::map<std::int32_t, std::string> commands;
   while (!text.empty()) {
-    std::string_view line = take_until(text, '\n');
-    if (const auto tid = to_number<std::int32_t>(take_until(line, ' '))) commands[*tid] = line;
+    std::string_view line = base::take_until(text, '\n');
+    if (const auto tid = base::to_number<std::int32_t>(base::take_until(line, ' '))) commands[*tid] = line;
   }
   return commands;
 }
@@ -63,8 +63,8 @@ std::optional<unsigned> kernel_long_size(std::string_view header_page) {
   const std::size_t size = header_page.find("size:", header_page.find(" commit;"));
   if (size == std::string_view::npos) return std::nullopt;
   header_page.remove_prefix(size);
-  take_until(header_page, ':');
-  return to_number<unsigned>(take_until(header_page, ';'));
+  base::take_until(header_page, ':');
+  return base::to_number<unsigned>(base::take_until(header_page, ';'));
 }
 
 std::optional<TracingData> parse_tracing_data(Bytes blob) {

@@ -1,4 +1,4 @@
-#include "format/name_table.hpp"
+#include "format/names/name_table.hpp"
 #include "perfmill/attr_types.hpp"
 #include "perfmill/tracepoint.hpp"
 

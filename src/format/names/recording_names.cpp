@@ -1,4 +1,4 @@
-#include "format/name_table.hpp"
+#include "format/names/name_table.hpp"
 #include "perfmill/damage.hpp"
 #include "perfmill/error.hpp"
 #include "perfmill/metadata.hpp"

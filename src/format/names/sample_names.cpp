@@ -1,4 +1,4 @@
-#include "format/name_table.hpp"
+#include "format/names/name_table.hpp"
 #include "perfmill/branch.hpp"
 #include "perfmill/data_source.hpp"
 #include "perfmill/sample.hpp"

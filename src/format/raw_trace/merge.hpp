@@ -4,7 +4,7 @@
 #include <functional>
 #include <span>
 
-#include "format/input.hpp"
+#include "format/framing/input.hpp"
 #include "format/raw_trace/stored_form.hpp"
 
 namespace perfmill::format::raw_trace {

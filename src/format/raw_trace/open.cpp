@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <filesystem>
 
-#include "format/file_header.hpp"
-#include "format/framing.hpp"
+#include "format/framing/file_header.hpp"
+#include "format/framing/framing.hpp"
 #include "format/limits.hpp"
 #include "format/raw_trace/header.hpp"
 #include "format/raw_trace/merge.hpp"

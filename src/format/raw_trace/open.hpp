@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "format/input.hpp"
+#include "format/framing/input.hpp"
 
 namespace perfmill::format::raw_trace {
 

@@ -2,7 +2,7 @@
 
 #include <utility>
 
-#include "format/framing.hpp"
+#include "format/framing/framing.hpp"
 #include "format/limits.hpp"
 #include "io/cancel.hpp"
 

@@ -2,7 +2,7 @@
 
 #include <cstdint>
 
-#include "format/input.hpp"
+#include "format/framing/input.hpp"
 #include "format/raw_trace/stored_form.hpp"
 #include "io/window.hpp"
 

@@ -30,7 +30,7 @@ Body encode_sample_times(const SampleTimes& times, std::endian order) {
 }
 
 void rewrite_counters(const Sample& sample, std::span<const std::uint64_t> values, Body& bytes) {
-  const detail::Frame& frame = frame_of(sample.record());
+  const detail::RecordFrame& frame = frame_of(sample.record());
   const Flags<ReadField> format = frame.layout->read_format;
   const std::size_t times = 0U + format.has(ReadField::time_enabled) + format.has(ReadField::time_running);
   const std::size_t each = 1U + format.has(ReadField::id) + format.has(ReadField::lost);

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "format/framing.hpp"
+#include "format/framing/framing.hpp"
 #include "io/cancel.hpp"
 
 namespace perfmill::format {

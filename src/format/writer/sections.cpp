@@ -2,8 +2,9 @@
 
 #include <algorithm>
 
-#include "format/sample_layout.hpp"
-#include "format/tool_layout.hpp"
+#include "base/hex.hpp"
+#include "format/records/sample_layout.hpp"
+#include "format/records/tool_layout.hpp"
 #include "format/writer/byte_builder.hpp"
 
 namespace perfmill::format {
@@ -34,7 +35,7 @@ std::string printk_text(const TracingData& data) {
   std::string text;
   for (const auto& [address, format] : data.printk_formats) {
     text += "0x";
-    for (int shift = 60; shift >= 0; shift -= 4) text += "0123456789abcdef"[(address >> shift) & 15U];
+    for (int shift = 60; shift >= 0; shift -= 4) text += base::hex_digit(address >> shift);
     text += " : \"" + format + "\"\n";
   }
   return text;

@@ -4,7 +4,7 @@
 #include <array>
 #include <map>
 
-#include "format/file_header.hpp"
+#include "format/framing/file_header.hpp"
 #include "format/writer/byte_builder.hpp"
 #include "format/writer/record_sink.hpp"
 #include "io/atomic_file.hpp"

@@ -7,7 +7,8 @@
 #include <algorithm>
 #include <cstdlib>
 
-#include "io/path.hpp"
+#include "base/hex.hpp"
+#include "base/path.hpp"
 #include "symbols/elf/debuginfod.hpp"
 #include "symbols/elf/unpack.hpp"
 
@@ -16,7 +17,7 @@ namespace {
 
 constexpr const char* kSystemDebugDirectory = "/usr/lib/debug";
 
-std::string base_name(const std::string& path) { return std::string(io::file_name(path)); }
+std::string base_name(const std::string& path) { return std::string(base::file_name(path)); }
 
 /// With its last slash.
 std::string directory_of(const std::string& path) { return path.substr(0, path.rfind('/') + 1); }
@@ -93,16 +94,6 @@ std::string real_directory_of(const std::string& path) {
 
 }  // namespace
 
-std::string to_hex(Bytes build_id) {
-  constexpr std::string_view kDigits = "0123456789abcdef";
-  std::string text;
-  for (const std::byte byte : build_id) {
-    text += kDigits[std::to_integer<std::size_t>(byte) >> 4];
-    text += kDigits[std::to_integer<std::size_t>(byte) & 15];
-  }
-  return text;
-}
-
 std::vector<std::string> paths_by_build_id(Bytes build_id, const std::string& root, const SymbolOptions& options) {
   if (build_id.empty()) return {};
   std::vector<std::string> directories = options.debug_directories;
@@ -114,7 +105,7 @@ std::vector<std::string> paths_by_build_id(Bytes build_id, const std::string& ro
   std::vector<std::string> paths;
   for (const char* ending : {"/elf", "/vdso", "", "/debug", ".debug"}) {
     for (const Bytes reading : readings_of(build_id)) {
-      const std::string name = "/.build-id/" + to_hex(reading).insert(2, "/") + ending;
+      const std::string name = "/.build-id/" + base::to_hex(reading).insert(2, "/") + ending;
       for (const std::string& directory : directories) paths.push_back(directory + name);
     }
   }

@@ -37,6 +37,4 @@ std::unique_ptr<ElfFile> find_shared_debug_file(const ElfFile& debug_file, const
 /// The symbols that a stripped binary keeps compressed in `.gnu_debugdata`; null if it has none.
 std::unique_ptr<ElfFile> open_mini_debug_info(const ElfFile& binary);
 
-std::string to_hex(Bytes build_id);
-
 }  // namespace perfmill::symbols

@@ -4,6 +4,7 @@
 #include <cerrno>
 #include <system_error>
 
+#include "base/hex.hpp"
 #include "symbols/elf/debuginfod.hpp"
 #include "symbols/elf/elf_image.hpp"
 #include "symbols/elf/file_search.hpp"
@@ -90,15 +91,16 @@ LoadedImage explain_failure(const Binary& binary, const SymbolOptions& options) 
     if (binary.build_id.empty() || same_build_id(binary.build_id, file->build_id())) {
       return {.reason = "the file has only debug information"};
     }
-    const std::string found = file->build_id().empty() ? "none" : to_hex(file->build_id());
+    const std::string found = file->build_id().empty() ? "none" : base::to_hex(file->build_id());
     return {.status = BinaryStatus::mismatched,
-            .reason = "build id " + to_hex(binary.build_id) + " was recorded, but the file has " + found};
+            .reason = "build id " + base::to_hex(binary.build_id) + " was recorded, but the file has " + found};
   }
   if (::access(path.c_str(), R_OK) == 0) {
     return {.reason = open_regular(path).is_open() ? "it is not an ELF file" : "it is not a regular file"};
   }
   if (errno != ENOENT && errno != ENOTDIR) return {.reason = std::generic_category().message(errno)};
-  return {.reason = binary.build_id.empty() ? "no such file" : "no file with build id " + to_hex(binary.build_id)};
+  return {.reason =
+              binary.build_id.empty() ? "no such file" : "no file with build id " + base::to_hex(binary.build_id)};
 }
 
 }  // namespace

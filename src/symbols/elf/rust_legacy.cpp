@@ -4,12 +4,12 @@
 #include <charconv>
 #include <cstdint>
 
-#include "format/text.hpp"
+#include "base/parse.hpp"
 
 namespace perfmill::symbols {
 namespace {
 
-using format::take_prefix;
+using base::take_prefix;
 
 std::string utf8_of(std::uint32_t code) {
   if (code < 0x80) return {static_cast<char>(code)};
@@ -26,7 +26,7 @@ std::string unescaped(std::string_view escape) {
   for (const auto& [name, character] : kNamed) {
     if (escape == name) return {character};
   }
-  const std::uint32_t code = take_prefix(escape, "u") ? format::to_number<std::uint32_t>(escape, 16).value_or(0) : 0;
+  const std::uint32_t code = take_prefix(escape, "u") ? base::to_number<std::uint32_t>(escape, 16).value_or(0) : 0;
   const bool is_control = code < 0x20 || (code >= 0x7f && code < 0xa0);
   const bool is_character = code < 0xd800 || (code >= 0xe000 && code <= 0x10ffff);
   return is_character && !is_control ? utf8_of(code) : "";

@@ -4,7 +4,8 @@
 
 #include <vector>
 
-#include "format/text.hpp"
+#include "base/hex.hpp"
+#include "base/parse.hpp"
 #include "symbols/elf/file_search.hpp"
 #include "symbols/text_file.hpp"
 
@@ -46,7 +47,7 @@ FoundKallsyms read_and_place(const std::string& path, const Binary& kernel, bool
 bool ends_elsewhere(const FoundKallsyms& found, const Binary& kernel, const Metadata& metadata) {
   constexpr std::uint64_t kLargestKernel = 1 << 28;
   const std::string version = metadata.perf_version.value_or("");
-  if (format::to_number<int>(version.substr(0, version.find('.')), 10) < 6) return false;
+  if (base::to_number<int>(version.substr(0, version.find('.')), 10) < 6) return false;
   if (reference_symbol(kernel).empty() || kernel.end_address - kernel.reference_address > kLargestKernel) return false;
   const std::uint64_t end = kernel.end_address - found.shift;
   const auto text_end = found.symbols->address_of("_etext");
@@ -71,7 +72,7 @@ FoundKallsyms read_given(const Binary& kernel, const Environment& environment, c
 
 std::vector<std::string> cached_paths(const Binary& kernel, const SymbolOptions& options) {
   if (kernel.build_id.empty()) return {};
-  const std::string id = to_hex(kernel.build_id);
+  const std::string id = base::to_hex(kernel.build_id);
   std::vector<std::string> caches = options.debug_directories;
   if (!options.build_id_cache.empty()) caches.push_back(options.build_id_cache);
   if (!options.symfs.empty()) caches.push_back(options.symfs + "/.debug");

@@ -2,7 +2,7 @@
 
 #include <sys/utsname.h>
 
-#include "format/kernel_identity.hpp"
+#include "format/salvage/kernel_identity.hpp"
 #include "symbols/text_file.hpp"
 #include "symbols/this_machine.hpp"
 

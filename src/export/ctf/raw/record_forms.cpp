@@ -4,7 +4,7 @@
 
 #include "export/ctf/raw/members.hpp"
 #include "export/ctf/record_encoder.hpp"
-#include "format/sample_layout.hpp"
+#include "format/records/sample_layout.hpp"
 
 namespace perfmill::ctf::raw {
 namespace {
@@ -83,8 +83,8 @@ const Body& body_of(const Record& record) {
 }
 
 const detail::Layout* trailer_of(const Record& record) {
-  const detail::Frame& frame = frame_of(record);
-  return frame.has(detail::Frame::kSample) || frame.has(detail::Frame::kNoTrailer) ? nullptr : frame.layout;
+  const detail::RecordFrame& frame = frame_of(record);
+  return frame.has(detail::RecordFrame::kSample) || frame.has(detail::RecordFrame::kNoTrailer) ? nullptr : frame.layout;
 }
 
 void declare_body(const Body& body, bool has_rest, Members& members) {

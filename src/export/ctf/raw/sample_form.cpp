@@ -2,7 +2,7 @@
 
 #include "export/ctf/raw/sample_form.hpp"
 
-#include "format/sample_layout.hpp"
+#include "format/records/sample_layout.hpp"
 
 namespace perfmill::ctf::raw {
 namespace {

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <bitset>
+#include <cstdint>
+#include <optional>
+
+#include "format/events/catalog.hpp"
+#include "format/salvage/damage_log.hpp"
+#include "perfmill/source.hpp"
+
+namespace perfmill::format {
+
+inline constexpr std::size_t kPipeHeaderSize = 16;
+inline constexpr std::size_t kFileHeaderSize = 104;
+
+/// What the first 16 bytes say.
+struct Signature {
+  bool swapped = false;
+  bool is_pipe = false;
+};
+
+/// Empty if they are not a recording's.
+std::optional<Signature> read_signature(Bytes start);
+
+struct DataSection {
+  std::uint64_t begin = 0;
+  std::uint64_t end = 0;
+};
+
+/// Reads all but the records of a file-mode recording into the catalog. Throws Error (damaged) if the events cannot be
+/// read, for then no record can.
+DataSection read_file_header(ByteSource& source, Catalog& catalog, DamageLog& damage);
+
+}  // namespace perfmill::format

@@ -1,0 +1,63 @@
+#pragma once
+
+#include <cstdint>
+
+#include "format/framing/framing.hpp"
+#include "format/framing/input.hpp"
+#include "format/salvage/tear.hpp"
+#include "io/window.hpp"
+
+namespace perfmill::format {
+
+/// One pass's progress, shared by the readers of its parts and of the data packed in them.
+class Progress {
+ public:
+  explicit Progress(Input& input) : input_(input) {}
+
+  Input& input() const { return input_; }
+  Position& position() { return position_; }
+
+  /// Frames records, and applies each declaration among them that no earlier pass has.
+  Framed frame(Bytes bytes, Origin origin, std::vector<Record>& records);
+  /// Whether a declaration came after records that it may describe, so that another pass may frame those differently.
+  bool learned_late() const { return learned_late_; }
+
+ private:
+  void declare(const Record& declaration);
+
+  Input& input_;
+  Position position_;
+  std::uint64_t declarations_seen_ = 0;
+  bool learned_late_ = false;
+};
+
+/// Reads the records of one file as they are stored, and gets past damage.
+class PartReader {
+ public:
+  PartReader(Progress& progress, std::uint16_t file);
+
+  /// False at the end.
+  bool next(Chunk& chunk);
+  /// Of the first byte that it has not given out.
+  std::uint64_t offset() const { return window_.offset(); }
+  /// Of the last chunk.
+  bool has_wrappers() const { return has_wrappers_; }
+
+ private:
+  void refuse_if_real(const Framed& framed) const;
+  Inspection inspect_again(const Record& record) const;
+  std::size_t take_back(Chunk& chunk, std::uint64_t time_before);
+  std::size_t take_back_implausible(Chunk& chunk, std::uint64_t time_before);
+  void get_past_damage(Chunk& chunk, std::uint64_t time_before, const Framed& framed);
+  void report(Damage damage, bool reaches_end);
+
+  Progress& progress_;
+  Input& input_;
+  std::uint16_t file_;
+  io::Window window_;
+  TearDetector tears_;
+  bool has_wrappers_ = false;
+  bool lost_records_ = false;
+};
+
+}  // namespace perfmill::format

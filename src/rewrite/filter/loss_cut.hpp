@@ -1,0 +1,51 @@
+#pragma once
+
+#include <map>
+#include <optional>
+
+#include "perfmill/kernel_records.hpp"
+#include "stream/selector.hpp"
+
+namespace perfmill::rewrite {
+
+/// Decides which records of loss go with a selection: those of every gap that touches its time, on its CPUs.
+///
+/// perf's exit totals cover the whole run, and only together with all LOST records do they tell what was still
+/// unreported at the end. So where that matters all loss stays, and elsewhere the totals go.
+class LossCut {
+ public:
+  LossCut(const stream::Selector& selector, const TimeRange& range) : selector_(selector), range_(range) {}
+
+  /// Takes every record, in causal order.
+  void survey(const Record& record);
+  /// Comes after the survey.
+  void settle();
+
+  /// For LOST and LOST_SAMPLES records.
+  bool keeps(const Record& loss) const;
+  /// The count of the loss that stays.
+  std::uint64_t total() const { return total_; }
+  bool keeps_other_times() const { return keeps_all_ && has_gaps_outside_; }
+
+ private:
+  struct Buffer {
+    std::uint64_t reported = 0;
+    std::uint64_t exit_totals = 0;
+    bool has_passed_range = false;
+    std::optional<std::uint64_t> gap_across_end;  ///< The sequence number of its LOST.
+  };
+
+  void survey_lost(const Lost& lost, Buffer& buffer);
+  bool is_past_range(const Record& record) const { return range_.last && record.time() > range_.last; }
+
+  const stream::Selector& selector_;
+  TimeRange range_;
+  std::map<std::optional<std::uint32_t>, Buffer> buffers_;  ///< By CPU.
+  std::uint64_t in_range_ = 0;
+  std::uint64_t in_hardware_ = 0;
+  std::uint64_t total_ = 0;
+  bool has_gaps_outside_ = false;
+  bool keeps_all_ = false;
+};
+
+}  // namespace perfmill::rewrite

@@ -1,0 +1,63 @@
+#include "rewrite/input_guard.hpp"
+
+#include <filesystem>
+
+#include "format/raw_trace/stored_form.hpp"
+#include "io/atomic_file.hpp"
+#include "perfmill/borrowing.hpp"
+
+namespace perfmill::rewrite {
+namespace {
+
+namespace fs = std::filesystem;
+
+bool is_same(const fs::path& one, const fs::path& other) {
+  std::error_code absent;
+  return fs::equivalent(one, other, absent);
+}
+
+bool lies_in(const fs::path& path, const fs::path& directory) {
+  std::error_code error;
+  for (fs::path at = fs::weakly_canonical(fs::absolute(path, error), error); at.has_relative_path();) {
+    at = at.parent_path();
+    if (is_same(at, directory)) return true;
+  }
+  return false;
+}
+
+}  // namespace
+
+void refuse_to_replace(const Recording& recording, const std::string& directory) {
+  const std::string& first = recording.files().front();
+  if (!first.ends_with(format::raw_trace::kHeaderPath)) return;
+  const fs::path trace = fs::path(first).parent_path().parent_path() / ".";
+  if (is_same(directory, trace) || lies_in(directory, trace)) {
+    throw Error(ErrorCode::invalid_argument, "the output would be inside the input, which is a directory");
+  }
+}
+
+void refuse_to_overwrite(const Recording& recording, const std::string& output) {
+  const fs::path path = output == io::kStandardOutput ? "/proc/self/fd/1" : output;
+  for (const std::string& file : recording.files()) {
+    if (is_same(file, path)) throw Error(ErrorCode::invalid_argument, "the output would overwrite the input " + file);
+  }
+  // A descriptor's file has no name here, but the usual descriptor is standard input.
+  const fs::path standard_input = "/proc/self/fd/0";
+  if (std::error_code absent; recording.files().front().empty() && fs::is_regular_file(standard_input, absent) &&
+                              is_same(standard_input, path)) {
+    throw Error(ErrorCode::invalid_argument, "the output would overwrite the input");
+  }
+  for (const Borrowing::Lender& lender : recording.borrowing().lenders) {
+    if (is_same(lender.path, path) || lies_in(path, lender.path)) {
+      throw Error(ErrorCode::invalid_argument,
+                  "the output would overwrite " + lender.path + ", which is borrowed from");
+    }
+  }
+  refuse_to_replace(recording, path);
+  if (recording.container() != Container::directory) return;
+  if (lies_in(path, fs::path(recording.files().front()).remove_filename() / ".")) {
+    throw Error(ErrorCode::invalid_argument, "the output would be inside the input, which is a directory");
+  }
+}
+
+}  // namespace perfmill::rewrite

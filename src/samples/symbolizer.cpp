@@ -1,0 +1,87 @@
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <array>
+#include <map>
+
+#include "samples/symbolizer_state.hpp"
+
+namespace perfmill {
+namespace {
+
+template <class Enum, std::size_t Count>
+std::string_view pick(const std::array<const char*, Count>& names, Enum value) {
+  const auto index = static_cast<std::size_t>(value);
+  return index < Count ? names[index] : "";
+}
+
+void require_readable(const std::string& path) {
+  if (!path.empty() && ::access(path.c_str(), R_OK) != 0) io::throw_errno("read", path);
+}
+
+symbols::Environment environment_of(const Recording& recording, const SymbolOptions& options) {
+  for (const std::string& path : {options.symfs, options.kallsyms, options.vmlinux}) require_readable(path);
+  std::ranges::for_each(options.debug_directories, require_readable);
+
+  symbols::Environment environment{options, recording.metadata()};
+  const std::string& path = recording.files().front();
+  if (recording.container() == Container::directory) {
+    const std::size_t slash = path.rfind('/');
+    environment.recording_directory = slash != std::string::npos ? path.substr(0, slash) : ".";
+  }
+  if (struct stat status{}; ::stat(path.c_str(), &status) == 0 && S_ISREG(status.st_mode)) {
+    environment.recorded_at = status.st_mtime;
+  }
+  return environment;
+}
+
+}  // namespace
+
+std::string_view name_of(StackEnd end) {
+  return pick(std::array{"complete", "not_recorded", "depth_limit", "stack_dump_exhausted", "no_mapping", "no_binary",
+                         "no_unwind_information", "bad_frame", "unsupported_architecture", "deferred_part_missing",
+                         "no_stack_dump"},
+              end);
+}
+
+std::string_view name_of(BinaryStatus status) {
+  return pick(std::array{"ok", "suspect", "stripped", "missing", "mismatched"}, status);
+}
+
+Symbolizer::Symbolizer(const Recording& recording, const SymbolOptions& options)
+    : shared_(std::make_shared<Shared>(environment_of(recording, options))) {}
+
+BinaryFinding Symbolizer::find(const Binary& binary) const {
+  const symbols::LoadedImage& loaded = shared_->images.get(binary);
+  const Bytes id = loaded.image ? loaded.image->build_id() : Bytes();
+  return {loaded.status, loaded.reason, {id.begin(), id.end()}};
+}
+
+SymbolSummary Symbolizer::summary() const {
+  SymbolSummary summary;
+  std::map<const symbols::LoadedImage*, symbols::ProblemCount> by_image;
+  symbols::DumpGauge dumps;
+  for (const symbols::Tally& tally : shared_->tallies) {
+    dumps.add(tally.dumps);
+    summary.samples += tally.samples;
+    for (std::size_t end = 0; end < tally.stack_ends.size(); ++end) {
+      if (tally.stack_ends[end] != 0) summary.stack_ends[static_cast<StackEnd>(end)] += tally.stack_ends[end];
+    }
+    for (const auto& [image, count] : tally.problems) {
+      by_image[image].add(count.name, count.kind);
+      by_image[image].samples += count.samples;
+    }
+  }
+  summary.full_dumps = dumps.result();
+  for (const auto& [image, count] : by_image) {
+    if (count.samples != 0)
+      summary.problems.push_back({count.name, count.kind, image->status, image->reason, count.samples});
+  }
+  std::ranges::sort(summary.problems, [](const BinaryProblem& a, const BinaryProblem& b) {
+    return std::tie(b.samples, a.name, a.reason) < std::tie(a.samples, b.name, b.reason);
+  });
+  return summary;
+}
+
+}  // namespace perfmill
