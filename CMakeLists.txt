@@ -27,6 +27,7 @@ option(PERFMILL_INSTALL "Make the rules for cmake --install" ${PROJECT_IS_TOP_LE
 option(PERFMILL_TESTS "Build the tests, the examples and the benchmark's programs" OFF)
 option(PERFMILL_FUZZ "Build the fuzzers; needs Clang and PERFMILL_SANITIZE" OFF)
 option(PERFMILL_PYTHON "Build the Python extension; pip sets this" OFF)
+option(PERFMILL_UNITY "Compile the files of a folder together, which takes a third of the time" ON)
 option(PERFMILL_WERROR "Make compiler warnings errors" OFF)
 set(PERFMILL_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
 

@@ -11,6 +11,27 @@ function(perfmill_sources result)
   set(${result} ${sources} PARENT_SCOPE)
 endfunction()
 
+# perfmill_unity(TARGET [GROUP...]) compiles the files below each folder of the current one as one unit.
+# A GROUP, such as export/ctf or base+io, takes the files below its folders instead; the last that fits wins.
+# CMake compiles a file alone if it has options or definitions of its own.
+function(perfmill_unity target)
+  set_target_properties(${target} PROPERTIES UNITY_BUILD ${PERFMILL_UNITY} UNITY_BUILD_MODE GROUP)
+  get_target_property(sources ${target} SOURCES)
+  foreach(source IN LISTS sources)
+    cmake_path(NORMAL_PATH source OUTPUT_VARIABLE path)
+    cmake_path(RELATIVE_PATH path)
+    string(REGEX MATCH "^[a-z0-9_]+/" group "${path}")
+    foreach(listed IN LISTS ARGN)
+      string(REPLACE "+" "|" folders "${listed}")
+      if(path MATCHES "^(${folders})/")
+        set(group "${listed}/")
+      endif()
+    endforeach()
+    string(MAKE_C_IDENTIFIER "${group}files" group)
+    set_property(SOURCE "${source}" PROPERTY UNITY_GROUP ${group})
+  endforeach()
+endfunction()
+
 function(perfmill_warnings target)
   target_compile_options(${target} PRIVATE -Wall -Wextra -Wpedantic -Wshadow -Wconversion
                                            -Wno-sign-conversion -Wno-missing-field-initializers)

@@ -9,6 +9,7 @@ target_link_libraries(_core PRIVATE perfmill::perfmill)
 # The library's symbols stay private, so that calls to them are direct and no other copy takes their place.
 target_link_options(_core PRIVATE LINKER:--exclude-libs,ALL)
 perfmill_warnings(_core)
+perfmill_unity(_core)
 
 if(SKBUILD)
   install(TARGETS _core LIBRARY DESTINATION perfmill COMPONENT python)

@@ -14,6 +14,7 @@ target_compile_features(perfmill_reader PUBLIC cxx_std_20)
 target_include_directories(perfmill_reader PUBLIC "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>" PRIVATE .)
 target_link_libraries(perfmill_reader PRIVATE Threads::Threads ZLIB::ZLIB LibLZMA::LibLZMA PkgConfig::PERFMILL_ZSTD)
 perfmill_library(perfmill_reader)
+perfmill_unity(perfmill_reader base+io format/raw_trace+format/salvage+format/writer)
 
 if(PERFMILL_READER_ONLY)
   return()
@@ -40,3 +41,5 @@ target_include_directories(perfmill SYSTEM PRIVATE "${PERFMILL_PROTOZERO_INCLUDE
 target_link_libraries(perfmill PUBLIC perfmill::reader
                       PRIVATE fmt::fmt ZLIB::ZLIB PkgConfig::PERFMILL_ELFUTILS perfmill::iberty ${CMAKE_DL_LIBS})
 perfmill_library(perfmill)
+perfmill_unity(perfmill process+samples+analysis/profile symbols/elf export/arrow export/ctf export/script+export/json
+               export/info+export/report)

@@ -18,6 +18,7 @@ target_include_directories(perfmill_tests PRIVATE . "${PROJECT_SOURCE_DIR}/src")
 target_link_libraries(perfmill_tests PRIVATE perfmill::perfmill GTest::gmock_main nlohmann_json::nlohmann_json
                                              PkgConfig::ZSTD Threads::Threads)
 perfmill_warnings(perfmill_tests)
+perfmill_unity(perfmill_tests cli+compat+design+examples printfmt+process+rewrite+samples)
 
 # The tests take longer to compile than to run, and the time that they do run is spent in the library.
 target_compile_options(perfmill_tests PRIVATE -O0)

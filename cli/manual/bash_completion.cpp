@@ -40,7 +40,7 @@ std::string offer(const std::vector<std::string>& words) {
   return "_perfmill_offer '" + join(words, " ") + "' \"$word\"";
 }
 
-std::string action_for(const Option& option) {
+std::string bash_action(const Option& option) {
   if (option.what == "FILE") return "compopt -o default; return";
   if (option.what == "DIR") return "compopt -o dirnames; return";
   return option.choices.empty() ? "return" : offer(option.choices) + "; return";
@@ -55,7 +55,7 @@ std::string bash_completion(std::span<const CommandPage> pages) {
     cases += "    *:" + commands.emplace_back(page.about.name) + ")\n      case $before in\n";
     for (const Option* const option : page.offered()) {
       if (!option->what.empty())
-        cases += "        " + join(option->names(), " | ") + ") " + action_for(*option) + " ;;\n";
+        cases += "        " + join(option->names(), " | ") + ") " + bash_action(*option) + " ;;\n";
     }
     cases += "      esac\n      options='" + join(page.option_names(), " ") + "'\n      ;;\n";
   }

@@ -53,7 +53,7 @@ and the manual in share/doc/perfmill/docs under the installation's prefix.
 )";
 
 /// So that roff takes none of it for a request, and what is copied from the page can be typed.
-std::string escaped(std::string_view text) {
+std::string roff_escaped(std::string_view text) {
   std::string out = text.starts_with('.') ? "\\&" : "";
   for (const char letter : text) {
     switch (letter) {
@@ -80,18 +80,19 @@ std::string entries(const std::vector<const Option*>& options) {
   std::string out;
   for (const Option* const option : options) {
     std::vector<std::string> names = option->names();
-    for (std::string& name : names) name = "\\fB" + escaped(name) + "\\fR";
-    out += ".TP\n" + join(names, ", ") + (option->what.empty() ? "" : " \\fI" + escaped(option->what) + "\\fR");
-    out += "\n" + escaped(option->help) + ".\n";
+    for (std::string& name : names) name = "\\fB" + roff_escaped(name) + "\\fR";
+    out += ".TP\n" + join(names, ", ") + (option->what.empty() ? "" : " \\fI" + roff_escaped(option->what) + "\\fR");
+    out += "\n" + roff_escaped(option->help) + ".\n";
   }
   return out;
 }
 
 std::string command_section(const CommandPage& page) {
   const Command::About& about = page.about;
-  std::string out = ".SS \"perfmill " + about.name + " " + escaped(about.operands) + "\"\n";
-  out += escaped(about.summary) + ". It takes the shared options of: " + join(page.shared_headings(), ", ") + ".\n";
-  out += ".PP\n.RS\n.EX\n" + escaped(about.example) + "\n.EE\n.RE\n";
+  std::string out = ".SS \"perfmill " + about.name + " " + roff_escaped(about.operands) + "\"\n";
+  out +=
+      roff_escaped(about.summary) + ". It takes the shared options of: " + join(page.shared_headings(), ", ") + ".\n";
+  out += ".PP\n.RS\n.EX\n" + roff_escaped(about.example) + "\n.EE\n.RE\n";
   return out + entries(page.offered_under(""));
 }
 
@@ -113,7 +114,7 @@ std::string man_page(std::span<const CommandPage> pages) {
 
   out += ".SH EXIT STATUS\n";
   for (unsigned status = 0; const std::string_view meaning : kStatusMeanings) {
-    out += ".TP\n.B " + std::to_string(status++) + "\n" + escaped(meaning) + "\n";
+    out += ".TP\n.B " + std::to_string(status++) + "\n" + roff_escaped(meaning) + "\n";
   }
   return out + std::string(kEnvironment);
 }

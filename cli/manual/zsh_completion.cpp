@@ -5,7 +5,7 @@ namespace perfmill::cli {
 namespace {
 
 /// For a part of a specification that stands in single quotes.
-std::string escaped(std::string_view text) {
+std::string zsh_escaped(std::string_view text) {
   std::string out;
   for (const char letter : text) {
     if (letter == '[' || letter == ']' || letter == ':' || letter == '\\') out += '\\';
@@ -14,7 +14,7 @@ std::string escaped(std::string_view text) {
   return out;
 }
 
-std::string action_for(const Option& option) {
+std::string zsh_action(const Option& option) {
   if (option.what == "FILE") return "_files";
   if (option.what == "DIR") return "_files -/";
   if (option.choices.empty()) return " ";
@@ -23,10 +23,10 @@ std::string action_for(const Option& option) {
 }
 
 std::string specification(const Option& option, const std::string& name) {
-  const std::string help = "[" + escaped(option.help) + "]";
+  const std::string help = "[" + zsh_escaped(option.help) + "]";
   if (option.what.empty()) return "'" + name + help + "'";
   return (option.is_repeatable ? "'*" : "'") + name + (name.starts_with("--") ? "=" : "+") + help + ":" +
-         escaped(option.what) + ":" + action_for(option) + "'";
+         zsh_escaped(option.what) + ":" + zsh_action(option) + "'";
 }
 
 std::string case_of(const CommandPage& page) {
@@ -46,7 +46,7 @@ std::string zsh_completion(std::span<const CommandPage> pages) {
   std::string out =
       "#compdef perfmill\n# From `perfmill --generate zsh`.\n\nlocal -a commands=(\n  'help:Show the options of a "
       "command'\n";
-  for (const CommandPage& page : pages) out += "  '" + page.about.name + ":" + escaped(page.about.summary) + "'\n";
+  for (const CommandPage& page : pages) out += "  '" + page.about.name + ":" + zsh_escaped(page.about.summary) + "'\n";
   out += R"()
 
 if ((CURRENT == 2)) && [[ $PREFIX == -* ]]; then

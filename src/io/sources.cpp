@@ -33,9 +33,9 @@ class RegularFile : public ByteSource {
   std::uint64_t size_;
 };
 
-class Memory : public ByteSource {
+class MemorySource : public ByteSource {
  public:
-  explicit Memory(Bytes bytes) : bytes_(bytes) {}
+  explicit MemorySource(Bytes bytes) : bytes_(bytes) {}
 
   std::size_t read(std::uint64_t offset, std::span<std::byte> into) override { return copy_from(bytes_, offset, into); }
   std::optional<std::uint64_t> size() const override { return bytes_.size(); }
@@ -86,7 +86,7 @@ Source from_file(File file, const std::atomic<bool>* cancel) {
   return std::make_unique<RegularFile>(std::move(file), position, *size);
 }
 
-Source from_memory(Bytes memory) { return std::make_unique<Memory>(memory); }
+Source from_memory(Bytes memory) { return std::make_unique<MemorySource>(memory); }
 
 Source from_cache(std::shared_ptr<FileCache> cache, const std::string& path) {
   return std::make_unique<CachedFile>(std::move(cache), path);

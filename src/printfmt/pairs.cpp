@@ -6,12 +6,11 @@
 namespace perfmill::printfmt {
 
 void print_value(const TracepointValue& value, std::size_t limit, std::string& out) {
-  using Kind = TracepointField::Kind;
   const TracepointField& field = value.field();
-  if (field.kind == Kind::array) {
+  if (field.kind == TracepointField::Kind::array) {
     print_hex(value.bytes(), ", ", out += "ARRAY[");
     out += ']';
-  } else if (field.kind != Kind::integer) {
+  } else if (field.kind != TracepointField::Kind::integer) {
     for (std::size_t index = 0; index < value.size() && out.size() < limit; ++index) {
       out.append(index > 0 ? "," : "").append(value.as_string(index));
     }

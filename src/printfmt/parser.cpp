@@ -8,8 +8,6 @@
 namespace perfmill::printfmt {
 namespace {
 
-using Kind = Token::Kind;
-
 /// The kernel's longest formats have some 20 KB.
 constexpr std::size_t kMaxFormatSize = std::size_t{256} << 10;
 /// A variable is copied wherever it is used, so a chain of them could double at each step.
@@ -112,7 +110,7 @@ Parser::Parser(const TracepointFormat& format, unsigned long_size)
 Expression Parser::next_argument() {
   tokens_.expect(",");
   Expression argument = expression();
-  if (!tokens_.at(",") && !tokens_.at(")") && !tokens_.at(Kind::end)) tokens_.fail_expecting("an operator");
+  if (!tokens_.at(",") && !tokens_.at(")") && !tokens_.at(Token::Kind::end)) tokens_.fail_expecting("an operator");
   return argument;
 }
 
@@ -155,10 +153,11 @@ Expression Parser::unary() {
 }
 
 Expression Parser::primary() {
-  if (tokens_.at(Kind::string)) return make_literal(tokens_.expect_string());
-  if (tokens_.at(Kind::number)) return number(tokens_.take().text, unsigned_long_.size);
-  if (tokens_.at(Kind::character)) return make_constant(static_cast<unsigned char>(unescape(tokens_.take().text)[0]));
-  if (tokens_.at(Kind::name)) return named(tokens_.take().text);
+  if (tokens_.at(Token::Kind::string)) return make_literal(tokens_.expect_string());
+  if (tokens_.at(Token::Kind::number)) return number(tokens_.take().text, unsigned_long_.size);
+  if (tokens_.at(Token::Kind::character))
+    return make_constant(static_cast<unsigned char>(unescape(tokens_.take().text)[0]));
+  if (tokens_.at(Token::Kind::name)) return named(tokens_.take().text);
   if (!tokens_.accept("(")) tokens_.fail_expecting("an expression");
   if (tokens_.peek().text == "REC") {
     // Macros wrap their arguments, which gives `(REC)->field`.
@@ -205,7 +204,7 @@ Expression Parser::block() {
   while (true) {
     Tokens ahead = tokens_;
     std::string_view variable;
-    while (ahead.at(Kind::name)) variable = ahead.take().text;
+    while (ahead.at(Token::Kind::name)) variable = ahead.take().text;
     if (!ahead.accept("=")) break;
     const char* start = tokens_.peek().text.data();
     if (variable.empty() || variable.data() == start) tokens_.fail_expecting("a declaration");
@@ -245,11 +244,12 @@ Expression Parser::field() {
 
 std::optional<TypeName> Parser::parenthesized_type() {
   Tokens ahead = tokens_;
-  if (!ahead.accept("(") || !ahead.at(Kind::name)) return std::nullopt;
+  if (!ahead.accept("(") || !ahead.at(Token::Kind::name)) return std::nullopt;
   const TypeName name = take_type_name(ahead, unsigned_long_.size);
   if (!ahead.accept(")")) return std::nullopt;
   // An unknown `(name)` is a type if an operand follows it.
-  const bool operand_follows = ahead.at(Kind::punctuator) ? ahead.at("(") || ahead.at("~") : !ahead.at(Kind::end);
+  const bool operand_follows =
+      ahead.at(Token::Kind::punctuator) ? ahead.at("(") || ahead.at("~") : !ahead.at(Token::Kind::end);
   if (!name.is_certain && !operand_follows) return std::nullopt;
   tokens_ = ahead;
   return name;

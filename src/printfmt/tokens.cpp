@@ -9,8 +9,6 @@
 namespace perfmill::printfmt {
 namespace {
 
-using Kind = Token::Kind;
-
 bool is_digit(char c) { return c >= '0' && c <= '9'; }
 bool is_word_character(char c) { return is_digit(c) || c == '_' || (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z'); }
 
@@ -48,15 +46,16 @@ Token Tokens::scan() {
   rest_ = base::trimmed(rest_);
   if (rest_.empty()) return {};
   const char first = rest_[0];
-  if (first == '"' || first == '\'') return {first == '"' ? Kind::string : Kind::character, take_quoted(rest_)};
+  if (first == '"' || first == '\'')
+    return {first == '"' ? Token::Kind::string : Token::Kind::character, take_quoted(rest_)};
   if (is_word_character(first)) {
     const auto size = std::find_if_not(rest_.begin(), rest_.end(), is_word_character) - rest_.begin();
-    return {is_digit(first) ? Kind::number : Kind::name, take_front(rest_, size)};
+    return {is_digit(first) ? Token::Kind::number : Token::Kind::name, take_front(rest_, size)};
   }
   for (const std::string_view pair : {"->", "<<", ">>", "<=", ">=", "==", "!=", "&&", "||"}) {
-    if (rest_.starts_with(pair)) return {Kind::punctuator, take_front(rest_, 2)};
+    if (rest_.starts_with(pair)) return {Token::Kind::punctuator, take_front(rest_, 2)};
   }
-  return {Kind::punctuator, take_front(rest_, 1)};
+  return {Token::Kind::punctuator, take_front(rest_, 1)};
 }
 
 Token Tokens::take() { return std::exchange(next_, scan()); }
@@ -72,19 +71,19 @@ void Tokens::expect(std::string_view punctuator) {
 }
 
 std::string_view Tokens::expect_name() {
-  if (!at(Kind::name)) fail_expecting("a name");
+  if (!at(Token::Kind::name)) fail_expecting("a name");
   return take().text;
 }
 
 std::string Tokens::expect_string() {
-  if (!at(Kind::string)) fail_expecting("a string");
+  if (!at(Token::Kind::string)) fail_expecting("a string");
   std::string joined;
-  while (at(Kind::string)) joined += unescape(take().text);
+  while (at(Token::Kind::string)) joined += unescape(take().text);
   return joined;
 }
 
 void Tokens::fail_expecting(std::string_view what) const {
-  const std::string found = at(Kind::end) ? "the end" : "'" + std::string(next_.text.substr(0, 40)) + "'";
+  const std::string found = at(Token::Kind::end) ? "the end" : "'" + std::string(next_.text.substr(0, 40)) + "'";
   throw CompileError("expected " + std::string(what) + ", found " + found);
 }
 

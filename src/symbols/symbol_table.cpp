@@ -14,8 +14,6 @@
 namespace perfmill::symbols {
 namespace {
 
-constexpr std::uint64_t kPageSize = 4096;
-
 struct Entry {
   std::uint64_t start = 0;
   std::uint64_t end = 0;
@@ -45,7 +43,7 @@ void extend_unsized(std::vector<Entry>& entries) {
     Entry& entry = entries[index];
     if (entry.end != entry.start) continue;
     entry.end = index + 1 < entries.size() ? entries[index + 1].start
-                                           : saturating_sum(entry.start, -entry.start % kPageSize + kPageSize);
+                                           : saturating_sum(entry.start, -entry.start % kSmallestPage + kSmallestPage);
   }
 }
 

@@ -9,6 +9,9 @@
 
 namespace perfmill::symbols {
 
+/// The smallest of any architecture.
+inline constexpr std::uint64_t kSmallestPage = 4096;
+
 struct Symbol {
   enum class Binding : std::uint8_t { local, global, weak };
 

@@ -19,8 +19,6 @@ using testing::HasSubstr;
 using testing::IsEmpty;
 using enum FindingKind;
 
-constexpr auto kAt = StackScene::address_of;
-
 std::vector<Finding> findings_of(const std::string& path, const SymbolOptions& symbols) {
   const Recording recording = Recording::open(path);
   return diagnose(recording, build_profile(recording, {.symbols = symbols}));

@@ -4,6 +4,7 @@
 
 // A program that names only some members has to compile under -Wextra -Werror, also once there are more. So each member
 // needs an initializer of its own.
+#pragma GCC diagnostic push
 #pragma GCC diagnostic error "-Wmissing-field-initializers"
 
 namespace perfmill::test {
@@ -35,3 +36,5 @@ TEST(OptionStructs, KeepTheDefaultsOfMembersThatAreLeftOut) {
 
 }  // namespace
 }  // namespace perfmill::test
+
+#pragma GCC diagnostic pop

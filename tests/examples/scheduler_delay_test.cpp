@@ -23,7 +23,7 @@ struct Row {
 
 Outcome scheduler_delay(const std::string& path) { return run({program_path("examples/scheduler_delay"), path}); }
 
-std::map<int, Row> rows_of(const Outcome& outcome) {
+std::map<int, Row> delay_rows(const Outcome& outcome) {
   std::map<int, Row> rows;
   for (const std::string& line : lines_of(outcome.out)) {
     int tid = 0;
@@ -90,7 +90,7 @@ TEST(SchedulerDelay, AgreesWithPerfSchedLatency) {
   const Outcome outcome = scheduler_delay(recording_path("x86_64-sched.data"));
   EXPECT_EQ(outcome.status, 0);
   EXPECT_EQ(outcome.err, "");
-  std::map<int, Row> rows = rows_of(outcome);
+  std::map<int, Row> rows = delay_rows(outcome);
   EXPECT_EQ(rows.size(), expected.size());
   for (const auto& [tid, row] : expected) {
     const auto& [delays, mean, longest] = rows[tid];
@@ -112,7 +112,8 @@ TEST(SchedulerDelay, MeasuresFromTheFirstWakeUpOrFromAPreemption) {
   schedule.change(300, 1, 0, 2);  // Its wake-up is not in the recording.
   schedule.change(330, 2, Schedule::kAsleep, 1);
   schedule.change(400, 1, Schedule::kAsleep, 0);
-  EXPECT_THAT(rows_of(schedule.measure()), ElementsAre(Pair(1, FieldsAre(3, 30, 50)), Pair(2, FieldsAre(1, 10, 10))));
+  EXPECT_THAT(delay_rows(schedule.measure()),
+              ElementsAre(Pair(1, FieldsAre(3, 30, 50)), Pair(2, FieldsAre(1, 10, 10))));
 }
 
 TEST(SchedulerDelay, MeasuresNoWaitAcrossALoss) {
@@ -123,7 +124,7 @@ TEST(SchedulerDelay, MeasuresNoWaitAcrossALoss) {
   schedule.waking(5020, 2);
   schedule.change(5027, 1, Schedule::kAsleep, 2);
   const Outcome outcome = schedule.measure();
-  EXPECT_THAT(rows_of(outcome), ElementsAre(Pair(2, FieldsAre(1, 7, 7))));
+  EXPECT_THAT(delay_rows(outcome), ElementsAre(Pair(2, FieldsAre(1, 7, 7))));
   EXPECT_THAT(outcome.err, HasSubstr("12 records were lost"));
 }
 

@@ -12,8 +12,6 @@ using testing::HasSubstr;
 using testing::IsSupersetOf;
 using testing::Not;
 
-constexpr auto kAt = StackScene::address_of;
-
 Outcome fold(const StackScene& scene, std::vector<std::string> arguments = {}) {
   arguments.insert(arguments.begin(), {"convert", scene.write(), "--symfs", scene.root.path(), "--to-folded", "-"});
   return run_perfmill(arguments);

@@ -11,8 +11,6 @@ using testing::ContainsRegex;
 using testing::HasSubstr;
 using testing::Not;
 
-constexpr auto kAt = StackScene::address_of;
-
 /// A profile of perfmill's, as Go's pprof shows it.
 class Converted {
  public:

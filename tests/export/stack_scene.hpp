@@ -48,4 +48,6 @@ class StackScene {
   std::uint64_t time_ = 0;
 };
 
+inline constexpr auto kAt = StackScene::address_of;
+
 }  // namespace perfmill::test

@@ -15,8 +15,6 @@ using testing::IsEmpty;
 using testing::Optional;
 using testing::Pair;
 
-CpuSet cpus(std::string_view list) { return CpuSet::parse(list); }
-
 /// Sections built by hand, in both byte orders.
 class Features : public testing::TestWithParam<std::endian> {
  protected:
@@ -93,14 +91,15 @@ TEST_P(Features, CpuTopologyOfEachAge) {
   add(Feature::nr_cpus, body().u32(2).u32(1));
   add(Feature::cpu_topology, Encoder(section).zeros(4));
   EXPECT_THAT(metadata.cpu_topology,
-              Optional(FieldsAre(ElementsAre(cpus("0-1")), IsEmpty(), ElementsAre(cpus("0"), cpus("1")), IsEmpty())));
+              Optional(FieldsAre(ElementsAre(CpuSet::parse("0-1")), IsEmpty(),
+                                 ElementsAre(CpuSet::parse("0"), CpuSet::parse("1")), IsEmpty())));
 
   add(Feature::cpu_topology, section.u32(5).u32(6).u32(~0U).u32(~0U));
   const auto offline = FieldsAre(std::nullopt, std::nullopt, std::nullopt);
   EXPECT_THAT(metadata.cpu_topology->places, ElementsAre(FieldsAre(6, std::nullopt, 5), offline));
 
   add(Feature::cpu_topology, section.u32(1).str("0").u32(7).u32(~0U));
-  EXPECT_THAT(metadata.cpu_topology->dies, ElementsAre(cpus("0")));
+  EXPECT_THAT(metadata.cpu_topology->dies, ElementsAre(CpuSet::parse("0")));
   EXPECT_THAT(metadata.cpu_topology->places, ElementsAre(FieldsAre(6, 7, 5), offline));
 }
 
@@ -114,8 +113,9 @@ TEST_P(Features, MemoryAndCaches) {
   add(Feature::numa_topology, body().u32(2).u32(0).u64(100).u64(40).str("0-3").u32(2).u64(50).u64(5).str(""));
   add(Feature::cache, body().u32(1).u32(1).u32(2).u32(64).u32(1024).u32(16).str("Unified").str("1024K").str("0,4"));
   add(Feature::mem_topology, body().u64(1).u64(1 << 27).u64(1).u64(3).u64(66).u64(66).u64(1).u64(2));
-  EXPECT_THAT(metadata.numa_nodes, ElementsAre(FieldsAre(0, 100, 40, cpus("0-3")), FieldsAre(2, 50, 5, CpuSet())));
-  EXPECT_THAT(metadata.caches, ElementsAre(FieldsAre(2, "Unified", "1024K", 64, 1024, 16, cpus("0,4"))));
+  EXPECT_THAT(metadata.numa_nodes,
+              ElementsAre(FieldsAre(0, 100, 40, CpuSet::parse("0-3")), FieldsAre(2, 50, 5, CpuSet())));
+  EXPECT_THAT(metadata.caches, ElementsAre(FieldsAre(2, "Unified", "1024K", 64, 1024, 16, CpuSet::parse("0,4"))));
   std::vector<bool> blocks(66);
   blocks[0] = blocks[65] = true;
   EXPECT_THAT(metadata.memory_topology, Optional(FieldsAre(1 << 27, ElementsAre(FieldsAre(3, blocks)))));
@@ -123,7 +123,8 @@ TEST_P(Features, MemoryAndCaches) {
 
 TEST_P(Features, SchedulerDomainsWithoutNames) {
   add(Feature::cpu_domain_info, body().u32(16).u32(1).u32(3).u32(1).u32(0).str("c").str("2-3").zeros(4));
-  EXPECT_THAT(metadata.scheduler_domains, Optional(FieldsAre(16, 1, ElementsAre(FieldsAre(3, 0, "", cpus("2-3"))))));
+  EXPECT_THAT(metadata.scheduler_domains,
+              Optional(FieldsAre(16, 1, ElementsAre(FieldsAre(3, 0, "", CpuSet::parse("2-3"))))));
 }
 
 TEST_P(Features, Pmus) {
@@ -131,7 +132,7 @@ TEST_P(Features, Pmus) {
   add(Feature::cpu_pmu_caps, body().u32(1).str("branches").str("32"));
   add(Feature::pmu_caps, body().u32(1).u32(1).str("max_precise").str("3").str("cpu_atom"));
   EXPECT_THAT(metadata.core_kinds,
-              ElementsAre(FieldsAre("cpu_core", cpus("0-7")), FieldsAre("cpu_atom", cpus("8-11"))));
+              ElementsAre(FieldsAre("cpu_core", CpuSet::parse("0-7")), FieldsAre("cpu_atom", CpuSet::parse("8-11"))));
   EXPECT_THAT(metadata.cpu_pmu_capabilities, ElementsAre(Pair("branches", "32")));
   EXPECT_THAT(metadata.pmu_capabilities, ElementsAre(Pair("cpu_atom", ElementsAre(Pair("max_precise", "3")))));
 }

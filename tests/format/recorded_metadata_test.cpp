@@ -17,7 +17,6 @@ using testing::Optional;
 using testing::Pair;
 
 Metadata metadata_of(std::string_view name) { return Recording::open(recording_path(name)).metadata(); }
-CpuSet cpus(std::string_view list) { return CpuSet::parse(list); }
 
 TEST(RecordedMetadata, Host) {
   const Metadata metadata = metadata_of("x86_64-mixed.data");
@@ -36,11 +35,11 @@ TEST(RecordedMetadata, Host) {
 TEST(RecordedMetadata, Topology) {
   const Metadata metadata = metadata_of("x86_64-mixed.data");
   EXPECT_EQ(metadata.cpus_available, 4U);
-  EXPECT_THAT(metadata.cpu_topology.value().dies, ElementsAre(cpus("0-3")));
+  EXPECT_THAT(metadata.cpu_topology.value().dies, ElementsAre(CpuSet::parse("0-3")));
   EXPECT_THAT(metadata.cpu_topology->places.at(3), FieldsAre(0, 0, 3));
-  EXPECT_THAT(metadata.numa_nodes, ElementsAre(FieldsAre(0, 985576, 806088, cpus("0-3"))));
+  EXPECT_THAT(metadata.numa_nodes, ElementsAre(FieldsAre(0, 985576, 806088, CpuSet::parse("0-3"))));
   ASSERT_EQ(metadata.caches.size(), 13U);
-  EXPECT_THAT(metadata.caches.back(), FieldsAre(3, "Unified", "16384K", _, _, _, cpus("0-3")));
+  EXPECT_THAT(metadata.caches.back(), FieldsAre(3, "Unified", "16384K", _, _, _, CpuSet::parse("0-3")));
   EXPECT_THAT(metadata.memory_topology,
               Optional(FieldsAre(0x8000000, ElementsAre(FieldsAre(0, std::vector(8, true))))));
 }
@@ -54,7 +53,7 @@ TEST(RecordedMetadata, BigEndian) {
   EXPECT_THAT(metadata.cpu_topology.value().places,
               ElementsAre(FieldsAre(0, std::nullopt, 0), FieldsAre(1, std::nullopt, 1)));
   EXPECT_THAT(metadata.scheduler_domains.value().domains,
-              ElementsAre(FieldsAre(0, 0, "PKG", cpus("0-1")), FieldsAre(1, 0, "PKG", cpus("0-1"))));
+              ElementsAre(FieldsAre(0, 0, "PKG", CpuSet::parse("0-1")), FieldsAre(1, 0, "PKG", CpuSet::parse("0-1"))));
   EXPECT_THAT(metadata.event_descriptions.at(1),
               FieldsAre("sched:sched_switch", ElementsAre(126, 127), testing::SizeIs(144)));
   const TracepointFormat& format = *metadata.tracing_data.value().formats.at(0);

@@ -11,15 +11,15 @@ namespace {
 
 constexpr std::size_t kTinyBudget = 4096;
 
-struct Pass {
+struct ModelPass {
   std::vector<Place> places;
   std::uint64_t late = 0;
 };
 
-Pass read_all(const OrderModel& model, const ReadOptions& options) {
+ModelPass read_all(const OrderModel& model, const ReadOptions& options) {
   const Recording recording = model.open();
   Reader reader = recording.records(options);
-  Pass pass;
+  ModelPass pass;
   for (const Record& record : reader) {
     if (const auto place = model.place_of(record)) pass.places.push_back(*place);
   }
@@ -80,7 +80,7 @@ class OrderProperty : public testing::TestWithParam<std::tuple<Medium, Rounds>> 
 
   static void check_sorted(const OrderModel& model, const ReadOptions& options, bool is_exact) {
     SCOPED_TRACE(to_string(options.order) + " order, budget " + std::to_string(options.memory_budget));
-    const Pass pass = read_all(model, options);
+    const ModelPass pass = read_all(model, options);
     expect_each_once(pass.places, model);
     EXPECT_EQ(pass.late, count_late(pass.places, options.order));
     EXPECT_TRUE(pass.late == 0 || rounds() == Rounds::wrong);
@@ -146,7 +146,7 @@ TEST(LateRecords, AreDeliveredAndCounted) {
   const OrderModel model(
       {.seed = 7, .rounds = Rounds::wrong, .records = 20'000, .most_frames = 500, .has_odd_times = false},
       Medium::pipe);
-  const Pass pass = read_all(model, {.order = Order::time});
+  const ModelPass pass = read_all(model, {.order = Order::time});
   expect_each_once(pass.places, model);
   EXPECT_GT(pass.late, 0U);
   EXPECT_EQ(pass.late, count_late(pass.places, Order::time));

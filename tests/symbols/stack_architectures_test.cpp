@@ -9,7 +9,7 @@ namespace {
 using testing::ElementsAre;
 using enum StackEnd;
 
-constexpr std::uint64_t kStack = 0x7ff00000;
+constexpr std::uint64_t kDumpStart = 0x7ff00000;
 
 /// A leaf at 0x1000; at 0x1100 a function that saves its return address at the top of two words; the outermost at
 /// 0x1200.
@@ -35,24 +35,24 @@ const WalkedStack kThreeFrames{{0x1000, 0x110f, 0x120f}, complete};
 
 TEST(StackArchitectures, Arm64StripsAuthenticationCodes) {
   DumpScene scene(arm64_program(), "aarch64");
-  scene.sample({{32, 0x1000}, {31, kStack}, {30, 0x1110}}, {0, 0x002a'0000'0000'1210});
-  scene.sample({{32, 0x1000}, {31, kStack}, {30, 0x1110}}, {0, 0x0035'a780'0000'1210});  // With 39 bits of address.
+  scene.sample({{32, 0x1000}, {31, kDumpStart}, {30, 0x1110}}, {0, 0x002a'0000'0000'1210});
+  scene.sample({{32, 0x1000}, {31, kDumpStart}, {30, 0x1110}}, {0, 0x0035'a780'0000'1210});  // With 39 bits of address.
   EXPECT_THAT(scene.walk(), ElementsAre(kThreeFrames, kThreeFrames));
 }
 
 TEST(StackArchitectures, Arm64LeavesAPltEntry) {
   DumpScene scene(arm64_program(), "aarch64");
-  scene.sample({{32, 0x2024}, {31, kStack}, {30, 0x1110}}, {0, 0x1210});
+  scene.sample({{32, 0x2024}, {31, kDumpStart}, {30, 0x1110}}, {0, 0x1210});
   EXPECT_THAT(scene.walk(), ElementsAre(WalkedStack{{0x2024, 0x110f, 0x120f}, complete}));
 }
 
 // After 128 bytes of siginfo and 176 of ucontext come the fault address, x0 to x30, sp and pc.
 TEST(StackArchitectures, Arm64CrossesASignalFrameWithoutRules) {
   Addresses stack((128 + 176) / 8 + 1 + 30);
-  stack.insert(stack.end(), {0x1110, kStack + 8 * (stack.size() + 3), 0x1000, 0, 0x1210});
+  stack.insert(stack.end(), {0x1110, kDumpStart + 8 * (stack.size() + 3), 0x1000, 0, 0x1210});
   DumpScene scene(arm64_program(), "aarch64");
-  scene.sample({{32, 0x1010}, {31, kStack}, {30, 0x1404}}, stack);
-  scene.sample({{32, 0x1408}, {31, kStack}}, stack);
+  scene.sample({{32, 0x1010}, {31, kDumpStart}, {30, 0x1404}}, stack);
+  scene.sample({{32, 0x1408}, {31, kDumpStart}}, stack);
   EXPECT_THAT(scene.walk(), ElementsAre(WalkedStack{{0x1010, 0x1404, 0x1000, 0x110f, 0x120f}, complete},
                                         WalkedStack{{0x1408, 0x1000, 0x110f, 0x120f}, complete}));
 }
@@ -60,21 +60,22 @@ TEST(StackArchitectures, Arm64CrossesASignalFrameWithoutRules) {
 // A frame record does not tell where its frame ends, so the rules of 0x1100 would read the word 0x1010.
 TEST(StackArchitectures, Arm64KeepsToFrameRecordsOnceItHasUsedOne) {
   DumpScene scene(arm64_program(), "aarch64");
-  scene.sample({{32, DumpScene::kJitCode}, {31, kStack}, {29, kStack}}, {kStack + 32, 0x1110, 0, 0x1010, 0, 0x1210});
+  scene.sample({{32, DumpScene::kJitCode}, {31, kDumpStart}, {29, kDumpStart}},
+               {kDumpStart + 32, 0x1110, 0, 0x1010, 0, 0x1210});
   EXPECT_THAT(scene.walk(), ElementsAre(WalkedStack{{DumpScene::kJitCode, 0x110f, 0x120f}, complete}));
 }
 
 TEST(StackArchitectures, ArmDropsTheThumbBitUnderEitherKernel) {
   for (const auto& [name, pc] : std::map<std::string, unsigned>{{"armv7l", 15}, {"aarch64", 32}}) {
     DumpScene scene(link_register_program(EM_ARM, 4, 13, 14), name);
-    scene.sample({{pc, 0x1000}, {13, kStack}, {14, 0x1111}}, {0, 0x1211});
+    scene.sample({{pc, 0x1000}, {13, kDumpStart}, {14, 0x1111}}, {0, 0x1211});
     EXPECT_THAT(scene.walk(), ElementsAre(kThreeFrames)) << name;
   }
 }
 
 TEST(StackArchitectures, Riscv64) {
   DumpScene scene(link_register_program(EM_RISCV, 8, 2, 1), "riscv64");
-  scene.sample({{0, 0x1000}, {2, kStack}, {1, 0x1110}}, {0, 0x1210});
+  scene.sample({{0, 0x1000}, {2, kDumpStart}, {1, 0x1110}}, {0, 0x1210});
   EXPECT_THAT(scene.walk(), ElementsAre(kThreeFrames));
 }
 
@@ -87,7 +88,7 @@ TEST(StackArchitectures, I386UnderEitherKernel) {
                                    {0x1100, {DW_CFA_def_cfa, 5, 8, DW_CFA_offset | 8, 1}},
                                    {0x1200, {DW_CFA_def_cfa, 4, 4, DW_CFA_undefined, 8}}}},
                     name);
-    scene.sample({{8, 0x1000}, {7, kStack}, {6, kStack + 8}}, {0x1110, 0, 0, 0x1210});
+    scene.sample({{8, 0x1000}, {7, kDumpStart}, {6, kDumpStart + 8}}, {0x1110, 0, 0, 0x1210});
     EXPECT_THAT(scene.walk(), ElementsAre(kThreeFrames)) << name;
   }
 }

@@ -7,7 +7,6 @@
 namespace perfmill::arrow {
 namespace {
 
-using Kind = TracepointField::Kind;
 using Add = void (*)(const TracepointValue&, Column&);
 
 /// Signed integers have the same bits, so the width is all that matters.
@@ -37,14 +36,14 @@ Add adder_of(const TracepointField& field) {
                                          add_integer<uint64_t>};
   constexpr std::array<Add, 4> kArrays{add_array<uint8_t>, add_array<uint16_t>, add_array<uint32_t>,
                                        add_array<uint64_t>};
-  if (field.kind == Kind::string) return add_string;
-  if (field.kind == Kind::strings) return add_strings;
-  return (field.kind == Kind::array ? kArrays : kIntegers).at(std::countr_zero(field.element_size));
+  if (field.kind == TracepointField::Kind::string) return add_string;
+  if (field.kind == TracepointField::Kind::strings) return add_strings;
+  return (field.kind == TracepointField::Kind::array ? kArrays : kIntegers).at(std::countr_zero(field.element_size));
 }
 
 Definition field_column(std::string name, const TracepointField& field) {
-  const bool is_text = field.kind == Kind::string || field.kind == Kind::strings;
-  const bool is_list = field.kind == Kind::array || field.kind == Kind::strings;
+  const bool is_text = field.kind == TracepointField::Kind::string || field.kind == TracepointField::Kind::strings;
+  const bool is_list = field.kind == TracepointField::Kind::array || field.kind == TracepointField::Kind::strings;
   const Field element = is_text ? Field{std::move(name), Field::Kind::text}
                                 : Field{std::move(name), Field::Kind::integer, field.element_size, field.is_signed};
   const auto fill = [field, add = adder_of(field)](const Rows& rows, Column& column) {

@@ -7,12 +7,10 @@
 namespace perfmill::ctf {
 namespace {
 
-using Kind = Item::Kind;
-
-bool is_event(const Item& item) { return item.kind == Kind::event || item.kind == Kind::late_event; }
+bool is_event(const Item& item) { return item.kind == Item::Kind::event || item.kind == Item::Kind::late_event; }
 
 /// Late events stay in one group, as the lots that they are sorted in must not depend on where batches end.
-std::size_t group_of(const Item& item) { return item.kind == Kind::late_event ? 0 : item.lane + 1; }
+std::size_t group_of(const Item& item) { return item.kind == Item::Kind::late_event ? 0 : item.lane + 1; }
 
 }  // namespace
 
@@ -39,8 +37,8 @@ void EncodedBatch::encode_piece(const Routes& routes) {
   auto next = pending_.begin();
   for (const auto end = pending_.end(); next != end && events_.size() <= most_bytes; ++next) {
     const auto [item, encoded_at] = *next;
-    const bool continues = previous != nullptr && previous->lane == item->lane && previous->kind == Kind::event &&
-                           item->kind == Kind::event;
+    const bool continues = previous != nullptr && previous->lane == item->lane && previous->kind == Item::Kind::event &&
+                           item->kind == Item::Kind::event;
     if (!continues) runs_.push_back({item, bounds_.size() - 1, 0});
     previous = item;
     if (!is_event(*item)) continue;
@@ -63,19 +61,19 @@ void EncodedBatch::write_piece(const Routes& routes, StreamSet& streams) const {
     const auto bounds = std::span(bounds_).subspan(run.first_bound, run.events + 1);
     const auto main = [&]() -> Stream& { return streams.main(item.lane, routes.origin); };
     switch (item.kind) {
-      case Kind::event:
+      case Item::Kind::event:
         main().append({events_.data(), bounds});
         break;
-      case Kind::late_event:
+      case Item::Kind::late_event:
         streams.add_late(item.lane, events_.slice(bounds[0], bounds[1]));
         break;
-      case Kind::reserve_gap:
+      case Item::Kind::reserve_gap:
         main().reserve_gap(item.stamp);
         break;
-      case Kind::fill_gap:
+      case Item::Kind::fill_gap:
         main().fill_gap(item.amount);
         break;
-      case Kind::add_gap:
+      case Item::Kind::add_gap:
         main().add_gap(item.stamp, item.amount);
         break;
     }

@@ -139,16 +139,16 @@ void describe(const DeferredCallchain& deferred, FieldSink& sink) {
 }
 
 template <class... Views>
-bool describe_as_one_of(const Record& record, FieldSink& sink) {
+bool describe_kernel_view(const Record& record, FieldSink& sink) {
   return ((Views::accepts(record) && (describe(Views(record), sink), true)) || ...);
 }
 
 }  // namespace
 
 bool describe_kernel_body(const Record& record, FieldSink& sink) {
-  return describe_as_one_of<Mmap, Lost, LostSamples, Comm, Fork, Exit, Throttle, Read, Aux, ItraceStart, Switch,
-                            Namespaces, Ksymbol, BpfEvent, Cgroup, TextPoke, AuxOutputHwId, DeferredCallchain>(record,
-                                                                                                               sink);
+  return describe_kernel_view<Mmap, Lost, LostSamples, Comm, Fork, Exit, Throttle, Read, Aux, ItraceStart, Switch,
+                              Namespaces, Ksymbol, BpfEvent, Cgroup, TextPoke, AuxOutputHwId, DeferredCallchain>(record,
+                                                                                                                 sink);
 }
 
 }  // namespace perfmill::exporting

@@ -215,14 +215,14 @@ void describe(const SimpleperfEventId& ids, FieldSink& sink) {
 }
 
 template <class... Views>
-bool describe_as_one_of(const Record& record, FieldSink& sink) {
+bool describe_tool_view(const Record& record, FieldSink& sink) {
   return ((Views::accepts(record) && (describe(Views(record), sink), true)) || ...);
 }
 
 }  // namespace
 
 bool describe_tool_body(const Record& record, FieldSink& sink) {
-  return describe_as_one_of<FinishedRound, Compressed, HeaderAttr, HeaderEventType, HeaderTracingData, HeaderBuildId,
+  return describe_tool_view<FinishedRound, Compressed, HeaderAttr, HeaderEventType, HeaderTracingData, HeaderBuildId,
                             HeaderFeature, FinishedInit, IdIndex, EventUpdate, AuxtraceInfo, Auxtrace, AuxtraceError,
                             TimeConv, BpfMetadata, ThreadMap, CpuMap, StatConfig, Stat, StatRound, SchedstatCpu,
                             SchedstatDomain, SimpleperfKernelSymbols, SimpleperfEventId>(record, sink);

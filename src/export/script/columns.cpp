@@ -6,7 +6,6 @@
 namespace perfmill::script {
 namespace {
 
-constexpr std::uint64_t kSecond = 1'000'000'000;
 constexpr std::size_t kIdWidth = 7;
 
 void add_comm(const ThreadState& thread, std::size_t width, Text& out) {

@@ -9,6 +9,8 @@
 
 namespace perfmill::script {
 
+inline constexpr std::uint64_t kSecond = 1'000'000'000;
+
 using exporting::Text;
 
 /// Who was running, where and when. perf shows what is not recorded as -1.

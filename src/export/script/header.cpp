@@ -9,8 +9,6 @@ namespace perfmill {
 namespace script {
 namespace {
 
-constexpr std::uint64_t kSecond = 1'000'000'000;
-
 std::string seconds(std::uint64_t time) { return fmt::format("{}.{:06}", time / kSecond, time % kSecond / 1000); }
 
 class Header {

@@ -17,7 +17,7 @@ constexpr std::size_t kSizes = 120;
 constexpr std::size_t kBtfId = 128;
 constexpr std::size_t kKnownSize = 132;
 
-constexpr std::size_t kNameSize = 16;
+constexpr std::size_t kProgramNameSize = 16;
 constexpr std::uint64_t kFunctionArrays = 1 << 3 | 1 << 4;
 
 /// A bpf_prog_info of any age: the members that it lacks read as 0.
@@ -57,7 +57,7 @@ BpfProgram read_program(Cursor& cursor) {
   const ProgramInfo info(program.info, cursor.swapped());
   program.type = info.at(kType).u32();
   program.id = info.at(kId).u32();
-  program.name = detail::up_to_nul(info.at(kName).bytes(kNameSize));
+  program.name = detail::up_to_nul(info.at(kName).bytes(kProgramNameSize));
   std::copy_n(info.at(kTag).rest().begin(), program.tag.size(), program.tag.begin());
   if (const std::uint32_t btf_id = info.at(kBtfId).u32(); btf_id != 0) program.btf_id = btf_id;
   if ((program.arrays & kFunctionArrays) == kFunctionArrays) {

@@ -1,11 +1,11 @@
 #include <algorithm>
 
 #include "format/features/sections.hpp"
+#include "format/records/sample_layout.hpp"
 
 namespace perfmill::format {
 namespace {
 
-constexpr std::size_t kHeaderSize = 8;
 constexpr std::size_t kMaxIdSize = 20;
 constexpr std::uint16_t kMiscCpuMode = 7;
 constexpr std::uint16_t kMiscHasIdSize = 1 << 15;

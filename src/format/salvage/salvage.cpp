@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "format/limits.hpp"
 #include "format/salvage/sniff.hpp"
 
 namespace perfmill::format {
@@ -13,7 +14,6 @@ constexpr int kRecordsInARow = 3;
 /// Room for that many records of the largest size, and text between them.
 constexpr std::size_t kLookahead = 256 << 10;
 constexpr std::size_t kLongestTextInARow = 8 << 10;
-constexpr std::uint64_t kSectorSize = 512;
 
 bool is_zero(std::byte byte) { return byte == std::byte{0}; }
 
@@ -115,9 +115,8 @@ bool is_plausible(const Inspection& inspection, const Catalog& catalog, std::uin
   const IdMap& ids = catalog.attribution().ids();
   if (const std::uint64_t id = record.id().value_or(0); id != 0 && ids.size() != 0 && ids.find(id) == nullptr)
     return false;
-  constexpr std::uint32_t kCpuLimit = 1 << 16;
   return is_plausible_time(record, recent_time) && is_plausible_task(record.pid()) && is_plausible_task(record.tid()) &&
-         record.cpu().value_or(0) + 1 <= kCpuLimit;
+         record.cpu().value_or(0) + 1 <= kCpuLimit.most;
 }
 
 bool hides_records(const Record& record, const Catalog& catalog) {

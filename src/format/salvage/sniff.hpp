@@ -6,6 +6,8 @@
 
 namespace perfmill::format {
 
+inline constexpr std::uint64_t kSectorSize = 512;
+
 /// What a file that starts so seems to be, as the end of the sentence "It is …".
 std::string describe_foreign_file(Bytes start);
 

@@ -7,8 +7,6 @@
 namespace perfmill::format {
 namespace {
 
-constexpr std::uint64_t kSectorSize = 512;
-
 std::size_t trailing(Bytes bytes, std::byte value) {
   const auto other = std::find_if(bytes.rbegin(), bytes.rend(), [value](std::byte byte) { return byte != value; });
   return static_cast<std::size_t>(other - bytes.rbegin());

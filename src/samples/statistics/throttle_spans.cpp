@@ -7,7 +7,7 @@
 namespace perfmill::samples {
 namespace {
 
-constexpr std::size_t kMostSpans = 4096;
+constexpr std::size_t kMostThrottleSpans = 4096;
 
 ThrottleSpan joined(const ThrottleSpan& a, const ThrottleSpan& b) {
   return {std::min(a.begin, b.begin), std::max(a.end, b.end), a.cpu == b.cpu ? a.cpu : std::nullopt,
@@ -41,7 +41,7 @@ void thin_out(std::vector<ThrottleSpan>& spans) {
 }  // namespace
 
 void add_throttle_span(std::vector<ThrottleSpan>& spans, const ThrottleSpan& span) {
-  if (spans.size() == kMostSpans) thin_out(spans);
+  if (spans.size() == kMostThrottleSpans) thin_out(spans);
   spans.push_back(span);
 }
 

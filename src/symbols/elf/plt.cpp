@@ -137,13 +137,13 @@ std::vector<Stub> stubs_of(const ElfFile& file, const ElfSection& section) {
 }
 
 std::string name_of_stub(const Relocation& target, std::uint64_t file_offset, const SymbolTable& own_symbols) {
-  constexpr std::size_t kLongestName = 64 << 10;  // Any number of stubs may share one.
+  constexpr std::size_t kLongestStubName = 64 << 10;  // Any number of stubs may share one.
   std::string_view name = target.symbol;
   if (name.empty() && target.resolver != 0) {
     const std::optional<SymbolHit> hit = own_symbols.find(target.resolver);
     if (hit && hit->offset == 0) name = hit->name;
   }
-  if (name.empty() || name.size() > kLongestName) return fmt::format("offset_{:#x}@plt", file_offset);
+  if (name.empty() || name.size() > kLongestStubName) return fmt::format("offset_{:#x}@plt", file_offset);
   return std::string(name) + "@plt";
 }
 

@@ -7,7 +7,6 @@
 namespace perfmill::symbols {
 namespace {
 
-constexpr std::uint64_t kPageSize = 4096;
 constexpr std::size_t kShortLine = 32;
 
 bool is_code(char type) { return type == 'T' || type == 't' || type == 'W' || type == 'w'; }
@@ -17,7 +16,7 @@ bool is_data(char type) { return type == 'D' || type == 'd' || type == 'B' || ty
 bool is_marker(std::string_view name) { return name.starts_with('$') || name.starts_with(".L") || name == "L0"; }
 
 /// No sizes are given, so the last symbol of the kernel or a module gets the rest of its page and one more.
-std::uint64_t size_of_last(std::uint64_t address) { return (0 - address) % kPageSize + kPageSize; }
+std::uint64_t size_of_last(std::uint64_t address) { return (0 - address) % kSmallestPage + kSmallestPage; }
 
 }  // namespace
 

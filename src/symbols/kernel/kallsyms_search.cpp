@@ -12,8 +12,6 @@
 namespace perfmill::symbols {
 namespace {
 
-constexpr std::uint64_t kPageSize = 4096;
-
 FoundKallsyms unusable(BinaryStatus status, std::string reason) {
   return {.status = status, .reason = std::move(reason)};
 }
@@ -35,7 +33,7 @@ FoundKallsyms read_and_place(const std::string& path, const Binary& kernel, bool
     const auto listed = symbols->address_of(reference);
     if (!listed) return unusable(BinaryStatus::mismatched, fmt::format("{} does not list {}", path, reference));
     shift = kernel.reference_address - *listed;
-    if (shift % kPageSize != 0) return unusable(BinaryStatus::mismatched, path + " is of another kernel");
+    if (shift % kSmallestPage != 0) return unusable(BinaryStatus::mismatched, path + " is of another kernel");
   } else if (!is_of_that_boot) {
     return unusable(BinaryStatus::mismatched,
                     path + " may be of another boot, and the kernel's address was not recorded");
