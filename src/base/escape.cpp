@@ -38,7 +38,7 @@ std::size_t sequence_size(std::string_view text) {
   return point < kLeastForSize[size] || point > 0x10ffff || is_surrogate ? 0 : size;
 }
 
-/// C0, DEL and C1, all of which terminals act on. In UTF-8 the last byte of each is its code point.
+/// The C0, DEL and C1 controls, which terminals act on. In UTF-8 the last byte of each is its code point.
 bool is_control(std::string_view character) {
   if (character.size() == 1) return !is_visible_ascii(byte_at(character, 0));
   return byte_at(character, 0) == 0xc2 && byte_at(character, 1) < 0xa0;
@@ -72,7 +72,7 @@ void append_json_character(std::string& out, std::string_view character) {
   }
 }
 
-/// Moves the bytes that need no thought from the front of `text` to `out`.
+/// Moves the leading bytes that need no escaping from `text` to `out`.
 template <class IsPlain>
 void move_plain_run(std::string& out, std::string_view& text, IsPlain is_plain) {
   std::size_t size = 0;

@@ -13,7 +13,7 @@ namespace perfmill::base {
 void append_printable(std::string& out, std::string_view text);
 /// Only bytes that are not UTF-8 become `\xNN`.
 void append_utf8(std::string& out, std::string_view text);
-/// With its quotes. A byte that is not UTF-8 becomes the visible text `\xNN`, as JSON has no way to hold it.
+/// Appends a quoted JSON string. A byte that is not UTF-8 becomes the visible text `\xNN`, as JSON cannot hold it.
 void append_json_string(std::string& out, std::string_view text);
 
 /// `0x` and lower-case digits.

@@ -5,10 +5,10 @@
 
 namespace perfmill::base {
 
-/// Asks for huge pages where whole ones fit into that memory. They spare a large table most page faults and TLB misses.
+/// Asks the kernel to back `memory` with huge pages, which spare a large table most page faults and TLB misses.
 void prefer_huge_pages(void* memory, std::size_t size);
 
-/// Empty, with room for so many items.
+/// An empty vector with reserved capacity, in huge pages where possible.
 template <class Item>
 std::vector<Item> large_table(std::size_t capacity) {
   std::vector<Item> items;

@@ -23,7 +23,7 @@ constexpr std::uint32_t hash_of(Values... values) {
   return static_cast<std::uint32_t>(hash);
 }
 
-/// A hash index of rows that are kept elsewhere, in eight bytes a slot.
+/// A hash table from a hash to a row number. The caller stores the rows, so a slot takes only eight bytes.
 class IndexTable {
  public:
   void prefetch(std::uint32_t hash) const { __builtin_prefetch(&slots_[hash & (slots_.size() - 1)]); }

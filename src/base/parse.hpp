@@ -13,7 +13,7 @@ inline std::string_view trimmed(std::string_view text) {
   return text.substr(first, text.find_last_not_of(kSpace) + 1 - first);
 }
 
-/// Removes and returns what stands before the first `separator`, or else all. The separator goes too.
+/// Returns the text before the first `separator`, or all if there is none. Removes that text and the separator.
 inline std::string_view take_until(std::string_view& text, char separator) {
   const std::string_view taken = text.substr(0, text.find(separator));
   text.remove_prefix(taken.size() < text.size() ? taken.size() + 1 : taken.size());
@@ -27,7 +27,7 @@ inline bool take_prefix(std::string_view& text, std::string_view prefix) {
   return true;
 }
 
-/// Empty unless the text, but for surrounding space, is a number that T can hold.
+/// Parses the whole text, ignoring surrounding space. Empty if it is not a number that T can hold.
 template <class T>
 std::optional<T> to_number(std::string_view text, int base = 10) {
   text = trimmed(text);

@@ -4,7 +4,7 @@
 
 namespace perfmill::base {
 
-/// What follows the last slash, or all of it if there is none.
+/// The part of the path after its last slash.
 inline std::string_view file_name(std::string_view path) { return path.substr(path.rfind('/') + 1); }
 
 }  // namespace perfmill::base

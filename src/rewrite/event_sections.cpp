@@ -21,13 +21,13 @@ Formats by_id(const TracingData& data) {
   return formats;
 }
 
-/// The metadata can hold more than the section does, as a pipe may send tracing data several times.
+/// Whether TRACING_DATA has every event's format. It may not, as a pipe can send tracing data several times.
 bool has_all_formats(const Sections& sections, std::span<const Event> events) {
   Formats stored;
   if (const auto section = sections.find(Feature::tracing_data);
       section != sections.end() && !section->second.empty()) {
     const std::optional<TracingData> data = format::parse_tracing_data(section->second);
-    if (!data) return true;  // It is of a version that only perf may know.
+    if (!data) return true;  // An unknown version, which perf may still read.
     stored = by_id(*data);
   }
   return std::ranges::all_of(events, [&](const Event& event) {
@@ -37,7 +37,7 @@ bool has_all_formats(const Sections& sections, std::span<const Event> events) {
   });
 }
 
-/// Without a `long` or a pointer among the fields, nothing depends on the answer.
+/// Infers the size of `long` from the fields. If none is a `long` or a pointer, the size does not matter.
 unsigned long_size_of(const Formats& formats) {
   for (const auto& [id, format] : formats) {
     for (const TracepointField& field : format->fields()) {
@@ -63,7 +63,7 @@ TracingData gather_tracing_data(const Recording& recording) {
   return data;
 }
 
-/// A tracepoint without even a name is called after its placeholder, which tells it from the others.
+/// A tracepoint with neither format nor name takes its placeholder's name, which is unique.
 std::string name_to_store(const Event& event) {
   if (!lacks_format(event) || event.name() != event.attr().generic_name()) return std::string(event.name());
   return format::placeholder_name(event.attr().config());

@@ -13,8 +13,8 @@ namespace perfmill::rewrite {
 
 using Sections = std::map<Feature, std::vector<std::byte>>;
 
-/// Makes EVENT_DESC and TRACING_DATA anew unless they say all that is known of the events, which are to be stored as
-/// `entries`. Tells in `changes` of any placeholders.
+/// Rebuilds EVENT_DESC and TRACING_DATA if they lack anything known about the events, which will be stored as
+/// `entries`. Notes any placeholder formats in `changes`.
 void complete_event_sections(const Recording& recording, std::span<const EventEntry> entries, Sections& sections,
                              std::vector<std::string>& changes);
 

@@ -41,7 +41,7 @@ void refuse_to_overwrite(const Recording& recording, const std::string& output) 
   for (const std::string& file : recording.files()) {
     if (is_same(file, path)) throw Error(ErrorCode::invalid_argument, "the output would overwrite the input " + file);
   }
-  // A descriptor's file has no name here, but the usual descriptor is standard input.
+  // A recording opened from a descriptor has no path, so check standard input, the usual descriptor.
   const fs::path standard_input = "/proc/self/fd/0";
   if (std::error_code absent; recording.files().front().empty() && fs::is_regular_file(standard_input, absent) &&
                               is_same(standard_input, path)) {

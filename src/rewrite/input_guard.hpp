@@ -6,8 +6,7 @@
 
 namespace perfmill::rewrite {
 
-/// Throws Error (invalid_argument) if writing to `output` would change the recording: if it is one of its files under
-/// any name, or lies in its directory.
+/// Throws Error (invalid_argument) if `output` is one of the recording's files, under any name, or in its directory.
 void refuse_to_overwrite(const Recording& recording, const std::string& output);
 
 /// Throws Error (invalid_argument) if the recording is a raw CTF trace, and `directory` is that trace or lies in it.

@@ -13,7 +13,7 @@
 
 namespace perfmill::rewrite {
 
-/// What a release of perf is known to read, and so all after it.
+/// What perf can read from a certain release on.
 struct OlderPerf::Abilities {
   PerfVersion since;
   std::size_t attr_size;
@@ -22,7 +22,7 @@ struct OlderPerf::Abilities {
   RecordType last_kernel_type;
   RecordType last_tool_type;
   Feature last_feature;
-  /// Counter reads by thread, off-CPU payloads, deferred callchains, and the counts of a BPF filter.
+  /// Per-thread counter reads, off-CPU payloads, deferred callchains, and the counts of a BPF filter.
   bool knows_new_meanings;
 
   static const Abilities& of(PerfVersion version) {
@@ -128,7 +128,7 @@ void OlderPerf::check(const Sample& sample) {
   if (format::off_cpu_edit(sample)) refuse(event, "has the real thread, period and callchain in its payload");
   if (!sample.format().has(SampleField::read)) return;
   if (merges_callchains_) refuse(event, "reads counters in a recording with deferred callchains");
-  // As long as there is only one thread, its counts are the event's.
+  // Per-thread counts equal the event's counts as long as there is only one thread.
   const std::int32_t tid = sample.tid().value_or(0);
   if (event.attr().flags().has(AttrFlag::inherit) &&
       first_threads_.try_emplace(event.index(), tid).first->second != tid) {

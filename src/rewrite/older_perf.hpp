@@ -9,13 +9,12 @@
 
 namespace perfmill::rewrite {
 
-/// Fits a recording to what a certain perf can read. Where that would change what samples mean, it throws Error
-/// (unsupported).
+/// Adapts a recording to an older perf. Throws Error (unsupported) if that would change what samples mean.
 class OlderPerf {
  public:
   OlderPerf(PerfVersion version, const Recording& recording);
 
-  /// How the records for pass_on() must be read.
+  /// The options to read the records for pass_on() with.
   ReadOptions read_options() const;
   Attr adapt(const Event& event) const;
   bool knows(Feature feature) const;

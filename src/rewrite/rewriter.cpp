@@ -14,7 +14,7 @@
 namespace perfmill::rewrite {
 namespace {
 
-/// perf keeps two rounds in memory.
+/// Rounds are kept small, as perf holds two of them in memory.
 constexpr std::uint64_t kRoundSize = 1 << 20;
 
 Writer open_writer(const Recording& recording, const std::string& path, const WriteOptions& options) {
@@ -27,7 +27,7 @@ bool has_unknown_event(const Record& record) {
   return record.type() == RecordType::sample || record.id().value_or(0) != 0;
 }
 
-/// perf tells events apart only if all have their id in the same place.
+/// perf can tell events apart only if all have their id at the same offset.
 bool have_ids_alike(std::span<const Event> events) {
   const auto places = [](const Event& event) {
     const format::Layout layout = format::compile_layout(event.attr(), event.attr().sample_format(), false);
@@ -52,14 +52,14 @@ Rewriter::Rewriter(const Recording& recording, const std::string& path, RewriteO
     : recording_(recording),
       options_(std::move(options)),
       writer_(open_writer(recording, path, options_.write)),
-      // The files of a directory overlap in time. Without any marker, perf sorts them as it does the directory.
+      // A directory's files overlap in time. Without FINISHED_ROUND, perf sorts all records, as for the directory.
       keeps_rounds_(options_.order == Order::file && recording.container() != Container::directory) {
   writer_.set_events(event_entries());
 }
 
 void Rewriter::add(const Record& record, Bytes bytes) {
   if (!has_place(record)) return;
-  // Older versions of perf left these unpadded, and newer ones stop at that.
+  // Older versions of perf left these records unpadded, which newer ones refuse.
   if (record.type() == RecordType::cpu_map || record.type() == RecordType::event_update) {
     writer_.add_record(format::padded_record(bytes, recording_.byte_order()));
   } else {
@@ -91,7 +91,7 @@ bool Rewriter::has_place(const Record& record) {
   return !format::is_wrapper(type) && !(is_pipe && absorb_declaration(record));
 }
 
-/// Says whether a file has this record of a pipe in its header.
+/// Returns whether this pipe-mode record belongs in a file's header rather than among its records.
 bool Rewriter::absorb_declaration(const Record& record) {
   using enum RecordType;
   const RecordType type = record.type();
@@ -113,7 +113,7 @@ RewriteSummary Rewriter::finish(const Loss& loss) {
   return summary_;
 }
 
-/// In a file, all events are there from the start.
+/// A file declares all events at once, so records that were attributed to a pipe's only event may become ambiguous.
 void Rewriter::check_late_events() const {
   if (!relies_on_sole_event_ || recording_.events().size() == 1) return;
   throw Error(ErrorCode::unsupported,
@@ -137,7 +137,7 @@ void Rewriter::write_features(const std::vector<EventEntry>& events) {
     format::Body& section = sections[Feature::build_id];
     section.insert(section.end(), build_ids_.begin(), build_ids_.end());
   }
-  // A pipe does not send the features that say all by being there.
+  // A pipe does not send the features that are mere flags without a body.
   const auto has_branches = [](const EventEntry& e) { return e.attr.sample_format().has(SampleField::branch_stack); };
   if (std::ranges::any_of(events, has_branches)) sections.try_emplace(Feature::branch_stack);
   if (has_counts_) sections.try_emplace(Feature::stat);

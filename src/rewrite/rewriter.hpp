@@ -14,35 +14,34 @@ namespace perfmill::rewrite {
 
 struct RewriteOptions {
   WriteOptions write;
-  /// That in which the records will be given. It decides which FINISHED_ROUND records the file can have.
+  /// The order in which records will be added. It decides which FINISHED_ROUND records the file can have.
   Order order = Order::file;
-  /// Gives the attr to store for an event, if not its own.
+  /// If set, returns the attr to store for an event.
   std::function<Attr(const Event&)> adapt_attr;
-  /// Says which features to store, if not all.
+  /// If set, selects the features to store.
   std::function<bool(Feature)> keeps_feature;
-  /// Has the last word on the features' contents.
+  /// If set, edits the feature sections just before they are written.
   std::function<void(Sections&)> edit_sections;
 };
 
-/// Writes some or all records of a recording of any container as one whole file, with its events and metadata.
+/// Writes records of any recording (file, pipe or directory) to one perf.data file, with events and metadata.
 class Rewriter {
  public:
   /// Throws Error (invalid_argument) if the path is a part of the recording.
   Rewriter(const Recording& recording, const std::string& path, RewriteOptions options);
 
-  /// Takes any record of one pass. It leaves out by itself what has no place in the file: wrappers, the declarations of
-  /// a pipe, and records of unknown events.
+  /// Skips the records that do not belong in a file: wrappers, a pipe's declarations, and those of unknown events.
   void add(const Record& record) { add(record, record.bytes()); }
-  /// The same, but stores other bytes for it.
+  /// Like add(record), but stores `bytes` in place of the record's own.
   void add(const Record& record, Bytes bytes);
-  /// Counts one more of `what`, such as "BPF_METADATA records", for the summary.
+  /// Counts a dropped record for the summary. `what` is a plural, such as "BPF_METADATA records".
   void leave_out(const std::string& what) { ++left_out_[what]; }
-  /// For the summary and the file's Provenance.
+  /// Notes a change in the summary and in the file's Provenance.
   void note(std::string change) { summary_.changes.push_back(std::move(change)); }
-  /// For the Provenance alone.
+  /// Notes a fact in the file's Provenance only.
   void remember(std::string note) { notes_.push_back(std::move(note)); }
 
-  /// Comes after the end of the pass. `loss` is that of the whole input, so that the file can inherit its doubt.
+  /// Call it after the pass. `loss` is that of the whole input; any doubt about it is stored in the file.
   RewriteSummary finish(const Loss& loss);
 
  private:

@@ -10,15 +10,14 @@
 
 namespace perfmill::stream {
 
-/// Lets the rounds of a slow live pipe go, for which the Horizon's slack could take hours to come.
-///
-/// perf sleeps only once it has found all its buffers empty. So when it has kept us waiting between rounds for a second
-/// in all, nothing older than what came before that second is still under way. No other waiting counts: a copy that
-/// stalls amid a round says nothing about the recorder.
+/// Advances the Horizon of a slow live pipe, where the Horizon's own margin could take hours to fill. perf sleeps only
+/// when all its buffers are empty. So after a total of one second of waiting between rounds, no record older than those
+/// read before that second can still come. Waiting within a round does not count: a stalled copy says nothing about the
+/// recorder.
 class SilenceTimer {
  public:
-  /// For when all that the pipe gave has been seen, ends with a round, and reaches up to the time `newest`.
-  /// Waits until the pipe has more, or else gives a time up to which records can be delivered.
+  /// Call it when all input is consumed and ends with FINISHED_ROUND; `newest` is the latest time read. Returns a time
+  /// up to which records can be delivered, or nothing as soon as the pipe has more.
   std::optional<std::uint64_t> wait(io::Pipe& pipe, std::uint64_t newest) {
     for (;;) {
       if (newest > marked_ && (marks_.empty() || waited_ - marks_.back().waited >= kStep)) {
@@ -32,7 +31,7 @@ class SilenceTimer {
       }
       const Clock::time_point start = Clock::now();
       const bool has_input = pipe.await_input();
-      // A longer wait means that we did not run, as after Ctrl-Z, and perhaps neither did the recorder.
+      // A wait longer than kStep means that this process was stopped, as by Ctrl-Z, and perhaps the recorder too.
       waited_ += std::min<Clock::duration>(Clock::now() - start, kStep);
       if (has_input) return std::nullopt;
     }

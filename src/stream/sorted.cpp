@@ -75,7 +75,7 @@ class WindowedSort {
         }
         unread_ = chunk_.records;
       }
-      // Where lots end depends on the records alone, not on how a pipe happened to deliver them.
+      // The hand-over points depend on the records alone, not on how a pipe happened to deliver them.
       std::size_t count = 0;
       while (count < unread_.size() && !moved && pending_bytes_ < kMostPendingBytes) {
         pending_bytes_ += unread_[count].bytes().size();

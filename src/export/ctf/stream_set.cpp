@@ -10,7 +10,7 @@
 namespace perfmill::ctf {
 namespace {
 
-constexpr std::size_t kLotSize = std::size_t{8} << 20;
+constexpr std::size_t kMostLateBytes = std::size_t{8} << 20;
 constexpr std::uint64_t kMostStreams = 65536;
 
 }  // namespace
@@ -24,7 +24,7 @@ Stream& StreamSet::main(Lane lane, std::uint64_t origin) {
 void StreamSet::add_late(Lane lane, Bytes event) {
   late_.push_back({lane, stamp_of(event.data(), swapped_), late_bytes_.size(), late_bytes_.size() + event.size()});
   late_bytes_.append(event);
-  if (late_bytes_.size() + late_.size() * sizeof(LateEvent) >= kLotSize) write_late_events();
+  if (late_bytes_.size() + late_.size() * sizeof(LateEvent) >= kMostLateBytes) write_late_events();
 }
 
 void StreamSet::close() {

@@ -16,7 +16,7 @@ class StreamSet {
 
   /// `origin` is Stream's, should this be the lane's first use.
   Stream& main(Lane lane, std::uint64_t origin);
-  /// Late events are sorted in lots, so that even a recording that runs backwards needs few extra streams.
+  /// Late events are buffered and sorted, so that even a recording that runs backwards needs few extra streams.
   void add_late(Lane lane, Bytes event);
   void close();
 

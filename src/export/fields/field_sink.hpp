@@ -22,10 +22,10 @@ class FieldSink {
   virtual void hex(std::string_view name, std::uint64_t value) = 0;
   virtual void real(std::string_view name, double value) = 0;
   virtual void boolean(std::string_view name, bool value) = 0;
-  /// Any bytes: the sink makes them safe.
+  /// `value` may hold any bytes: the sink escapes them.
   virtual void text(std::string_view name, std::string_view value) = 0;
   virtual void bytes(std::string_view name, Bytes value) = 0;
-  /// A value that exists but cannot be told.
+  /// A field whose value is not known, such as JSON's null.
   virtual void unknown(std::string_view name) = 0;
 
   virtual void begin_object(std::string_view name) = 0;

@@ -8,7 +8,7 @@
 #include "export/fields/field_sink.hpp"
 #include "perfmill/flags.hpp"
 
-// Gives a value to a FieldSink in the form that its type calls for. An empty optional gives nothing.
+// put() picks the FieldSink method for a value's type. An empty optional writes nothing.
 namespace perfmill::exporting {
 
 template <std::integral T>
@@ -35,7 +35,7 @@ void put(FieldSink& sink, std::string_view name, Enum value) {
   }
 }
 
-/// A list of their names.
+/// Writes the names of the flags that are set, as a list.
 template <NamedEnum Enum>
 void put(FieldSink& sink, std::string_view name, Flags<Enum> flags) {
   sink.begin_list(name);
@@ -65,7 +65,7 @@ inline void put_hex_list(FieldSink& sink, std::string_view name, Words values) {
   sink.end_list();
 }
 
-/// A list with an object for each item, whose members describe(item) gives.
+/// Writes a list with an object for each item. describe(item) writes the object's members.
 template <class Range, class Describe>
 void put_objects(FieldSink& sink, std::string_view name, const Range& items, Describe describe) {
   sink.begin_list(name);

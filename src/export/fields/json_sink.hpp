@@ -38,8 +38,8 @@ class JsonSink final : public FieldSink {
 
   std::string& out_;
   Style style_;
-  std::string closers_;   ///< Of the open objects and lists, outermost first.
-  bool is_first_ = true;  ///< The innermost of them is still empty.
+  std::string closers_;   ///< The closing brackets of the open objects and lists, outermost first.
+  bool is_first_ = true;  ///< The innermost open object or list is still empty.
 };
 
 }  // namespace perfmill::exporting

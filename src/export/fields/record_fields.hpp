@@ -12,17 +12,17 @@ class Sample;
 // caller has open, and only those that the record holds.
 namespace perfmill::exporting {
 
-/// Everything: its type, its place and describe_contents().
+/// Writes the record's type and position, then calls describe_contents().
 void describe_record(const Record& record, FieldSink& sink);
-/// Its header, its event, and its sample fields or else its body and trailer.
+/// Writes the record's header and event, then its sample fields, or its body and trailer.
 void describe_contents(const Record& record, FieldSink& sink);
 
-/// What is between header and trailer, for any record but a Sample; as `bytes` if its type is unknown. For the kernel's
-/// records, the names have static storage.
+/// Writes the fields between header and trailer of any record but a sample; an unknown type gives `bytes`. The field
+/// names of kernel records have static storage.
 void describe_body(const Record& record, FieldSink& sink);
 void describe_sample(const Sample& sample, FieldSink& sink);
 
-// The parts of the above. The first two return false, and add nothing, for a type that they do not know.
+// The two halves of describe_body() return false, and write nothing, for a type that they do not know.
 bool describe_kernel_body(const Record& record, FieldSink& sink);
 bool describe_tool_body(const Record& record, FieldSink& sink);
 void describe_counters(const Counters& counters, FieldSink& sink);

@@ -53,7 +53,7 @@ void describe_tracepoint(const Sample& sample, const TracepointFormat& format, F
   sink.end_object();
 }
 
-/// Hardware that cannot tell something leaves it 0, and then it has no key.
+/// Hardware leaves a branch field 0 if it does not report it. Such fields are left out.
 void describe_branch(const Branch& branch, FieldSink& sink) {
   sink.hex("from", branch.from());
   sink.hex("to", branch.to());

@@ -13,7 +13,7 @@ constexpr std::size_t kIndent = 2;
 constexpr std::size_t kMostBytesOnOneLine = 32;
 constexpr std::size_t kBytesPerRow = 16;
 
-/// Without quotes, the reader could not see where it starts or ends.
+/// Whether the start or the end of the text would be invisible without quotes.
 bool needs_quotes(std::string_view text) { return text.empty() || text.front() == ' ' || text.back() == ' '; }
 
 void append_hex_dump_row(std::string& out, std::size_t offset, Bytes row) {

@@ -10,9 +10,9 @@
 
 namespace perfmill::exporting {
 
-/// Appends indented `name: value` lines to a string, for a person to read. What fits on a line is put on one, so an
-/// outermost value appears only when it ends. An outermost object always has a line for each member; they stand at the
-/// margin if it has no name.
+/// Appends indented `name: value` lines to a string. An object or list that fits on one line is put on one, so nothing
+/// is written until the outermost value ends. The outermost object has a line for each member, unindented if it has no
+/// name.
 class TextSink final : public FieldSink {
  public:
   explicit TextSink(std::string& out) : out_(out) {}
@@ -34,14 +34,14 @@ class TextSink final : public FieldSink {
  private:
   enum class Kind : std::uint8_t { scalar, hex_dump, object, list };
 
-  /// The nodes of a tree are stored with each before its children.
+  /// Nodes are stored in pre-order.
   struct Node {
     Kind kind;
-    std::size_t name_at;  ///< In `spelling_`. The value follows the name.
+    std::size_t name_at;  ///< An offset into `spelling_`. The value follows the name.
     std::size_t value_at;
     std::size_t value_end;
-    std::size_t next;   ///< The first node that is not below this one.
-    std::size_t width;  ///< Of the name and the value, if they were on one line.
+    std::size_t next;   ///< The index of the first node after this one's subtree.
+    std::size_t width;  ///< The width of name and value, if they were on one line.
   };
 
   void begin_node(Kind kind, std::string_view name);

@@ -114,7 +114,7 @@ void describe(const TimeConv& conversion, FieldSink& sink) {
   }
 }
 
-/// Its bytes would say nothing that the records inside do not.
+/// The payload is left out, as the records inside it are described on their own.
 void describe(const Compressed& compressed, FieldSink& sink) { put(sink, "payload_size", compressed.payload().size()); }
 
 void describe(const BpfMetadata& metadata, FieldSink& sink) {

@@ -71,23 +71,23 @@ void for_each_stretch(Entries entries, Key key_of, Visit visit) {
   }
 }
 
-void sort_by_lane_and_slice(EventSide& share) {
+void sort_by_lane_and_slice(EventSide& event_side) {
   std::vector<std::pair<std::uint64_t, const Profile::Entry*>> keyed;
-  keyed.reserve(share.entries.size());
-  for (const Profile::Entry* const entry : share.entries) {
-    keyed.emplace_back(std::uint64_t{share.side.lanes[entry->thread]} << 32 | entry->slice, entry);
+  keyed.reserve(event_side.entries.size());
+  for (const Profile::Entry* const entry : event_side.entries) {
+    keyed.emplace_back(std::uint64_t{event_side.side.lanes[entry->thread]} << 32 | entry->slice, entry);
   }
   std::ranges::sort(keyed);
-  std::ranges::transform(keyed, share.entries.begin(), [](const auto& pair) { return pair.second; });
+  std::ranges::transform(keyed, event_side.entries.begin(), [](const auto& pair) { return pair.second; });
 }
 
 /// Gives the number of rows.
-std::size_t write_cells(Counts& counts, std::span<const EventSide> shares, const Tree& down, const Tree& up) {
+std::size_t write_cells(Counts& counts, std::span<const EventSide> event_sides, const Tree& down, const Tree& up) {
   RunWriter runs(counts, std::max(down.nodes.size(), up.nodes.size()));
-  for (std::size_t share = 0; share < shares.size(); ++share) {
-    const Side& side = shares[share].side;
+  for (std::size_t index = 0; index < event_sides.size(); ++index) {
+    const Side& side = event_sides[index].side;
     const auto write_run = [&](const Tree& tree, Entries entries) {
-      for (const Profile::Entry* const entry : entries) runs.add(tree.ends[share][entry->stack], *entry);
+      for (const Profile::Entry* const entry : entries) runs.add(tree.ends[index][entry->stack], *entry);
       return runs.finish();
     };
     const auto place_of = [&](const Profile::Entry* entry) {
@@ -95,7 +95,7 @@ std::size_t write_cells(Counts& counts, std::span<const EventSide> shares, const
       return std::pair(side.lanes[entry->thread],
                        is_timed ? static_cast<Index>(entry->slice / (counts.slice_ns / side.profile.slice_ns)) : kNone);
     };
-    for_each_stretch(shares[share].entries, place_of, [&](std::pair<Index, Index> place, Entries entries) {
+    for_each_stretch(event_sides[index].entries, place_of, [&](std::pair<Index, Index> place, Entries entries) {
       Counts::Cell cell{place.first, place.second, 0, 0, write_run(down, entries), write_run(up, entries)};
       for (const Profile::Entry* const entry : entries) {
         cell.samples += entry->samples;
@@ -107,17 +107,17 @@ std::size_t write_cells(Counts& counts, std::span<const EventSide> shares, const
   return runs.rows_written();
 }
 
-void write_totals(Counts& counts, const EventSide& share, std::size_t functions) {
-  const Side& side = share.side;
+void write_totals(Counts& counts, const EventSide& event_side, std::size_t functions) {
+  const Side& side = event_side.side;
   RunWriter runs(counts, functions);
   const auto lane_of = [&](const Profile::Entry* entry) { return side.lanes[entry->thread]; };
-  for_each_stretch(share.entries, lane_of, [&](Index lane, Entries entries) {
+  for_each_stretch(event_side.entries, lane_of, [&](Index lane, Entries entries) {
     for (const Profile::Entry* const entry : entries) {
       const Profile::Stack& stack = side.profile.stacks[entry->stack];
       for (const Index site : side.profile.sites_of(stack)) {
-        for (const Frame frame : side.frames.of(site)) runs.add(function_of(frame), *entry);
+        for (const FrameId frame : side.frames.of(site)) runs.add(function_of(frame), *entry);
       }
-      if (const Frame frame = side.frames.missing_callers(stack); frame != kNone) runs.add(function_of(frame), *entry);
+      if (const FrameId frame = side.frames.missing_callers(stack); frame != kNone) runs.add(function_of(frame), *entry);
     }
     counts.totals.push_back({lane, runs.finish()});
   });
@@ -125,27 +125,27 @@ void write_totals(Counts& counts, const EventSide& share, std::size_t functions)
 
 }  // namespace
 
-Counts count(std::span<EventSide> shares, const Tree& callers_first, const Tree& callees_first, std::size_t functions) {
+Counts count(std::span<EventSide> event_sides, const Tree& callers_first, const Tree& callees_first, std::size_t functions) {
   Counts counts;
-  for (EventSide& share : shares) {
-    for (const Profile::Entry* const entry : share.entries) {
+  for (EventSide& event_side : event_sides) {
+    for (const Profile::Entry* const entry : event_side.entries) {
       if (counts.period_unit == 0 || entry->period % counts.period_unit != 0) {
         counts.period_unit = std::gcd(counts.period_unit, entry->period);
       }
     }
     // A profile's slices are a power of two long, so the longest are a multiple of the others.
-    counts.slice_ns = std::max(counts.slice_ns, share.side.profile.slice_ns);
-    sort_by_lane_and_slice(share);
+    counts.slice_ns = std::max(counts.slice_ns, event_side.side.profile.slice_ns);
+    sort_by_lane_and_slice(event_side);
   }
   counts.period_unit = std::max<std::uint64_t>(counts.period_unit, 1);
 
   const auto can_be_joined = [](const Counts::Cell& cell) { return cell.slice != 0 && cell.slice != kNone; };
-  while (write_cells(counts, shares, callers_first, callees_first) > kMostRows &&
+  while (write_cells(counts, event_sides, callers_first, callees_first) > kMostRows &&
          std::ranges::any_of(counts.cells, can_be_joined)) {
     counts = {.period_unit = counts.period_unit, .slice_ns = 2 * counts.slice_ns};
   }
   if (callers_first.widest_pruned) {
-    for (const EventSide& share : shares) write_totals(counts, share, functions);
+    for (const EventSide& event_side : event_sides) write_totals(counts, event_side, functions);
   }
   return counts;
 }

@@ -60,17 +60,17 @@ void write_finding(FieldSink& sink, const Finding& finding) {
   sink.text("remedy", printable(finding.remedy));
 }
 
-void write_side(FieldSink& sink, const EventSide& share) {
-  const Profile& profile = share.side.profile;
+void write_side(FieldSink& sink, const EventSide& event_side) {
+  const Profile& profile = event_side.side.profile;
   std::uint64_t without_stack = 0;
-  for (const Profile::Entry* const entry : share.entries) {
+  for (const Profile::Entry* const entry : event_side.entries) {
     const Profile::Stack& stack = profile.stacks[entry->stack];
     if (stack.size == 0 || stack.end == StackEnd::not_recorded) without_stack += entry->samples;
   }
   sink.number("without_stack", without_stack);
 
   const EventStatistics none;
-  const Index event = share.entries.empty() ? kNone : share.entries.front()->event;
+  const Index event = event_side.entries.empty() ? kNone : event_side.entries.front()->event;
   const EventStatistics& statistics =
       event < profile.statistics.events.size() ? profile.statistics.events[event] : none;
   sink.number("throttles", statistics.throttles);
@@ -131,7 +131,7 @@ void describe_function(FieldSink& sink, const FunctionTable::Function& function)
   sink.end_object();
 }
 
-void describe_event(FieldSink& sink, const Profile::Event& event, std::span<const EventSide> shares,
+void describe_event(FieldSink& sink, const Profile::Event& event, std::span<const EventSide> event_sides,
                     std::span<const Tree> trees, const Counts& counts, std::size_t offset) {
   sink.begin_object("");
   sink.text("name", printable(event.name));
@@ -139,7 +139,7 @@ void describe_event(FieldSink& sink, const Profile::Event& event, std::span<cons
   sink.boolean("is_off_cpu", event.is_off_cpu);
   sink.number("period_unit", counts.period_unit);
   sink.number("slice_ns", counts.slice_ns);
-  put_objects(sink, "sides", shares, [&](const EventSide& share) { write_side(sink, share); });
+  put_objects(sink, "sides", event_sides, [&](const EventSide& event_side) { write_side(sink, event_side); });
   put_objects(sink, "trees", trees, [&](const Tree& tree) { write_tree(sink, tree); });
   put_objects(sink, "cells", counts.cells, [&](const Counts::Cell& cell) {
     sink.number("lane", cell.lane);

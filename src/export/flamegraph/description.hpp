@@ -15,7 +15,7 @@ void describe_side(FieldSink& sink, const FlameGraphInput& input);
 void describe_lane(FieldSink& sink, const Lane& lane);
 void describe_function(FieldSink& sink, const FunctionTable::Function& function);
 /// `offset` is where the bytes of `counts` lie among those of all events.
-void describe_event(FieldSink& sink, const Profile::Event& event, std::span<const EventSide> shares,
+void describe_event(FieldSink& sink, const Profile::Event& event, std::span<const EventSide> event_sides,
                     std::span<const Tree> trees, const Counts& counts, std::size_t offset);
 
 }  // namespace perfmill::exporting::flame

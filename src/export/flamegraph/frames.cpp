@@ -61,7 +61,7 @@ SiteFrames::SiteFrames(const Profile& profile, FunctionTable& functions)
   }
 }
 
-Frame SiteFrames::missing_callers(const Profile::Stack& stack) const {
+FrameId SiteFrames::missing_callers(const Profile::Stack& stack) const {
   if (stack.size == 0) return no_stack_;
   const auto found = early_ends_.find(stack.end);
   return found != early_ends_.end() ? found->second : kNone;

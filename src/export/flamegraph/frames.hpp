@@ -15,9 +15,9 @@ using Index = Profile::Index;
 inline constexpr Index kNone = Profile::kNone;
 
 /// Twice a function's index, plus one if it is inlined there.
-using Frame = std::uint32_t;
-constexpr Frame frame_of(Index function, bool is_inlined = false) { return 2 * function + (is_inlined ? 1 : 0); }
-constexpr Index function_of(Frame frame) { return frame / 2; }
+using FrameId = std::uint32_t;
+constexpr FrameId frame_of(Index function, bool is_inlined = false) { return 2 * function + (is_inlined ? 1 : 0); }
+constexpr Index function_of(FrameId frame) { return frame / 2; }
 
 /// The functions of all profiles on a page, and the stand-ins for frames that it cannot show.
 class FunctionTable {
@@ -48,17 +48,17 @@ class SiteFrames {
   SiteFrames(const Profile& profile, FunctionTable& functions);
 
   /// Innermost first.
-  std::span<const Frame> of(Index site) const {
+  std::span<const FrameId> of(Index site) const {
     return std::span(frames_).subspan(firsts_[site], firsts_[site + 1] - firsts_[site]);
   }
   /// The frame that stands for the callers that a stack lacks; kNone if it lacks none.
-  Frame missing_callers(const Profile::Stack& stack) const;
+  FrameId missing_callers(const Profile::Stack& stack) const;
 
  private:
-  std::vector<Frame> frames_;
+  std::vector<FrameId> frames_;
   std::vector<std::size_t> firsts_{0};
-  std::map<StackEnd, Frame> early_ends_;
-  Frame no_stack_;
+  std::map<StackEnd, FrameId> early_ends_;
+  FrameId no_stack_;
 };
 
 /// One of the recordings on a page.
@@ -68,7 +68,7 @@ struct Side {
   std::vector<Index> lanes;  ///< By thread.
 };
 
-/// What one side has of one event.
+/// One event's entries in the profile of one side.
 struct EventSide {
   const Side& side;
   std::vector<const Profile::Entry*> entries;

@@ -10,9 +10,9 @@ namespace {
 /// A stack on its way down the tree.
 struct Walker {
   Index stack = 0;
-  Index share = 0;
+  Index side_index = 0;
   float weight = 0;
-  Frame missing_callers = kNone;
+  FrameId missing_callers = kNone;
   const Index* sites = nullptr;  ///< Those that are still ahead.
   std::uint32_t sites_left = 0;
   std::uint32_t line = 0;  ///< How many frames of the next site are behind.
@@ -31,9 +31,9 @@ struct Candidate {
 
 class Grower {
  public:
-  Grower(std::span<const EventSide> shares, Direction direction, std::size_t functions)
-      : shares_(shares), is_inverted_(direction == Direction::callees_first), group_of_frame_(2 * functions, kNone) {
-    for (Index share = 0; share < shares.size(); ++share) add_walkers(share);
+  Grower(std::span<const EventSide> event_sides, Direction direction, std::size_t functions)
+      : event_sides_(event_sides), is_inverted_(direction == Direction::callees_first), group_of_frame_(2 * functions, kNone) {
+    for (Index side_index = 0; side_index < event_sides.size(); ++side_index) add_walkers(side_index);
   }
 
   Tree grow(std::size_t most_frames) && {
@@ -54,8 +54,8 @@ class Grower {
     return widest;
   }
 
-  void add_walkers(Index share) {
-    const auto& [side, entries] = shares_[share];
+  void add_walkers(Index side_index) {
+    const auto& [side, entries] = event_sides_[side_index];
     const bool has_periods = std::ranges::any_of(entries, [](const auto* entry) { return entry->period != 0; });
     const auto weight_of = [&](const Profile::Entry* entry) {
       return static_cast<double>(has_periods ? entry->period : entry->samples);
@@ -70,7 +70,7 @@ class Grower {
       if (ends[entry->stack] == kNone) {
         ends[entry->stack] = static_cast<Index>(walkers_.size());
         const Profile::Stack& stack = side.profile.stacks[entry->stack];
-        walkers_.push_back({entry->stack, share, 0, side.frames.missing_callers(stack),
+        walkers_.push_back({entry->stack, side_index, 0, side.frames.missing_callers(stack),
                             side.profile.sites_of(stack).data(), stack.size});
       }
       walkers_[ends[entry->stack]].weight += static_cast<float>(weight_of(entry) / std::max(total, 1.0));
@@ -82,12 +82,12 @@ class Grower {
   }
 
   /// kNone at the stack's end.
-  Frame step(Walker& walker) const {
+  FrameId step(Walker& walker) const {
     if (walker.sites_left == 0 || (!is_inverted_ && walker.missing_callers != kNone)) {
       return std::exchange(walker.missing_callers, kNone);
     }
-    const std::span<const Frame> frames = shares_[walker.share].side.frames.of(*next_site(walker));
-    const Frame frame = frames[is_inverted_ ? walker.line : frames.size() - 1 - walker.line];
+    const std::span<const FrameId> frames = event_sides_[walker.side_index].side.frames.of(*next_site(walker));
+    const FrameId frame = frames[is_inverted_ ? walker.line : frames.size() - 1 - walker.line];
     if (++walker.line == frames.size()) {
       walker.line = 0;
       --walker.sites_left;
@@ -104,7 +104,7 @@ class Grower {
     for (std::size_t at = candidate.begin; at < candidate.end; ++at) {
       if (at + kPrefetchDistance < candidate.end) __builtin_prefetch(next_site(walkers_[at + kPrefetchDistance]));
       Walker& walker = walkers_[at];
-      const Frame frame = step(walker);
+      const FrameId frame = step(walker);
       if (frame != kNone && group_of_frame_[frame] == kNone) {
         group_of_frame_[frame] = static_cast<Index>(groups_.size());
         groups_.push_back({.node = {node, frame}});
@@ -153,10 +153,10 @@ class Grower {
   }
 
   void end_at(Index node, const Candidate& group) {
-    for (std::size_t at = group.begin; at < group.end; ++at) tree_.ends[walkers_[at].share][walkers_[at].stack] = node;
+    for (std::size_t at = group.begin; at < group.end; ++at) tree_.ends[walkers_[at].side_index][walkers_[at].stack] = node;
   }
 
-  std::span<const EventSide> shares_;
+  std::span<const EventSide> event_sides_;
   bool is_inverted_;
   Tree tree_;
   std::vector<Walker> walkers_;
@@ -169,8 +169,8 @@ class Grower {
 
 }  // namespace
 
-Tree grow_tree(std::span<const EventSide> shares, Direction direction, std::size_t functions, std::size_t most_frames) {
-  return Grower(shares, direction, functions).grow(most_frames);
+Tree grow_tree(std::span<const EventSide> event_sides, Direction direction, std::size_t functions, std::size_t most_frames) {
+  return Grower(event_sides, direction, functions).grow(most_frames);
 }
 
 }  // namespace perfmill::exporting::flame

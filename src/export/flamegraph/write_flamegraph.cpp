@@ -55,15 +55,15 @@ std::vector<Match> match_events(std::span<const Side> sides) {
 }
 
 std::vector<EventSide> event_sides_of(const Match& match, std::span<const Side> sides) {
-  std::vector<EventSide> shares;
+  std::vector<EventSide> event_sides;
   for (const Side& side : sides) {
-    EventSide share{side};
+    EventSide event_side{side};
     for (const Profile::Entry& entry : side.profile.entries) {
-      if (entry.event == match.indices[shares.size()]) share.entries.push_back(&entry);
+      if (entry.event == match.indices[event_sides.size()]) event_side.entries.push_back(&entry);
     }
-    shares.push_back(std::move(share));
+    event_sides.push_back(std::move(event_side));
   }
-  return shares;
+  return event_sides;
 }
 
 std::string data_element(const std::string& id, std::string_view bytes) {
@@ -94,12 +94,12 @@ FlameGraphSummary write(std::span<const FlameGraphInput* const> inputs, std::siz
   FlameGraphSummary summary;
   std::string all_counts;
   write_list("events", match_events(sides), [&](FieldSink& into, const Match& match) {
-    std::vector<EventSide> shares = event_sides_of(match, sides);
+    std::vector<EventSide> event_sides = event_sides_of(match, sides);
     const std::size_t size = functions.all().size();
-    const std::array trees{grow_tree(shares, Direction::callers_first, size, most_frames),
-                           grow_tree(shares, Direction::callees_first, size, most_frames)};
-    const Counts counts = count(shares, trees[0], trees[1], size);
-    describe_event(into, *match.event, shares, trees, counts, all_counts.size());
+    const std::array trees{grow_tree(event_sides, Direction::callers_first, size, most_frames),
+                           grow_tree(event_sides, Direction::callees_first, size, most_frames)};
+    const Counts counts = count(event_sides, trees[0], trees[1], size);
+    describe_event(into, *match.event, event_sides, trees, counts, all_counts.size());
     all_counts += counts.bytes;
     for (const Tree& tree : trees) summary.widest_pruned = std::max(summary.widest_pruned, tree.widest_pruned);
   });

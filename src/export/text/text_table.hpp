@@ -15,7 +15,7 @@ class TextTable {
 
   explicit TextTable(std::vector<Column> columns) : columns_(std::move(columns)) {}
 
-  /// A cell for each column; it may hold any bytes.
+  /// Takes a cell for each column. Cells may hold any bytes.
   void add_row(std::vector<std::string> cells);
   /// Leaves out the columns in which every cell is empty.
   void append_to(std::string& out) const;

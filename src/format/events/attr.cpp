@@ -29,7 +29,7 @@ constexpr std::size_t kConfig4 = 136;
 
 constexpr unsigned kPrecisionBit = 15;
 
-/// A big-endian compiler puts the first of a word's one-bit members at the top.
+/// Big-endian compilers allocate bit fields from the most significant bit down.
 template <class T>
 T one_bit_members(T word, std::endian byte_order) {
   if (byte_order == std::endian::little) return word;

@@ -11,7 +11,7 @@ void add_once(std::vector<std::uint8_t>& places, std::uint8_t place) {
   if (std::ranges::find(places, place) == places.end()) places.push_back(place);
 }
 
-/// The layout that `try_place` gives for some place, if no other place gives another.
+/// Calls `try_place` for each possible offset of the id. Returns the layout found, or null if two offsets disagree.
 template <class Trial>
 const Layout* only_match(const std::vector<std::uint8_t>& places, Trial try_place) {
   const Layout* match = nullptr;
@@ -55,7 +55,7 @@ const Layout* Attribution::of_other(RecordType type, Bytes record, std::uint64_t
   const std::size_t place = trailer_places_[0];
   if (place == Layout::kAbsent) return first_->trailer_size == 0 && type != RecordType::read ? first_ : nullptr;
   if (place + kHeaderSize > record.size()) return nullptr;
-  // Records that perf makes up carry id 0, and are laid out for the first event.
+  // Records that perf synthesizes carry id 0, and have the first event's layout.
   const std::uint64_t id = id_at(record.last(place).data());
   return id == 0 ? first_ : of_id(id);
 }

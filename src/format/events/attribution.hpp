@@ -9,19 +9,19 @@
 
 namespace perfmill::format {
 
-/// Tells which event a kernel record belongs to, and so its layout. Null where that cannot be told.
+/// Finds the layout, and so the event, of a kernel record by its id. Lookups return null if the event is unknown.
 class Attribution {
  public:
   explicit Attribution(bool swapped) : swapped_(swapped) {}
 
-  /// Adds the next event, or gives a known one a new layout with its id in the same place.
+  /// Adds the next event, or replaces a known event's layout with one that has the id at the same offset.
   void set_layout(std::size_t event, const Layout& layout);
   const Layout& layout(std::size_t event) const { return *layouts_[event]; }
   std::size_t event_count() const { return layouts_.size(); }
   IdMap& ids() { return ids_; }
   const IdMap& ids() const { return ids_; }
 
-  /// While there is one event, every record is its own, whatever id it carries. That holds up to this file offset.
+  /// Records before `offset` belong to the first event, whatever their id, as no other had been declared yet.
   void end_sole_event_at(std::uint64_t offset) { sole_until_ = offset; }
 
   const Layout* of_sample(Bytes sample, std::uint64_t offset) const {
@@ -46,7 +46,7 @@ class Attribution {
   std::uint64_t sole_until_ = ~std::uint64_t{0};
   std::vector<const Layout*> layouts_;
   IdMap ids_;
-  /// The distinct places of the id among the events: one, unless they differ and lack IDENTIFIER.
+  /// The distinct offsets of the id among the events. There are several only if layouts differ and lack IDENTIFIER.
   std::vector<std::uint8_t> sample_places_;
   std::vector<std::uint8_t> trailer_places_;
 };

@@ -247,7 +247,7 @@ const Layout& Catalog::derived_layout(const Layout& stored, std::size_t event, F
     const Flags<SampleField> format(stored.sample_format.bits() | added.bits());
     Layout layout = compile_layout(stored.event->attr(), format, stored.has_branch_counters);
     layout.event = credited.event;
-    // The payload is that of the event which took the sample.
+    // The raw payload belongs to the event that took the sample.
     layout.tracepoint = event == stored.event->index() ? stored.tracepoint : nullptr;
     known = &keep(layout);
   }

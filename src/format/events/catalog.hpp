@@ -18,8 +18,8 @@ namespace perfmill::format {
 
 /// The events and metadata of a recording, as far as they have been declared.
 ///
-/// Declarations change drafts. publish() makes Events and Layouts from these, which never change and are never freed
-/// before the catalog, so that other threads can use them while a stream declares more.
+/// Declarations change drafts, from which publish() makes Events and Layouts. Those are immutable and live as long as
+/// the catalog, so other threads can use them while a pipe declares more.
 class Catalog {
  public:
   explicit Catalog(bool swapped) : swapped_(swapped), attribution_(swapped) {}
@@ -27,30 +27,30 @@ class Catalog {
   bool swapped() const { return swapped_; }
   const Metadata& metadata() const { return metadata_; }
 
-  /// `offset` is that of its record in a pipe, and 0 in a file.
+  /// `offset` is that of the HEADER_ATTR record in a pipe, and 0 in a file.
   void add_event(Attr attr, Words ids, std::uint64_t offset);
-  /// Throws Error (damaged) for a malformed one.
+  /// Throws Error (damaged) if `body` is malformed.
   void add_feature(Feature feature, Bytes body);
   /// Very old recordings name tracepoints by their config.
   void add_tracepoint_name(std::uint64_t config, std::string_view name);
-  /// What the recording itself says, now or later, comes before these.
+  /// Borrowed names and formats apply only where the recording has none of its own, now or later.
   void borrow_name(std::size_t event, std::string_view name);
   void borrow_format(std::shared_ptr<const TracepointFormat> format);
 
   static bool is_declaration(RecordType type);
-  /// Whether it can change which event a record belongs to, or where its fields are.
+  /// Whether the declaration can change which event a record belongs to, or where its fields are.
   static bool bears_on_layouts(const Record& declaration);
-  /// Takes in what a record declares. Throws Error (damaged) for a malformed feature.
+  /// Applies a record that declares events or metadata. Throws Error (damaged) for a malformed feature.
   void apply(const Record& declaration);
 
   bool has_unpublished_layouts() const { return !changed_.empty() || !changed_tracepoints_.empty() || all_changed_; }
   void publish();
-  /// Ids that come one by one in mid-stream serve attribution at once, but are listed in their events only by this.
+  /// Ids declared in mid-stream attribute records at once, but their Events list them only after this call.
   void publish_added_ids();
 
   std::span<const Event> events() const { return events_; }
   const Attribution& attribution() const { return attribution_; }
-  /// What all events' samples, and all their trailers, have in common; null if there is no such thing.
+  /// The fields at the same offsets in all events' samples, or trailers; null if there are none.
   const Layout* common_sample_layout() const { return common_; }
   const Layout* common_trailer_layout() const { return trailers_alike_ ? common_ : nullptr; }
 
@@ -94,7 +94,7 @@ class Catalog {
   std::size_t id_count_ = 0;
   std::uint64_t bytes_kept_ = 0;
 
-  // Looked up for each event, so indexed once for all.
+  // An event's place in its group. Indexed once, as every event looks it up.
   struct Membership {
     std::size_t leader = 0;
     bool has_branch_counters = false;

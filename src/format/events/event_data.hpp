@@ -10,7 +10,7 @@
 
 namespace perfmill::detail {
 
-/// What an Event is a handle to.
+/// The data behind an Event.
 struct EventData {
   Attr attr;
   std::string name;

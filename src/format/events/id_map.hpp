@@ -6,7 +6,7 @@
 
 namespace perfmill::format {
 
-/// From event id to descriptor, by open addressing: it is asked once for every record.
+/// Maps an event id to its descriptor. It uses open addressing, as every record needs a lookup.
 class IdMap {
  public:
   struct Entry {
@@ -24,7 +24,7 @@ class IdMap {
     return entry.event != Entry::kFree ? &entry : nullptr;
   }
 
-  /// The first entry for an id stands.
+  /// Does nothing if the id already has an entry.
   void insert(const Entry& entry) {
     if (2 * (size_ + 1) > slots_.size()) grow();
     Entry& slot = slots_[slot_of(entry.id)];
@@ -44,7 +44,7 @@ class IdMap {
   void grow() {
     std::vector<Entry> old(2 * slots_.size());
     old.swap(slots_);
-    // A file cannot foresee our addresses, so it cannot choose ids that collide.
+    // Seeded with a heap address, so that a crafted file cannot choose ids that collide.
     multiplier_ = kGoldenRatio ^ ((reinterpret_cast<std::uintptr_t>(slots_.data()) * kGoldenRatio) >> 20 << 1);
     for (const Entry& entry : old) {
       if (entry.event != Entry::kFree) slots_[slot_of(entry.id)] = entry;

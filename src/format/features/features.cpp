@@ -18,7 +18,7 @@ void append(std::vector<T>& all, std::vector<T> more) {
   all.insert(all.end(), std::make_move_iterator(more.begin()), std::make_move_iterator(more.end()));
 }
 
-/// A stream that declares more tracepoints sends more tracing data, and the earlier events still need theirs.
+/// Merges tracing data: a pipe sends more for each new tracepoint, and earlier events still need their formats.
 void add_tracing_data(Metadata& metadata, std::optional<TracingData> more) {
   if (!more) return;
   if (!metadata.tracing_data) return set(metadata.tracing_data, std::move(more));
@@ -34,7 +34,7 @@ void add_cpu_counts(Metadata& metadata, Cursor cursor) {
   const std::uint32_t available = cursor.u32();
   const std::uint32_t online = cursor.u32();
   if (available == 0) return set(metadata.cpus_online, online);  // hiperf does not count them.
-  // A topology that came first could not be read to its end.
+  // CPU_TOPOLOGY needs the CPU count to be parsed in full, so one that came before NRCPUS is parsed again.
   if (metadata.cpu_topology && !metadata.cpus_available) {
     const Bytes section = metadata.sections.at(Feature::cpu_topology);
     if (!section.empty()) metadata.cpu_topology = parse_cpu_topology({section, cursor.swapped()}, available);
@@ -43,7 +43,7 @@ void add_cpu_counts(Metadata& metadata, Cursor cursor) {
   metadata.cpus_online = online;
 }
 
-/// Each case parses the whole section before it changes anything.
+/// Each case parses its whole section before changing `metadata`, so a malformed section changes nothing.
 void add_typed_form(Metadata& metadata, Feature feature, Cursor cursor) {
   switch (feature) {
     case Feature::tracing_data:
@@ -132,7 +132,7 @@ void add_feature(Metadata& metadata, Feature feature, Bytes body, bool swapped) 
     // Producers leave a section empty when they find nothing to say.
     if (!body.empty()) add_typed_form(metadata, feature, {body, swapped});
   } catch (const Error& error) {
-    // An absurd number, which exceeds a limit, also costs only this section.
+    // A number beyond a limit counts as damage here, so that only this section is lost.
     throw Error(ErrorCode::damaged, error.what());
   }
   metadata.sections[feature] = copy_of(body);

@@ -5,12 +5,12 @@
 
 namespace perfmill::format {
 
-/// Keeps the section's bytes in `metadata.sections`, and fills in its typed form if it has one. If the body is
-/// malformed it throws Error (damaged), and `metadata` is as it was. Sections may come in any order.
-/// One that comes again replaces the earlier, except that tracing data and build ids add up.
+/// Stores the section in `metadata.sections`, and parses it if its type is known. Sections may come in any order, and a
+/// repeated one replaces the earlier, except that tracing data and build ids accumulate. A malformed body throws Error
+/// (damaged) and leaves `metadata` unchanged.
 void add_feature(Metadata& metadata, Feature feature, Bytes body, bool swapped);
 
-/// The same for the one entry that a HEADER_BUILD_ID record is.
+/// Like add_feature(), for the single entry in a HEADER_BUILD_ID record.
 void add_build_id(Metadata& metadata, Bytes record, bool swapped);
 
 }  // namespace perfmill::format

@@ -26,7 +26,7 @@ bool is_zeros(Bytes bytes) {
   return std::ranges::all_of(bytes, [](std::byte byte) { return byte == std::byte{0}; });
 }
 
-/// Zeros would parse, as an empty list or text. But these would take 16 bytes at most, or never be empty.
+/// Whether damage has zeroed a section. Zeros parse as an empty list or string, but a truly empty section is short.
 bool is_wiped(Feature feature, Bytes body) {
   const bool may_be_blank = body.size() <= 16 || feature == Feature::cpu_desc || feature == Feature::cpuid ||
                             feature == Feature::version || feature == Feature::compressed ||
@@ -77,7 +77,7 @@ class HeaderReader {
     return {data.offset, end};
   }
 
-  /// The table's first entry points just behind the table, by which it can be found if it is not where it should be.
+  /// Finds a misplaced feature table by its first entry, which points just past the table's end.
   std::uint64_t find_feature_table(std::uint64_t expected) {
     constexpr std::uint64_t kMostSearched = 16 << 20;
     if (features_.empty() || has_feature_table_at(expected)) return expected;
@@ -122,7 +122,7 @@ class HeaderReader {
                      "the file is cut short " + where + ", as by an interrupted copy or a full disk"});
   }
 
-  /// It is an array of the producer's `long`, whose width matters for big-endian ones and is not recorded.
+  /// The bitmap is an array of the producer's `long`. Its width is not recorded, and matters on big-endian machines.
   void read_feature_bitmap() {
     const std::vector<std::byte> bitmap = required({kOldFileHeaderSize, 32}, "header");
     const auto bits_of = [&]<class Word>(Word /*width*/) {
@@ -134,7 +134,7 @@ class HeaderReader {
       }
       return set;
     };
-    // The wrong width exchanges features 0-31 with 32-63, and the former are always the more numerous.
+    // The wrong width swaps features 0-31 with 32-63, and a recording always has more of the former.
     const auto score = [](const std::vector<Feature>& set) {
       return std::ranges::count_if(set, [](Feature feature) { return feature < Feature::cpu_domain_info; });
     };
@@ -158,7 +158,7 @@ class HeaderReader {
     }
   }
 
-  /// False if the entry is damaged, and the copy had to serve.
+  /// Returns false if the attr entry is damaged, and `copy` from EVENT_DESC was used instead.
   bool add_event(Bytes attr, Section id_section, const EventDescription* copy) {
     const std::endian order = detail::is_big_endian(catalog_.swapped()) ? std::endian::big : std::endian::little;
     if (copy != nullptr && (copy->attr.size() < kSmallestAttr || is_zeros(copy->attr))) copy = nullptr;
@@ -206,7 +206,7 @@ class HeaderReader {
 
     std::string cut;
     for (std::size_t i = 0; i < sections.size(); ++i) {
-      // The sections lie in order, so one that is out of the file before one that is in it was not cut off.
+      // Sections are stored in order, so the file was cut short only if no later section lies inside it.
       const bool is_cut = std::none_of(sections.begin() + static_cast<std::ptrdiff_t>(i), sections.end(),
                                        [this](Section later) { return later.size != 0 && is_inside(later); });
       if (is_cut && !is_inside(sections[i])) {
@@ -245,7 +245,7 @@ class HeaderReader {
   Catalog& catalog_;
   DamageLog& damage_;
   std::vector<Feature> features_;
-  std::optional<Damage> damaged_features_;  ///< One cause usually hits several, and gets one message.
+  std::optional<Damage> damaged_features_;  ///< One message for all, as they usually have one cause.
   std::size_t damaged_count_ = 0;
 };
 

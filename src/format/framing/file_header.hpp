@@ -13,13 +13,13 @@ namespace perfmill::format {
 inline constexpr std::size_t kPipeHeaderSize = 16;
 inline constexpr std::size_t kFileHeaderSize = 104;
 
-/// What the first 16 bytes say.
+/// What the first 16 bytes of a recording say.
 struct Signature {
   bool swapped = false;
   bool is_pipe = false;
 };
 
-/// Empty if they are not a recording's.
+/// Empty if the bytes are not the start of a recording.
 std::optional<Signature> read_signature(Bytes start);
 
 struct DataSection {
@@ -27,8 +27,7 @@ struct DataSection {
   std::uint64_t end = 0;
 };
 
-/// Reads all but the records of a file-mode recording into the catalog. Throws Error (damaged) if the events cannot be
-/// read, for then no record can.
+/// Reads the header, events and features of a file-mode recording. Throws Error (damaged) if the events are unreadable.
 DataSection read_file_header(ByteSource& source, Catalog& catalog, DamageLog& damage);
 
 }  // namespace perfmill::format

@@ -12,7 +12,7 @@ using Status = Inspection::Status;
 constexpr std::uint32_t kFirstSimpleperfType = 32768;
 constexpr std::uint32_t kLastSimpleperfType = 65535;
 
-/// The header's size field does not always cover all that belongs to a record. `record` is what it does cover.
+/// The size of the payload that follows some records, beyond the size in their header. `record` excludes it.
 std::uint64_t payload_size(RecordType type, Bytes record, bool swapped) {
   if (type == RecordType::auxtrace && record.size() >= 16) {
     return std::min(load<std::uint64_t>(&record[8], swapped), kOverrun);
@@ -69,7 +69,7 @@ Fit inspect_tool_record(RecordType type, const Record& record) {
   return name_of(type).empty() || (is_bare && record.bytes().size() != kHeaderSize) ? Fit::loose : Fit::exact;
 }
 
-/// The hot loop: frames samples of known events for as long as nothing else comes. Gives the bytes taken.
+/// The hot loop: frames samples of known events up to the first other record. Returns the bytes consumed.
 template <bool Swapped>
 std::size_t frame_samples(Bytes bytes, const Attribution& attribution, Origin origin, Position& position,
                           std::span<Record>& room) {
@@ -84,7 +84,7 @@ std::size_t frame_samples(Bytes bytes, const Attribution& attribution, Origin or
     const std::byte* const data = &bytes[taken];
     const std::uint16_t size = load<std::uint16_t>(data + 6, Swapped);
     if (RecordType{load<std::uint32_t>(data, Swapped)} != RecordType::sample || size > bytes.size() - taken) break;
-    // Each record's place follows from the one before, so without this its cache misses would not overlap.
+    // Each record's offset depends on the one before, so without prefetching the cache misses would not overlap.
     __builtin_prefetch(data + kLookAhead);
     __builtin_prefetch(data + kLookAhead + 64);
     const std::uint64_t offset = origin.offset + (taken & offset_mask);
@@ -138,7 +138,7 @@ Inspection inspect(Bytes bytes, const Catalog& catalog, Origin origin) {
   const RecordType type{number};
   const std::uint64_t size = stated_size(bytes, swapped);
   if (number == 0 || size < kHeaderSize) return {};
-  // A type that we don't know is passed on, but any noise would be one.
+  // Unknown types are passed on, but garbage also looks like an unknown type, so the header must be sane.
   if (number > kLastSimpleperfType && (!is_sane_misc(load<std::uint16_t>(&bytes[4], swapped)) || size % 8 != 0))
     return {};
   if (size > bytes.size()) return {Status::partial, size};
@@ -164,7 +164,7 @@ Framed frame_records(Bytes bytes, const Catalog& catalog, Origin origin, Positio
   const std::size_t first = records.size();
   for (;;) {
     if (room.empty()) {
-      // Room follows what this call has framed, as each declaration ends a call and unused room costs time.
+      // Grow by what this call has framed: each declaration ends a call, and unused slots cost time to initialize.
       const std::size_t used = records.size();
       const std::size_t wanted = 2 * used - first + 16;
       records.resize(used < records.capacity() ? std::min(wanted, records.capacity()) : wanted);

@@ -83,7 +83,7 @@ void add_buffer_files(Input& input, const fs::path& directory) {
   }
 }
 
-/// A pipe recording can follow a login banner or perf's own warnings. Gives 0 if this is no such thing.
+/// The size of the text, such as a login banner or perf's warnings, before a pipe's header; 0 if there is none.
 std::size_t text_before_pipe(io::Source& source) {
   const std::vector<std::byte> start = io::peek(source, 16 << 10);
   const std::string_view text = detail::as_text(start);
@@ -112,7 +112,7 @@ void read_header(Input& input, io::Source source, const std::string& path) {
 
   input.catalog = std::make_shared<Catalog>(signature->swapped);
   input.paths.push_back(path);
-  // A file's metadata comes last, and is needed first.
+  // File mode stores the metadata last but needs it first, so input that cannot seek goes to a temporary file.
   if (!source->size() && (!signature->is_pipe || input.options.spool)) {
     ProgressMeter meter(input, ReadProgress::Stage::copying);
     source = io::spool(*source, input.options.temp_directory, [&](std::size_t size) {
@@ -160,7 +160,7 @@ void open_path(Input& input, const std::string& path) {
 void check_buffer_files(Input& input) {
   if (input.container != Container::directory && !input.catalog->metadata().has(Feature::dir_format)) return;
   const std::size_t present = input.parts.size() - 1;
-  // A killed recording lacks the feature, and so does one whose directory is only for its `kcore_dir`.
+  // A killed recording lacks DIR_FORMAT, and so does one that is a directory only to hold `kcore_dir`.
   std::uint64_t expected = present != 0 || input.catalog->metadata().has(Feature::dir_format) ? 1 : 0;
   for (const Event& event : input.catalog->events()) {
     for (const Descriptor& descriptor : event.descriptors()) {

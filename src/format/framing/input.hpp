@@ -22,7 +22,7 @@ struct Part {
   std::optional<std::uint64_t> end;  ///< Empty for a source that cannot seek.
 };
 
-/// An opened recording: where its records are, and all that passes over them share.
+/// An opened recording: its files, and the state that all passes over it share.
 struct Input {
   OpenOptions options;
   Container container = Container::file;
@@ -34,17 +34,17 @@ struct Input {
   DamageLog damage;
   io::BufferPool buffers;
 
-  // How far any pass has come.
+  // The furthest that any pass has come.
   std::uint64_t declarations_applied = 0;
   std::uint64_t records_read = 0;
 
   bool can_seek() const { return parts.front().end.has_value(); }
 };
 
-/// These read the header. Sources refer back to `input`, so it must stay where it is.
+/// Both read the header. The sources point to `input`, so it must not be moved afterwards.
 void open_path(Input& input, const std::string& path);
 void open_source(Input& input, io::Source source, const std::string& path);
-/// Reports files that a directory lacks. The preamble tells how many there should be.
+/// Reports missing `data.N` files as damage. Call it after read_preamble(), which tells how many to expect.
 void check_buffer_files(Input& input);
 
 }  // namespace perfmill::format

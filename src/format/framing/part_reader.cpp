@@ -11,10 +11,10 @@ namespace {
 
 using Status = Inspection::Status;
 
-/// Noise can pass for several records of unknown types before it shows.
+/// Garbage can parse as several records of unknown types before framing fails.
 constexpr int kMostImplausible = 16;
 
-/// Whether the record is worth holding until the next one vouches for its end.
+/// Whether damage inside the record matters enough to hold it back until the next record confirms its end.
 bool can_be_torn(const Record& record) { return is_kernel_type(record.type()) || is_compressed(record.type()); }
 
 bool is_unchecked(const Record& record) {
@@ -26,7 +26,7 @@ bool is_unchecked(const Record& record) {
 Framed Progress::frame(Bytes bytes, Origin origin, std::vector<Record>& records) {
   Framed all;
   do {
-    // Runs of declarations are published together.
+    // Consecutive declarations are published together.
     Catalog& catalog = *input_.catalog;
     const Bytes rest = bytes.subspan(all.size);
     if (catalog.has_unpublished_layouts() && rest.size() >= kHeaderSize &&
@@ -96,7 +96,7 @@ bool PartReader::next(Chunk& chunk) {
   return true;
 }
 
-/// Only an AUXTRACE record can be too large in earnest, and only in a file that holds it. All else is damage.
+/// An oversized record is real only if it is AUXTRACE and the file holds all of it. Any other is damage.
 void PartReader::refuse_if_real(const Framed& framed) const {
   const RecordType type{detail::load<std::uint32_t>(&window_.bytes()[framed.size], input_.catalog->swapped())};
   if (type == RecordType::auxtrace && input_.parts[file_].end && window_.may_have(framed.size + framed.needed)) {
@@ -130,13 +130,13 @@ std::size_t PartReader::take_back_implausible(Chunk& chunk, std::uint64_t time_b
 }
 
 void PartReader::get_past_damage(Chunk& chunk, std::uint64_t time_before, const Framed& framed) {
-  input_.catalog->publish();  // Damage can come amid declarations, and the search needs each known id's layout.
+  input_.catalog->publish();  // The search for the next record needs the layouts declared so far.
   const std::size_t rest = window_.bytes().size() - framed.size;
   const bool is_cut =
       framed.status == Status::partial && window_.at_last_bytes() &&
       (rest < kHeaderSize || starts_like_a_record(window_.bytes().last(rest), input_.catalog->swapped()));
   const std::size_t implausible = is_cut ? 0 : take_back_implausible(chunk, time_before);
-  // Stray bytes can also pass for one of perf's own records, which have little to check, and cover true ones.
+  // Garbage can also parse as one of perf's own records, which have little to check, and hide real records.
   const Record* const last = chunk.records.empty() ? nullptr : &chunk.records.back();
   const std::size_t doubtful = last != nullptr && is_unchecked(*last) ? last->bytes().size() : 0;
   window_.consume(framed.size - implausible - doubtful);

@@ -9,7 +9,7 @@
 
 namespace perfmill::format {
 
-/// One pass's progress, shared by the readers of its parts and of the data packed in them.
+/// The state of one pass, shared by its PartReaders and Unwrappers.
 class Progress {
  public:
   explicit Progress(Input& input) : input_(input) {}
@@ -17,7 +17,7 @@ class Progress {
   Input& input() const { return input_; }
   Position& position() { return position_; }
 
-  /// Frames records, and applies each declaration among them that no earlier pass has.
+  /// Frames records, and applies the declarations among them that no earlier pass has applied.
   Framed frame(Bytes bytes, Origin origin, std::vector<Record>& records);
   /// Whether a declaration came after records that it may describe, so that another pass may frame those differently.
   bool learned_late() const { return learned_late_; }
@@ -31,16 +31,16 @@ class Progress {
   bool learned_late_ = false;
 };
 
-/// Reads the records of one file as they are stored, and gets past damage.
+/// Reads the records of one file in stored order, and skips damage.
 class PartReader {
  public:
   PartReader(Progress& progress, std::uint16_t file);
 
-  /// False at the end.
+  /// Returns false at the end.
   bool next(Chunk& chunk);
-  /// Of the first byte that it has not given out.
+  /// The file offset of the first byte not yet delivered.
   std::uint64_t offset() const { return window_.offset(); }
-  /// Of the last chunk.
+  /// Whether the last chunk has wrapper records.
   bool has_wrappers() const { return has_wrappers_; }
 
  private:

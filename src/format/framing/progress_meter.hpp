@@ -6,7 +6,7 @@
 
 namespace perfmill::format {
 
-/// Tells OpenOptions::on_progress of one sweep over the input.
+/// Reports the progress of one pass to OpenOptions::on_progress.
 class ProgressMeter {
  public:
   ProgressMeter(const Input& input, ReadProgress::Stage stage) : options_(&input.options), progress_{stage} {

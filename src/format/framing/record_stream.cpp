@@ -21,7 +21,7 @@ bool RecordStream::next(Chunk& chunk) {
 }
 
 void RecordStream::read_preamble() {
-  // Declarations can be large. Beside them, there may be no end to the mappings of a busy machine.
+  // Limits on the read-ahead, as a busy machine can have endless MMAP records. Declarations' bytes do not count.
   constexpr std::size_t kMostOtherBytes = 4 << 20;
   constexpr std::size_t kMostRecords = 1 << 19;
   std::size_t other_bytes = 0;
@@ -62,7 +62,7 @@ bool RecordStream::read_in_part(Chunk& chunk) {
     meter_.advance(part_->offset() - offset);
     if (chunk.follows_loss) unwrapper_->note_loss();
     if (!part_->has_wrappers()) return true;
-    // Other records will come between these, so they are stamped again as they are given out.
+    // Unwrapped records will be inserted between these, so they are stamped again when delivered.
     progress_.position() = before;
     std::swap(chunk, with_wrappers_);
     taken_ = 0;

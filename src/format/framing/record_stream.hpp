@@ -9,7 +9,7 @@
 
 namespace perfmill::format {
 
-/// All records of a recording in file order. Those that a wrapper completes follow that wrapper.
+/// All records of a recording in file order. Unwrapped records follow the wrapper that holds their last byte.
 class RecordStream {
  public:
   explicit RecordStream(Input& input) : progress_(input), meter_(input, ReadProgress::Stage::reading) {}
@@ -17,10 +17,10 @@ class RecordStream {
   ProgressMeter& meter() { return meter_; }
   bool learned_late() const { return progress_.learned_late(); }
 
-  /// False at the end.
+  /// Returns false at the end.
   bool next(Chunk& chunk);
 
-  /// Reads ahead, to where a recorder has declared its events and metadata. next() still starts at the start.
+  /// Reads ahead until the events and metadata are declared. next() still delivers the records from the start.
   void read_preamble();
 
  private:
@@ -38,23 +38,22 @@ class RecordStream {
   std::deque<Chunk> ahead_;
 };
 
-/// Records that stand together in a file, and that a RecordStream has found whole.
+/// A range of a file that holds only whole records, as a RecordStream has checked.
 struct Extent {
   std::uint64_t offset = 0;
   std::uint64_t size = 0;
-  /// How much is read at once. No record is larger.
+  /// The bytes to read at a time. No record is larger.
   std::uint32_t piece_size = 0;
-  std::uint32_t piece_count = 0;  ///< About how many records that is.
+  std::uint32_t piece_count = 0;  ///< Roughly the number of records in a piece.
   std::uint16_t file = 0;
   Position position;
 
   static Extent of(std::span<const Record> records);
-  /// Takes in `next` if that directly follows it, and says whether it does.
+  /// Appends `next` if it directly follows this extent, and returns whether it did.
   bool join(const Extent& next);
 };
 
-/// Reads the first piece again, and takes it off the extent. If the file has changed since, that is damage, and the
-/// extent ends there.
+/// Reads the extent's first piece again and removes it. If the file has changed, reports damage and ends the extent.
 void reread(Input& input, Extent& extent, Chunk& chunk);
 
 }  // namespace perfmill::format

@@ -10,7 +10,7 @@
 
 namespace perfmill::format {
 
-/// The zstd stream as a source that runs dry after each wrapper.
+/// The decompressed zstd stream, as a source that signals an end after each COMPRESSED record.
 class Unwrapper::Inflater : public ByteSource {
  public:
   explicit Inflater(io::BufferPool& pool) : window_(*this, pool, 0, std::nullopt) {}
@@ -70,7 +70,7 @@ bool Unwrapper::next_inflated(Chunk& chunk) {
   return true;
 }
 
-/// A damaged block can unpack to some false records before it shows, so a wrapper's records wait for its end.
+/// Decompresses a whole wrapper before delivering any of it, as a damaged block can first yield false records.
 void Unwrapper::inflate_ahead() {
   constexpr std::size_t kMostChunks = 32;
   const Position before = progress_.position();

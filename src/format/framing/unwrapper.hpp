@@ -7,8 +7,8 @@
 
 namespace perfmill::format {
 
-/// Gives the records that one file's wrappers hold: COMPRESSED records, which together are one zstd stream, and
-/// simpleperf's SPLIT records, which together are one record that is too large for its header.
+/// Extracts the records inside one file's wrapper records. COMPRESSED records together form one zstd stream, and
+/// simpleperf's SPLIT records together form one record that is too large for a 16-bit size.
 class Unwrapper {
  public:
   Unwrapper(Progress& progress, std::uint16_t file);
@@ -16,10 +16,10 @@ class Unwrapper {
 
   /// The wrapper must stay alive until next() has returned false.
   void open(const Record& wrapper);
-  /// The records that the last wrapper completed; false when there are no more.
+  /// Delivers the records that the last wrapper completed. Returns false when there are no more.
   bool next(Chunk& chunk);
 
-  /// Wrappers may have been lost. A zstd stream cannot be taken up again after that.
+  /// Notes that damage may have taken wrappers. A zstd stream cannot be resumed after that.
   void note_loss() { follows_loss_ = true; }
   /// Reports a record that was left unfinished at the end of the file.
   void finish();

@@ -16,7 +16,7 @@ constexpr std::uint16_t kAnyCpu = 0xffff;
 CpuMapContents parse_list(Cursor& cursor) {
   std::vector<std::uint16_t> cpus(cursor.count<std::uint16_t>(2));
   for (std::uint16_t& cpu : cpus) cpu = cursor.read<std::uint16_t>();
-  std::sort(cpus.begin(), cpus.end());  // A set grows cheaply only at its end.
+  std::sort(cpus.begin(), cpus.end());  // A CpuSet inserts cheaply only at its end.
 
   CpuMapContents map;
   for (const std::uint16_t cpu : cpus) {

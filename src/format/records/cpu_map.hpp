@@ -9,7 +9,7 @@ namespace perfmill::format {
 
 struct CpuMapContents {
   CpuSet cpus;
-  bool includes_any = false;  ///< It has the entry -1, "whichever CPU the thread is on".
+  bool includes_any = false;  ///< The map has the entry -1, "whichever CPU the thread is on".
 };
 
 /// The CPU map of CPU_MAP and EVENT_UPDATE records, in any of its three encodings; empty for any other.

@@ -27,7 +27,7 @@ CpuSet CpuSet::parse(std::string_view list) {
 void CpuSet::insert(std::uint32_t first, std::uint32_t last) {
   if (first > last) return;
   format::kCpuLimit.check(std::uint64_t{last} + 1);
-  // The ranges that overlap or touch the new one melt into it.
+  // Ranges that overlap or touch the new one are merged with it.
   const auto begin = std::partition_point(ranges_.begin(), ranges_.end(), [&](Range r) { return r.last + 1 < first; });
   const auto end = std::partition_point(begin, ranges_.end(), [&](Range r) { return r.first <= last + 1; });
   if (begin != end) {

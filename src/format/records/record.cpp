@@ -9,7 +9,7 @@ bool Record::is_synthesized() const {
 }
 
 std::optional<std::uint32_t> Record::infer_cpu() const {
-  // The CPU and the id of an off-CPU total stand for nothing.
+  // In an off-CPU total, the CPU and the id are meaningless.
   if (!detail::is_clock_time(time().value_or(0))) return std::nullopt;
   if (const auto stored = cpu(); stored && *stored != ~std::uint32_t{0} && !is_synthesized()) return stored;
   if (event() == nullptr) return std::nullopt;

@@ -7,7 +7,7 @@ namespace perfmill {
 CounterValue Counters::operator[](std::size_t index) const {
   const std::size_t times = 0U + format_.has(ReadField::time_enabled) + format_.has(ReadField::time_running);
   const std::size_t each = 1U + format_.has(ReadField::id) + format_.has(ReadField::lost);
-  // A lone counter's value stands before the times, a group's values behind them.
+  // A single counter's value comes before the times; a group's values come after them.
   const bool is_group = format_.has(ReadField::group);
   const std::size_t value = is_group ? 1 + times + each * index : 0;
   std::size_t next = is_group ? value + 1 : 1 + times;

@@ -61,7 +61,7 @@ void place_trailer_fields(Layout& layout, Flags<SampleField> format) {
   }
 }
 
-/// Both hold the same id, and IDENTIFIER's place is the same for every event.
+/// Reads the id from IDENTIFIER rather than ID: they are equal, but IDENTIFIER has the same offset in all events.
 void prefer_identifier(std::array<std::uint8_t, detail::kSlotCount>& places) {
   if (places[index(Slot::identifier)] != Layout::kAbsent) places[index(Slot::id)] = places[index(Slot::identifier)];
 }

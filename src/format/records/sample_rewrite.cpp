@@ -18,7 +18,7 @@ class Appender {
     bytes(stored);
   }
 
-  /// Appends the field if the edit sets it, and says whether it does.
+  /// Appends the field if the edit sets it, and returns whether it did.
   bool edited(Slot slot, const SampleEdit& edit) {
     if (slot == Slot::tid && edit.task) {
       number(edit.task->pid);

@@ -28,14 +28,14 @@ struct SampleEdit {
   std::optional<Callchain> callchain;
   std::optional<std::uint64_t> cgroup;
 
-  /// Those that it sets, but for the id, which is set only where a sample has one.
+  /// The fields that the edit sets, except the id, which is replaced only in samples that have one.
   Flags<SampleField> fields() const;
 };
 
 /// Replaces `bytes` with the edited sample. `target` has the sample's fields and the edit's.
 void rewrite_sample(const Record& sample, const SampleEdit& edit, const Layout& target, std::vector<std::byte>& bytes);
 
-/// What the payload of one of perf's off-CPU samples says about the sample; empty for any other.
+/// The fields that one of perf's off-CPU samples carries in its raw payload; empty for any other sample.
 std::optional<SampleEdit> off_cpu_edit(const Sample& sample);
 
 }  // namespace perfmill::format

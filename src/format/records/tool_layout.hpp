@@ -5,7 +5,7 @@
 
 #include "perfmill/record_type.hpp"
 
-// What the views of perf's own records and their check must agree on. Offsets include the record's header.
+// Layouts of perf's own records, shared by their views and tool_record_fits(). Offsets include the header.
 namespace perfmill::format {
 
 /// A 64-bit count, and that many entries.
@@ -23,7 +23,7 @@ inline constexpr EntryArray kBpfMetadataTable{520, 320};
 
 inline constexpr std::uint32_t kFirstAttrSize = 64;
 
-/// The first attrs left their size field 0.
+/// The oldest attrs have 0 in their size field.
 constexpr std::size_t stored_attr_size(std::uint32_t size_field) {
   return size_field == 0 ? kFirstAttrSize : size_field;
 }

@@ -11,7 +11,7 @@
 namespace perfmill::format {
 namespace {
 
-/// A record that may be too short for anything.
+/// A record whose size has not been checked yet.
 class Unchecked {
  public:
   Unchecked(Bytes bytes, bool swapped) : bytes_(bytes), swapped_(swapped) {}
@@ -33,12 +33,12 @@ class Unchecked {
     }
   }
 
-  /// Only for what reaches() has vouched for.
+  /// Call reaches() first: this does not check bounds.
   template <class T>
   T at(std::size_t offset) const {
     return detail::load<T>(bytes_.data() + offset, swapped_);
   }
-  /// It leaves out a payload that follows the record.
+  /// The header's size, which excludes any payload that follows the record.
   std::uint16_t size_field() const { return at<std::uint16_t>(6); }
 
  private:
@@ -76,7 +76,7 @@ bool fits(RecordType type, const Unchecked& record) {
     case RecordType::header_attr:
       return attr_fits(record);
     case RecordType::header_event_type:
-      return record.reaches(16) && !record.reaches(16 + 64 + 1);  // Its type is an `A`, which stray text often has.
+      return record.reaches(16) && !record.reaches(16 + 64 + 1);  // Stray text often has this type, an `A`.
     case RecordType::auxtrace_info:
       return record.reaches(16);
     case RecordType::header_tracing_data:

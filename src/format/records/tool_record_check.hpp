@@ -5,7 +5,7 @@
 
 namespace perfmill::format {
 
-/// Whether a record of perf's or simpleperf's own holds all that its typed view will read. True for unknown types.
+/// Whether one of perf's or simpleperf's own records is long enough for its typed view. True for unknown types.
 /// `record` includes the header and any payload that follows the record.
 bool tool_record_fits(RecordType type, Bytes record, bool swapped) noexcept;
 

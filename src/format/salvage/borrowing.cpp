@@ -15,20 +15,20 @@ using Item = Borrowing::Item;
 
 std::string full_name(const TracepointFormat& format) { return format.system() + ":" + format.name(); }
 
-/// Alike for attrs that ask the kernel for the same, whatever their sizes.
+/// A key that is equal for attrs with the same settings, whatever their sizes.
 std::string key_of(const Attr& attr) {
   std::string key(detail::as_text(attr.bytes()));
   key.erase(std::min<std::size_t>(key.size(), 4), 4);
   return key.erase(key.find_last_not_of('\0') + 1);
 }
 
-/// Why the payload cannot be of this format, as a clause; empty if it can.
+/// Why the sample's payload cannot have this format, as a clause for a message; empty if it fits.
 std::string misfit(const Sample& sample, const TracepointFormat& format) {
   const auto type = sample.field("common_type");
   if (type && type->field().kind == TracepointField::Kind::integer && type->as_unsigned() != format.id()) {
     return "is of tracepoint " + std::to_string(type->as_unsigned()) + ", not " + std::to_string(format.id());
   }
-  // The tracer's own events declare arrays whose length really varies.
+  // ftrace's own events declare fixed arrays whose real length varies.
   if (format.system() == "ftrace") return {};
   const std::size_t size = sample.raw().size();
   std::size_t fixed_size = 0;
@@ -94,7 +94,7 @@ class Borrower {
     if (std::next(first) != end) {
       refuse(lender.path, name + " and " + full_name(*std::next(first)->second) + " have the same ID");
     }
-    // A recorded name need not be the tracepoint's, but one with a colon is.
+    // An event's recorded name can be anything, but one with a colon is the tracepoint's.
     const bool names_tracepoint = event.has_recorded_name() && event.name().find(':') != std::string_view::npos;
     if (names_tracepoint && !event.name().starts_with(name)) {
       refuse(lender.path, "the ID of " + std::string(event.name()) + " is that of " + name + " there");
@@ -104,7 +104,7 @@ class Borrower {
     return true;
   }
 
-  /// A wrong format misfits most payloads, and damage only a few.
+  /// Refuses a format that too many payloads do not fit. A few misfits may just be damage.
   void check_payloads() {
     constexpr std::uint64_t kPayloadsPerMisfit = 20;
     RecordStream stream(input_);

@@ -5,8 +5,8 @@
 
 namespace perfmill::format {
 
-/// Gives the catalog what it lacks from OpenOptions::like and OpenOptions::tracefs. It makes passes over the input, and
-/// records that were framed before it do not see the change. Throws Error (invalid_argument) for what does not fit.
+/// Fills in the catalog's missing names and formats from OpenOptions::like and OpenOptions::tracefs. Makes passes over
+/// the input; records framed earlier do not see the change. Throws Error (invalid_argument) on a mismatch.
 Borrowing borrow(Input& input);
 
 }  // namespace perfmill::format

@@ -9,7 +9,7 @@
 
 namespace perfmill::format {
 
-/// Collects each damage once, however many passes meet it.
+/// Lists each damaged place once, however many passes meet it.
 class DamageLog {
  public:
   std::span<const Damage> entries() const { return entries_; }
@@ -19,11 +19,9 @@ class DamageLog {
 
   /// Damage outside the records, or to a file as a whole.
   void add(Damage damage);
-  /// Damage among the records, which each pass meets in the same order. A later pass knows more events, and can find
-  /// more.
+  /// Damage among the records. Each pass meets it in the same order, but a later pass may find more.
   void add_gap(Damage damage);
-  /// A file's last bytes are no whole record. If the file is already known to be cut or unfinished, this completes that
-  /// entry; otherwise it is one of its own.
+  /// A file ends in a partial record. Extends the entry that says the file is cut or unfinished, or adds a new one.
   void add_cut(Damage damage);
 
  private:

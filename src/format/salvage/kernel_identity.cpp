@@ -29,7 +29,7 @@ void set_build_id(KernelIdentity& identity, Bytes id) {
   if (text.find_first_not_of('0') != std::string::npos) identity["kernel build id"] = text;
 }
 
-/// Those who may not see the kernel's addresses are shown 0.
+/// Ignores address 0, which is what the kernel shows to unprivileged users.
 void set_address(KernelIdentity& identity, std::string_view symbol, std::uint64_t address) {
   std::array<char, 16> digits{};
   char* const end = std::to_chars(digits.data(), digits.data() + digits.size(), address, 16).ptr;
@@ -57,7 +57,7 @@ void add_running_build_id(KernelIdentity& identity) {
   set_build_id(identity, build_id_in_notes(std::as_bytes(std::span(text))));
 }
 
-/// perf places the kernel by one of two symbols, which stand near the top of the list.
+/// perf records the kernel's address by one of two symbols, both near the top of kallsyms.
 void add_running_addresses(KernelIdentity& identity) {
   std::ifstream symbols("/proc/kallsyms");
   int found = 0;
@@ -122,7 +122,7 @@ KernelIdentity running_kernel() {
 std::vector<std::string> check_same_boot(const KernelIdentity& own, const KernelIdentity& other,
                                          const std::string& lender) {
   std::vector<std::string> shared;
-  // The plainest difference is the one to tell.
+  // Byte order is checked first, as it makes the clearest message.
   if (const auto order = other.find("byte order"); order != other.end() && own.at(order->first) != order->second) {
     refuse(lender, *own.find(order->first), order->second);
   }

@@ -8,17 +8,17 @@
 
 namespace perfmill::format {
 
-/// What tells one boot from another, by name: `kernel build id`, `host` and so on. What is unknown is left out.
+/// Named facts that tell one boot from another: `kernel build id`, `host` and so on. Unknown ones are left out.
 using KernelIdentity = std::map<std::string, std::string>;
 
-/// From a series of ELF notes in this machine's byte order, as in /sys/kernel/notes. Empty if there is none.
+/// The build id in ELF notes of this machine's byte order, as in /sys/kernel/notes. Empty if there is none.
 Bytes build_id_in_notes(Bytes notes);
 
-/// Starts a pass, which ends at the first sample. The metadata of pipe-mode data must have been read.
+/// Reads the recording up to its first sample. In pipe mode, the metadata must have been read before.
 KernelIdentity recorded_kernel(Input& input);
 KernelIdentity running_kernel();
 
-/// The names of the facts that both have. Throws Error (invalid_argument) if one of them differs.
+/// Returns the names of the facts that both identities have. Throws Error (invalid_argument) if one differs.
 std::vector<std::string> check_same_boot(const KernelIdentity& own, const KernelIdentity& other,
                                          const std::string& lender);
 

@@ -16,7 +16,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// Empty if it is no file. Those of tracefs have no size to go by.
+/// Empty if the path is not a regular file. Reads to the end, as files in tracefs report no size.
 std::string read_text(const fs::path& path) {
   constexpr std::size_t kMostBytes = 1 << 20;
   constexpr std::size_t kPiece = 4096;
@@ -85,7 +85,7 @@ Lender Lender::tracefs(const std::string& path) {
             std::make_shared<TracepointFormat>(TracepointFormat::parse(system.filename().string(), text, long_size));
         lender.formats.emplace(format->id(), format);
       } catch (const Error&) {
-        // If it was needed, it is reported as missing.
+        // An unreadable format is skipped. If an event needs it, it is reported as missing.
       }
     }
   }

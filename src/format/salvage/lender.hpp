@@ -9,7 +9,7 @@
 
 namespace perfmill::format {
 
-/// What another recording, or a tracefs, has to offer.
+/// The events and tracepoint formats that can be borrowed from another recording or from a tracefs.
 struct Lender {
   struct NamedAttr {
     Attr attr;
@@ -18,11 +18,11 @@ struct Lender {
 
   std::string path;
   KernelIdentity kernel;
-  /// By id. A directory that was put together from several boots can have more than one.
+  /// By tracepoint id. A directory assembled from several boots can have several formats for one id.
   std::multimap<std::uint64_t, std::shared_ptr<const TracepointFormat>> formats;
   std::vector<NamedAttr> events;
 
-  /// These throw Error if the path is no such thing.
+  /// Both throw Error if the path is not a recording, or not a tracefs.
   static Lender recording(const std::string& path, const OpenOptions& options);
   static Lender tracefs(const std::string& path);
 };

@@ -11,7 +11,7 @@ namespace {
 using Status = Inspection::Status;
 
 constexpr int kRecordsInARow = 3;
-/// Room for that many records of the largest size, and text between them.
+/// Enough for the records that confirm a position, at their largest size, and for text between them.
 constexpr std::size_t kLookahead = 256 << 10;
 constexpr std::size_t kLongestTextInARow = 8 << 10;
 
@@ -31,7 +31,7 @@ bool is_plausible_task(std::optional<std::int32_t> id) {
   return !id || (*id >= -1 && *id <= kPidLimit);
 }
 
-/// Judges places in the window's present bytes.
+/// Tests whether records start at an offset in the window.
 class Prospector {
  public:
   Prospector(const io::Window& window, const Catalog& catalog, std::uint64_t recent_time)
@@ -56,7 +56,7 @@ class Prospector {
   }
 
  private:
-  /// A workload can print so often that no three records stand together.
+  /// Skips the workload's output, which can be so frequent that no three records are adjacent.
   std::size_t skip_text(std::size_t at) const {
     const std::size_t limit = std::min(bytes_.size(), at + kLongestTextInARow);
     while (at < limit && is_text_byte(bytes_[at]) && !starts_like_a_record(bytes_.subspan(at), catalog_.swapped()))
@@ -82,7 +82,7 @@ bool starts_with_known_type(Bytes bytes, bool swapped) {
   return bytes.size() >= 4 && !name_of(RecordType{detail::load<std::uint32_t>(bytes.data(), swapped)}).empty();
 }
 
-/// What can be told from its first bytes.
+/// Starts a Gap with what its first bytes show.
 Gap start_gap(const io::Window& window, bool swapped) {
   const Bytes first = window.bytes().first(std::min(window.bytes().size(), kHeaderSize));
   Gap gap{.offset = window.offset(), .starts_with_a_type = starts_with_known_type(first, swapped)};

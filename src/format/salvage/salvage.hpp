@@ -9,27 +9,27 @@
 
 namespace perfmill::format {
 
-/// Whether there is a header of a known type.
+/// Whether the bytes start with a record header of a known type.
 bool starts_like_a_record(Bytes bytes, bool swapped);
 
 /// Whether a whole record looks like one that a recorder wrote: a far stricter test than reading needs.
 /// `recent_time` is that of a good record nearby, or 0.
 bool is_plausible(const Inspection& inspection, const Catalog& catalog, std::uint64_t recent_time);
 
-/// Whether another record ends where this one does: then a damaged size has made this one swallow it.
+/// Whether another record ends exactly where this one does, which means that a damaged size has swallowed it.
 bool hides_records(const Record& record, const Catalog& catalog);
 
 /// Whether several plausible records in a row start inside the window's first `size` bytes, not counting the first.
 bool records_start_within(std::size_t size, io::Window& window, const Catalog& catalog, std::uint64_t recent_time);
 
-/// Bytes that are no records.
+/// A range of bytes that are not records.
 struct Gap {
   std::uint64_t offset = 0;
   std::uint64_t size = 0;
-  DamageKind kind = DamageKind::garbage;  ///< `truncated` if they are the start of the file's last record.
-  std::optional<std::byte> fill;          ///< The value that its first bytes all have.
-  bool starts_with_a_type = false;        ///< So the damage began after its first bytes.
-  /// Its first bytes are as full of zeros as records are, and not those of one record whose header alone is damaged.
+  DamageKind kind = DamageKind::garbage;  ///< `truncated` if it is the start of the file's last record.
+  std::optional<std::byte> fill;          ///< Set if the gap starts with one repeated byte.
+  bool starts_with_a_type = false;        ///< The record type is intact, so the damage began after it.
+  /// The gap starts with as many zeros as records have, but is not just one record with a damaged header.
   bool resembles_records = false;
   bool is_only_text = true;
   bool ends_a_line = false;
@@ -37,10 +37,10 @@ struct Gap {
   bool reaches_end = false;
 };
 
-/// Moves the window on to the next place where several plausible records stand in a row, or to its end.
+/// Advances the window to the next run of plausible records, or to its end.
 Gap skip_gap(io::Window& window, const Catalog& catalog, std::uint64_t recent_time);
 
-/// What happened, and the likely cause.
+/// Describes the gap and its likely cause, for the user.
 std::string explain(const Gap& gap);
 
 }  // namespace perfmill::format

@@ -31,7 +31,7 @@ constexpr std::array kSignatures{
     Signature{0, "[ perf record:", "perf's own messages; was the recording made with 2>&1?"},
 };
 
-/// A sample's line has a time such as ` 819.433769: `.
+/// Whether the text has a time as `perf script` prints it, such as ` 819.433769:`.
 bool has_sample_time(std::string_view text) {
   const auto is_digit = [](char c) { return c >= '0' && c <= '9'; };
   for (std::size_t dot = text.find('.', 1); dot != std::string_view::npos; dot = text.find('.', dot + 1)) {

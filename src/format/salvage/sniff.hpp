@@ -8,7 +8,7 @@ namespace perfmill::format {
 
 inline constexpr std::uint64_t kSectorSize = 512;
 
-/// What a file that starts so seems to be, as the end of the sentence "It is …".
+/// Guesses a file's type from its first bytes. The result completes the sentence "It is …".
 std::string describe_foreign_file(Bytes start);
 
 /// Printable ASCII, white space, ESC, or a part of a UTF-8 character.

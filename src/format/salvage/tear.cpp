@@ -56,12 +56,12 @@ bool TearDetector::is_torn(const Record& last, const Gap& gap) const {
   const Bytes body = last.bytes().subspan(kHeaderSize);
   if (gap.starts_with_a_type || body.size() < 8 || Catalog::is_declaration(last.type())) return false;
   if (gap.is_only_text && gap.ends_a_line) return false;
-  // Text that is pushed into a record pushes as many of the record's own bytes out of its end.
+  // Text inserted into a record pushes as many of the record's bytes past its end, and those form the gap.
   if (gap.kind != DamageKind::text && longest_text(body) >= gap.size) return true;
   if (gap.fill) return is_torn_by_fill(last, gap, *gap.fill);
   if (is_compressed(last.type())) return !gap.is_only_text || std::ranges::all_of(body.last(8), is_text_byte);
   if (gap.kind == DamageKind::text && !is_text_byte(body.back())) return false;
-  // Such bytes would give it a usual end too. Only at a sector's edge is damage likely to start with a record.
+  // Record-like garbage leaves a normal-looking end. Assume a tear, unless the gap starts at a sector boundary.
   if (gap.resembles_records) return gap.offset % kSectorSize != 0;
 
   const std::vector<Bytes> like = endings_like(last);
@@ -72,7 +72,7 @@ bool TearDetector::is_torn(const Record& last, const Gap& gap) const {
   return !(top_byte_is_last && ends_in_a_usual_word(last));
 }
 
-/// The fill can be the record's own last bytes, as far as others of its kind end so too.
+/// The record ends in the gap's fill byte. It is torn if it has more of that byte than similar records end with.
 bool TearDetector::is_torn_by_fill(const Record& last, const Gap& gap, std::byte fill) const {
   const std::size_t filled = trailing(last.bytes(), fill);
   if (filled == 0) return false;
@@ -82,7 +82,7 @@ bool TearDetector::is_torn_by_fill(const Record& last, const Gap& gap, std::byte
   if (usual.empty()) usual = {0, fill == std::byte{0} ? std::size_t{8} : 0};
   const auto [least, most] = std::ranges::minmax(usual);
 
-  // Disks lose whole sectors. Otherwise, a fill that ends with a record or with the file may well start with one.
+  // Disks lose whole sectors. Other fills that end at a record boundary probably start at one too.
   const std::uint64_t into_sector = gap.offset % kSectorSize;
   const bool covers_sector_edge = into_sector != 0 && into_sector <= filled;
   if (covers_sector_edge) return into_sector > least;

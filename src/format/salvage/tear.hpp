@@ -9,11 +9,11 @@
 
 namespace perfmill::format {
 
-/// Tells whether damage began inside the record that ends where a gap starts. Records have no checksum, and that one's
-/// header is whole, so the evidence is whether it ends as the records before it did, or as the gap begins.
+/// Guesses whether the last record before a gap is torn: damaged behind an intact header. Records have no checksum, so
+/// its last bytes are compared with those of earlier records, and with the start of the gap.
 class TearDetector {
  public:
-  /// Takes note of good records, in file order.
+  /// Remembers how good records end. Call it in file order.
   void learn(std::span<const Record> records);
 
   bool is_torn(const Record& last, const Gap& gap) const;
@@ -24,7 +24,7 @@ class TearDetector {
 
   struct Ending {
     RecordType type{};
-    std::optional<std::size_t> event;  ///< Not its layout, which each declaration about the event replaces.
+    std::optional<std::size_t> event;  ///< An index, as each declaration replaces the event's layout.
     std::array<std::byte, kEndingSize> bytes{};
     std::size_t size = 0;
   };

@@ -25,9 +25,9 @@ bool is_name_character(char c) {
   return c == '_' || (c >= '0' && c <= '9') || (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z');
 }
 
-/// What the spelling of a C type tells about it.
+/// The properties of a C type that follow from its name.
 struct CType {
-  unsigned size = 0;  ///< 0 if it does not tell.
+  unsigned size = 0;  ///< 0 if unknown.
   bool is_signed = false;
   bool is_character = false;
   bool is_pointer_or_long = false;
@@ -133,7 +133,7 @@ void classify(TracepointField& field, const CType& type, std::string_view bracke
   field.is_address = !field.is_signed && type.is_pointer_or_long;
 }
 
-/// Removes the word that says where a dynamic field's data is.
+/// Removes `__data_loc` or the like from the type, and returns where the field's data is.
 Location take_location(std::string_view& type, std::uint32_t size) {
   if (base::take_prefix(type, "__data_loc")) return Location::data_loc;
   if (base::take_prefix(type, "__rel_loc")) return Location::rel_loc;

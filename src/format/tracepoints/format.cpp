@@ -20,7 +20,7 @@ TracepointFormat TracepointFormat::parse(std::string_view system, std::string_vi
   parsed.text_ = text;
   bool all_common = true;
   while (!text.empty()) {
-    // The print format may hold line breaks, so it is all the rest.
+    // The print format may hold line breaks, so it takes the rest of the text.
     if (base::take_prefix(text, "print fmt:")) {
       parsed.print_format_ = base::trimmed(text);
       break;

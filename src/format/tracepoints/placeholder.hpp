@@ -8,12 +8,12 @@
 
 namespace perfmill::format {
 
-/// Stands in for a format that is gone, as perf opens no file without one. It has the common fields only.
+/// A format with only the common fields, to replace a lost one: perf refuses a tracepoint without a format.
 TracepointFormat placeholder_format(std::uint64_t id);
-/// As `system:name`.
+/// The placeholder's `system:name`.
 std::string placeholder_name(std::uint64_t id);
 
-/// Whether it is a tracepoint with no format, or only a placeholder.
+/// Whether the event is a tracepoint with no format, or only a placeholder.
 bool lacks_format(const Event& event);
 
 }  // namespace perfmill::format

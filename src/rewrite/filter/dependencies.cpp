@@ -64,17 +64,17 @@ bool Dependencies::includes_kernel_record(const Record& record) const {
       if (record.cpu_mode() == CpuMode::kernel || record.cpu_mode() == CpuMode::guest_kernel) {
         return includes_kernel_change(record);
       }
-      return is_anyones || lineage_.dependencies_mappings(Mmap(record).pid(), now);
+      return is_anyones || lineage_.needs_mappings(Mmap(record).pid(), now);
     case RecordType::comm:
-      return is_anyones || lineage_.dependencies_name(Comm(record).tid(), now);
+      return is_anyones || lineage_.needs_name(Comm(record).tid(), now);
     case RecordType::namespaces:
-      return is_anyones || lineage_.dependencies_name(Namespaces(record).tid(), now);
+      return is_anyones || lineage_.needs_name(Namespaces(record).tid(), now);
     case RecordType::fork:
       // Any thread of a process may map something for the others.
-      return is_anyones || lineage_.dependencies_name(Fork(record).tid(), now) ||
-             lineage_.dependencies_mappings(Fork(record).pid(), now);
+      return is_anyones || lineage_.needs_name(Fork(record).tid(), now) ||
+             lineage_.needs_mappings(Fork(record).pid(), now);
     case RecordType::exit:
-      return is_anyones || lineage_.dependencies_mappings(Exit(record).pid(), now) ||
+      return is_anyones || lineage_.needs_mappings(Exit(record).pid(), now) ||
              (lineage_.has_samples(Exit(record).tid(), now) && now.time <= range_.last.value_or(now.time));
     case RecordType::ksymbol:
     case RecordType::bpf_event:
@@ -102,10 +102,10 @@ bool Dependencies::includes_kernel_change(const Record& record) const {
 bool Dependencies::includes_tool_record(const Record& record) const {
   if (const auto threads = record.as<ThreadMap>()) {
     for (const ThreadMap::Entry thread : *threads) {
-      if (thread.tid != -1 && !lineage_.dependencies(static_cast<std::int32_t>(thread.tid))) return false;
+      if (thread.tid != -1 && !lineage_.needs(static_cast<std::int32_t>(thread.tid))) return false;
     }
   }
-  // Build ids go to the header, once it is known which are needed.
+  // Build ids are written to the header instead, once the needed ones are known.
   return record.type() != RecordType::header_build_id;
 }
 

@@ -11,13 +11,13 @@
 
 namespace perfmill::rewrite {
 
-/// Which other records the selected samples of a recording need.
+/// Decides which side-band records the selected samples depend on.
 class Dependencies {
  public:
-  /// Makes a pass, in which the selector learns the threads' names.
+  /// Makes a pass over the recording, during which `selector` learns the threads' names.
   Dependencies(const Recording& recording, const Selection& selection, stream::Selector& selector);
 
-  /// For records that are not samples, in any order.
+  /// Whether to keep a record that is not a sample. Records may be given in any order.
   bool includes(const Record& record) const;
 
   const Lineage& lineage() const { return lineage_; }
@@ -36,7 +36,7 @@ class Dependencies {
   Lineage lineage_;
   LossCut loss_;
   stream::Moment last_sample_;
-  bool has_samples_of_anyone_ = false;  ///< They do not say their thread, so they may need any.
+  bool has_samples_of_anyone_ = false;  ///< Some samples have no tid, so any thread's records may be needed.
   std::set<std::uint64_t> cgroups_;
   std::unordered_map<std::int32_t, std::set<std::uint64_t>> awaited_cookies_;  ///< By thread.
   std::vector<bool> deferred_callchains_;                                      ///< By sequence number.

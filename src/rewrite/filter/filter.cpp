@@ -45,7 +45,7 @@ class Filter {
   void pass_on(const Record& record) {
     if (record.type() == RecordType::sample) return pass_on_sample(record);
     if (!dependencies_.includes(record)) return;
-    // A round that has become empty needs no end.
+    // Drop the FINISHED_ROUND of a round that has become empty.
     const bool ends_round = record.type() == RecordType::finished_round;
     if (std::exchange(round_is_empty_, ends_round) && ends_round) return;
     if (const auto mmap = record.as<Mmap>()) paths_.emplace(mmap->path());
@@ -61,14 +61,14 @@ class Filter {
     rewriter_.add(record, kept->bytes);
     ++samples_kept_;
     round_is_empty_ = false;
-    // Off-CPU totals have times from 2^63, which are none.
+    // Off-CPU totals have made-up times from 2^63 on, which must not widen the range.
     if (const auto time = record.time(); time && detail::is_clock_time(*time)) {
       if (!times_) times_ = {*time, *time};
       times_ = {std::min(times_->first_ns, *time), std::max(times_->last_ns, *time)};
     }
   }
 
-  /// Gives the loss a doubt where the file tells of more than its own samples have lost.
+  /// Marks the loss as doubtful if it includes that of threads, events or times that were filtered out.
   Loss qualified(Loss loss) const {
     const bool is_of_others = selection_.narrows_threads() || !selection_.events.empty();
     if (dependencies_.loss().total() == 0 || (!is_of_others && !dependencies_.loss().keeps_other_times())) return loss;
@@ -94,7 +94,7 @@ class Filter {
     }
   }
 
-  /// The tracing data has the kernel's cache of names, from all over the machine.
+  /// Tracing data holds the kernel's cache of thread names for the whole machine, not just the selection.
   void prune_thread_names(format::Body& section) const {
     std::optional<TracingData> data = section.empty() ? std::nullopt : format::parse_tracing_data(section);
     if (!data || data->thread_names.empty()) return;
@@ -105,7 +105,7 @@ class Filter {
   const Recording& recording_;
   const Selection& selection_;
   stream::Selector selector_;
-  Rewriter rewriter_;  ///< Before the first pass, so that a wrong path shows at once.
+  Rewriter rewriter_;  ///< Constructed before the first pass, so that a bad path fails at once.
   Dependencies dependencies_;
   SampleCut samples_;
   std::set<std::string, std::less<>> paths_;

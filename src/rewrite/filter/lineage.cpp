@@ -14,7 +14,7 @@ void extend(std::optional<stream::Moment>& until, stream::Moment moment) {
 void Lineage::add(const Fork& fork) {
   Task task{.birth = Moment::of(fork.record())};
   if (fork.pid() != fork.tid()) task.process = current(fork.pid());
-  // Of a task that was there before it began, perf lists the name and the mappings itself.
+  // perf synthesizes COMM and MMAP for tasks older than the recording, so those inherit nothing.
   if (fork.inherits_mappings()) {
     task.parent = current(fork.parent_tid());
     if (fork.pid() != fork.parent_pid()) task.parent_process = current(fork.parent_pid());
@@ -40,7 +40,7 @@ void Lineage::settle() {
   }
 }
 
-/// A process goes by the name of its first thread, whose COMM also marks each exec.
+/// Also keeps the main thread's name: it names the process, and its COMM records mark each exec.
 void Lineage::need(std::size_t thread, std::optional<std::size_t> process, Moment moment) {
   extend(tasks_[thread].name_needed_until, moment);
   if (!process) return;
@@ -65,12 +65,12 @@ const Lineage::Task* Lineage::find(std::int32_t tid, Moment moment) const {
   return next != bearers->second.begin() ? &tasks_[*std::prev(next)] : nullptr;
 }
 
-bool Lineage::dependencies_name(std::int32_t tid, Moment moment) const {
+bool Lineage::needs_name(std::int32_t tid, Moment moment) const {
   const Task* const task = find(tid, moment);
   return task != nullptr && moment <= task->name_needed_until;
 }
 
-bool Lineage::dependencies_mappings(std::int32_t pid, Moment moment) const {
+bool Lineage::needs_mappings(std::int32_t pid, Moment moment) const {
   const Task* const task = find(pid, moment);
   return task != nullptr && moment <= task->mappings_needed_until;
 }
@@ -80,7 +80,7 @@ bool Lineage::has_samples(std::int32_t tid, Moment moment) const {
   return task != nullptr && task->has_samples;
 }
 
-bool Lineage::dependencies(std::int32_t tid) const {
+bool Lineage::needs(std::int32_t tid) const {
   const auto bearers = by_id_.find(tid);
   const auto is_needed = [this](std::size_t task) { return tasks_[task].name_needed_until.has_value(); };
   return bearers != by_id_.end() && std::ranges::any_of(bearers->second, is_needed);

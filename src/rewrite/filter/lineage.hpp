@@ -9,22 +9,22 @@
 
 namespace perfmill::rewrite {
 
-/// Whose names and mappings some samples depend on, and up to when. An id that is used again is another task.
+/// Tracks which tasks' names and mappings the samples depend on, and until when. A reused id is a new task.
 class Lineage {
  public:
   using Moment = stream::Moment;
 
-  // These come first, in causal order.
+  // Call these first, in causal order.
   void add(const Fork& fork);
   void add_sample(std::int32_t pid, std::int32_t tid, Moment moment);
-  /// Passes each task's needs on to those that it inherited from.
+  /// Extends what each task needs to the ancestors that it inherited its name and mappings from.
   void settle();
 
-  bool dependencies_name(std::int32_t tid, Moment moment) const;
-  bool dependencies_mappings(std::int32_t pid, Moment moment) const;
+  bool needs_name(std::int32_t tid, Moment moment) const;
+  bool needs_mappings(std::int32_t pid, Moment moment) const;
   bool has_samples(std::int32_t tid, Moment moment) const;
-  /// At any time.
-  bool dependencies(std::int32_t tid) const;
+  /// Whether the thread is needed at any time.
+  bool needs(std::int32_t tid) const;
 
   std::uint64_t sampled_threads() const;
   std::uint64_t other_needed_threads() const;
@@ -34,8 +34,8 @@ class Lineage {
     Moment birth;
     // Indexes of earlier tasks.
     std::optional<std::size_t> parent;
-    std::optional<std::size_t> parent_process;  ///< Only of a process, which starts with a copy of its mappings.
-    std::optional<std::size_t> process;         ///< Only of another thread.
+    std::optional<std::size_t> parent_process;  ///< Set for a process: whose mappings it starts with.
+    std::optional<std::size_t> process;         ///< Set for any thread but the main one.
     std::optional<Moment> name_needed_until;
     std::optional<Moment> mappings_needed_until;
     bool has_samples = false;

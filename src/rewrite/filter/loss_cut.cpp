@@ -13,7 +13,7 @@ void LossCut::survey(const Record& record) {
   if (lost) {
     survey_lost(*lost, buffer);
   } else if (!samples) {
-    // The record behind a LOST is stamped before it, but is on the gap's far side.
+    // The record after a LOST has an earlier time than the LOST, but was written after the gap.
     buffer.has_passed_range |= !frame_of(record).has(detail::RecordFrame::kFollowsLost);
   } else if (samples->cause() == LostSamples::Cause::exit_total) {
     buffer.exit_totals += samples->count();

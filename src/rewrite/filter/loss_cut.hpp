@@ -8,22 +8,21 @@
 
 namespace perfmill::rewrite {
 
-/// Decides which records of loss go with a selection: those of every gap that touches its time, on its CPUs.
-///
-/// perf's exit totals cover the whole run, and only together with all LOST records do they tell what was still
-/// unreported at the end. So where that matters all loss stays, and elsewhere the totals go.
+/// Decides which loss records a selection keeps: those of every gap that overlaps its time range, on its CPUs. perf's
+/// exit totals cover the whole run, and show unreported loss only when compared with all LOST records. So if that loss
+/// matters, all loss records are kept; otherwise the totals are dropped.
 class LossCut {
  public:
   LossCut(const stream::Selector& selector, const TimeRange& range) : selector_(selector), range_(range) {}
 
-  /// Takes every record, in causal order.
+  /// Call it for every record, in causal order.
   void survey(const Record& record);
-  /// Comes after the survey.
+  /// Call it once, after the survey.
   void settle();
 
-  /// For LOST and LOST_SAMPLES records.
+  /// Whether to keep a LOST or LOST_SAMPLES record.
   bool keeps(const Record& loss) const;
-  /// The count of the loss that stays.
+  /// The number of lost records that the kept ones report.
   std::uint64_t total() const { return total_; }
   bool keeps_other_times() const { return keeps_all_ && has_gaps_outside_; }
 
@@ -32,7 +31,7 @@ class LossCut {
     std::uint64_t reported = 0;
     std::uint64_t exit_totals = 0;
     bool has_passed_range = false;
-    std::optional<std::uint64_t> gap_across_end;  ///< The sequence number of its LOST.
+    std::optional<std::uint64_t> gap_across_end;  ///< The sequence number of that gap's LOST record.
   };
 
   void survey_lost(const Lost& lost, Buffer& buffer);

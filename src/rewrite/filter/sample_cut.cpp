@@ -38,8 +38,7 @@ std::optional<SampleCut::Kept> SampleCut::decide(const Sample& sample) {
   return kept;
 }
 
-/// A period is the difference of two readings, so the advances that are cut must leave the readings too. Says whether
-/// the sample stays.
+/// Subtracts dropped periods from the readings, as a period is the difference of two. Returns whether to keep it.
 bool SampleCut::recount(const Sample& sample, bool is_in_scope) {
   const bool counts_by_thread = sample.event().attr().flags().has(AttrFlag::inherit);
   const std::int32_t thread = counts_by_thread ? sample.tid().value_or(0) : 0;
@@ -48,7 +47,7 @@ bool SampleCut::recount(const Sample& sample, bool is_in_scope) {
   for (const CounterValue counter : sample.counters()) {
     const std::uint64_t id = counter.id.value_or(0);
     Count& count = counts_[{thread, id}];
-    // A count that has fallen is that of a new thread with the same id.
+    // A count that has fallen belongs to a new thread with a reused tid.
     const std::uint64_t advance = counter.value - (count.stored <= counter.value ? count.stored : 0);
     count.stored = counter.value;
     if (is_in_scope && advance != 0 && has_counter(sample, id)) {

@@ -31,7 +31,7 @@ bool writes_side_band(const Attr& attr) {
                              is_set);
 }
 
-/// The members of a group that its leader samples write nothing themselves.
+/// False for the members of a group that only its leader samples.
 bool writes_records(const Event& event) {
   const Attr& attr = event.attr();
   return attr.period() || attr.frequency() || writes_side_band(attr) || event.group_leader() == std::nullopt;
@@ -149,7 +149,7 @@ void LossLedger::settle_events(std::span<const Event> events, Statistics& statis
 }
 
 std::vector<CpuLoss> LossLedger::settle_cpus() const {
-  // A LOST record of no known CPU may be part of any CPU's exit totals, which then tell nothing more.
+  // A LOST record without a CPU could be part of any CPU's exit totals, so those cannot be split by CPU.
   const auto unknown = cpus_.find(std::nullopt);
   const bool totals_tell_cpus = unknown == cpus_.end() || unknown->second.in_buffer == 0;
   std::uint64_t unreported = exit_totals_ - std::min(exit_totals_, in_buffers_);

@@ -11,20 +11,19 @@
 
 namespace perfmill::samples {
 
-/// Reconciles the ways in which a recording tells of loss, so that each lost record counts once.
-///
-/// LOST records say when and in which buffer, but not whose. perf's exit totals count the same failures, and say whose,
-/// but not when. The PMU's own drops are apart from both.
+/// Reconciles the kinds of loss record, so that each lost record counts once. LOST records give the time and the
+/// buffer, but not the event. perf's exit totals count the same records by event, without a time. Samples that the PMU
+/// dropped are in neither.
 class LossLedger {
  public:
-  /// `since` is the time of the last record of its CPU before the gap.
+  /// `since` is the time of the last record on the same CPU before the gap.
   void add(const Lost& lost, std::optional<std::uint64_t> since);
   void add(const LostSamples& lost, std::optional<std::uint64_t> since);
 
   bool has_exit_totals() const { return exit_totals_ != 0; }
   bool exit_totals_fall_short() const { return exit_totals_ < in_buffers_; }
 
-  /// Fills in the loss, and that of each event.
+  /// Fills in the total loss and each event's loss in `statistics`.
   void settle(std::span<const Event> events, Statistics& statistics) const;
 
  private:

@@ -14,13 +14,13 @@ ThrottleSpan joined(const ThrottleSpan& a, const ThrottleSpan& b) {
           a.tid == b.tid ? a.tid : std::nullopt, a.throttled_ns + b.throttled_ns};
 }
 
-/// To forget the thread is worse than to forget the CPU, and that is worse than any length.
+/// A join costs most if it loses the tid, then if it loses the CPU, and only then by its length.
 auto cost_of_joining(const ThrottleSpan& a, const ThrottleSpan& b) {
   const ThrottleSpan both = joined(a, b);
   return std::tuple(a.tid != b.tid, a.cpu != b.cpu, both.end - both.begin);
 }
 
-/// Joins the cheaper half of the pairs of neighbours, as far as they do not overlap.
+/// Joins neighbouring spans whose cost is at most the median. Each span is joined at most once.
 void thin_out(std::vector<ThrottleSpan>& spans) {
   std::ranges::stable_sort(spans, {},
                            [](const ThrottleSpan& span) { return std::tie(span.tid, span.cpu, span.begin); });

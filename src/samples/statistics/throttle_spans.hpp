@@ -6,7 +6,7 @@
 
 namespace perfmill::samples {
 
-/// Keeps their number bounded, and leaves them in no order.
+/// Appends the span, and joins spans when there are too many. Their order is not kept.
 void add_throttle_span(std::vector<ThrottleSpan>& spans, const ThrottleSpan& span);
 
 }  // namespace perfmill::samples
