@@ -15,7 +15,7 @@ import pyarrow.parquet as pq
 from perfmill import _core
 from perfmill._errors import InvalidArgumentError
 from perfmill._findings import TableSummary
-from perfmill._table import Table
+from perfmill._pass import Pass, metadata_of
 
 # Of the metadata and of a data set's layout. It rises only for a change that an earlier release must not write into.
 FORMAT_VERSION = 1
@@ -29,11 +29,10 @@ def with_constant(batch: pa.RecordBatch | pa.Table, column: str, text: str | Non
     return batch.append_column(column, pa.DictionaryArray.from_arrays(zeros, pa.array([text])))
 
 
-def write_parquet(table: Table, sink: BinaryIO, file: str | None = None) -> tuple[TableSummary, dict[str, Any]]:
+def write_parquet(reading: Pass, sink: BinaryIO, file: str | None = None) -> tuple[TableSummary, dict[str, Any]]:
     """Also returns the facts that it stored as metadata. With `file`, that is a column too."""
-    reading = table._start()
     schema = reading.schema if file is None else reading.schema.append(pa.field("file", NAME))
-    has_times = table._is_of_samples and "time" in schema.names
+    has_times = reading.is_of_samples and "time" in schema.names
     extremes: list[int] = []
     # Without the Arrow schema names read back as strings. pyarrow cannot read lists of dictionaries across row groups.
     with pq.ParquetWriter(sink, schema, compression="zstd", store_schema=False) as writer:
@@ -41,7 +40,7 @@ def write_parquet(table: Table, sink: BinaryIO, file: str | None = None) -> tupl
             if has_times:
                 extremes += [time for time in pc.min_max(batch["time"]).as_py().values() if time is not None]
             writer.write_batch(batch if file is None else with_constant(batch, "file", file))
-        summary, metadata = reading.summary, table._metadata()
+        summary, metadata = reading.summary, metadata_of(reading.handle)
         times = {"first_ns": min(extremes), "last_ns": max(extremes)} if extremes else None
         facts = {
             "format_version": FORMAT_VERSION,

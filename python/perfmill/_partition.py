@@ -100,7 +100,7 @@ class Dataset:
             host = recording.hostname
             part = f"samples/host={quote(host, safe='') if host else NO_HOST}/{name}"
             with self._publishing(part) as file:
-                summary, facts = write_parquet(recording.samples(self.columns), file, location.name)
+                summary, facts = write_parquet(recording.samples(self.columns)._start(), file, location.name)
                 self._withdraw(f"recordings/{name}", *old_parts)
 
         times = facts["sample_times"] or {}

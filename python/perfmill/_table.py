@@ -2,65 +2,20 @@
 
 from __future__ import annotations
 
-import json
 import os
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from perfmill import _core
 from perfmill._findings import TableSummary, summary_of, warn, warnings_of_pass
 from perfmill._options import StrPath
+from perfmill._pass import Pass, metadata_of
 
 if TYPE_CHECKING:
     import pandas as pd
     import pyarrow as pa
-
-
-class Schema:
-    """Hands a schema's capsule to pyarrow."""
-
-    def __init__(self, capsule: object) -> None:
-        self._capsule = capsule
-
-    def __arrow_c_schema__(self) -> object:
-        return self._capsule
-
-
-class Pass:
-    """One reading by pyarrow. It raises the very exception that ended it, and leaves warnings to its caller."""
-
-    def __init__(self, stream: _core.Stream) -> None:
-        import pyarrow as pa
-
-        self._stream = stream
-        self._reader = pa.RecordBatchReader.from_stream(self)
-        self.schema = self._reader.schema
-
-    def __arrow_c_stream__(self, requested_schema: object = None) -> object:
-        return self._stream.capsule()
-
-    def __iter__(self) -> Iterator[pa.RecordBatch]:
-        try:
-            yield from self._reader
-        except Exception as error:
-            failure = error
-        else:
-            return
-        self._stream.raise_failure()
-        raise failure
-
-    def read_all(self) -> pa.Table:
-        import pyarrow as pa
-
-        return pa.Table.from_batches(list(self), self.schema)
-
-    @property
-    def summary(self) -> TableSummary:
-        raw = self._stream.summary()
-        assert raw is not None, "the pass has not ended"
-        return summary_of(raw)
 
 
 class Table:
@@ -115,28 +70,21 @@ class Table:
         from perfmill._parquet import replacing, write_parquet
 
         # The path of a directory's `data` opens the files beside it too.
-        parts = [Path(name).stat() for name in self._metadata().get("files", []) if Path(name).is_file()]
+        parts = [Path(name).stat() for name in metadata_of(self._handle).get("files", []) if Path(name).is_file()]
         with replacing(Path(path), [*self._inputs, *parts]) as file:
-            summary, _ = write_parquet(self, file)
+            summary, _ = write_parquet(self._start(), file)
             self._finish(summary)
         return summary
 
     def __repr__(self) -> str:
         return f"<perfmill.Table {self._options.get('event', self._options['table'])} of {self._name!r}>"
 
-    @property
-    def _is_of_samples(self) -> bool:
-        return self._options["table"] in ("samples", "tracepoint")
-
     def _start(self) -> Pass:
-        return Pass(_core.stream(self._handle, self._options, None))
+        return Pass(self._handle, self._options)
 
     def _finish(self, summary: TableSummary) -> None:
         self._summary = summary
         warn(warnings_of_pass(self._name, summary))
-
-    def _metadata(self) -> dict[str, Any]:
-        return dict(json.loads(self._handle.info()))
 
 
 def _warn_of_findings(name: str, raw: _core._Summary) -> None:

@@ -16,7 +16,7 @@ from perfmill._frames import frame_of
 from perfmill._locations import Location, find_recordings
 from perfmill._options import StrPath, SymbolOptions, listed, plain_symbols, require_readable, with_absolute_paths
 from perfmill._parquet import with_constant
-from perfmill._table import Schema
+from perfmill._pass import Schema
 
 __all__ = ["read_samples"]
 

@@ -21,7 +21,7 @@ from perfmill._errors import Error, InvalidArgumentError
 from perfmill._locations import Location, find_recordings
 from perfmill._options import StrPath, SymbolOptions, listed, with_absolute_paths
 from perfmill._partition import Dataset, Outcome, settle_columns
-from perfmill._table import Schema
+from perfmill._pass import Schema
 
 __all__ = ["DatasetSummary", "local_cluster", "write_dataset"]
 
