@@ -1,5 +1,7 @@
 #pragma once
 
+#include <array>
+#include <charconv>
 #include <cstdint>
 #include <string>
 
@@ -23,6 +25,12 @@ inline std::string to_hex(Bytes bytes) {
   std::string digits;
   append_hex_digits(digits, bytes);
   return digits;
+}
+
+/// `0x` and lower-case digits.
+inline std::string hex_number(std::uint64_t value) {
+  std::array<char, 16> digits{};
+  return "0x" + std::string(digits.data(), std::to_chars(digits.begin(), digits.end(), value, 16).ptr);
 }
 
 }  // namespace perfmill::base

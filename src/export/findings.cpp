@@ -1,4 +1,6 @@
+#include "base/counted.hpp"
 #include "base/escape.hpp"
+#include "export/fields/field_writers.hpp"
 #include "export/fields/json_sink.hpp"
 #include "perfmill/doctor.hpp"
 
@@ -9,22 +11,16 @@ std::string as_json(std::span<const Finding> findings) {
   std::string out;
   exporting::JsonSink sink(out, exporting::JsonSink::Style::indented);
   sink.begin_object("");
-  sink.begin_list("findings");
-  for (const Finding& finding : findings) {
-    sink.begin_object("");
+  put_objects(sink, "findings", findings, [&](const Finding& finding) {
     sink.text("kind", name_of(finding.kind));
-    finding.subject.empty() ? sink.unknown("subject") : sink.text("subject", finding.subject);
+    text_or_unknown(sink, "subject", finding.subject);
     sink.number("count", finding.count);
-    finding.total ? sink.number("total", *finding.total) : sink.unknown("total");
+    put_or_unknown(sink, "total", finding.total);
     sink.text("unit", finding.unit);
     sink.text("message", finding.message);
-    sink.begin_list("details");
-    for (const std::string& detail : finding.details) sink.text("", detail);
-    sink.end_list();
+    put_list(sink, "details", finding.details);
     sink.text("remedy", finding.remedy);
-    sink.end_object();
-  }
-  sink.end_list();
+  });
   sink.end_object();
   return out;
 }
@@ -43,7 +39,7 @@ std::string as_text(std::span<const Finding> findings) {
     out += '\n';
   }
   if (findings.empty()) return "No findings.\n";
-  return out + std::to_string(findings.size()) + (findings.size() == 1 ? " finding.\n" : " findings.\n");
+  return out + base::counted(findings.size(), "finding") + ".\n";
 }
 
 }  // namespace

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "export/fields/field_writers.hpp"
 #include "export/fields/json_sink.hpp"
 #include "export/text/text_table.hpp"
 
@@ -13,40 +14,27 @@ namespace {
 using exporting::FieldSink;
 using exporting::TextTable;
 
-void number_or_unknown(FieldSink& sink, std::string_view name, std::optional<std::uint64_t> value) {
-  value ? sink.number(name, *value) : sink.unknown(name);
-}
-
 void describe(FieldSink& sink, const EventStatistics& event, bool is_of_selection) {
-  sink.begin_object("");
   sink.text("name", event.name);
   sink.number("samples", event.samples);
   if (is_of_selection) sink.number("unselected", event.unselected);
-  number_or_unknown(sink, "lost", event.lost);
-  const std::optional<double> rate = event.drop_rate();
-  rate ? sink.real("drop_rate", *rate) : sink.unknown("drop_rate");
+  put_or_unknown(sink, "lost", event.lost);
+  put_or_unknown(sink, "drop_rate", event.drop_rate());
   sink.boolean("lost_includes_side_band", event.lost_includes_side_band);
   sink.number("filtered", event.filtered);
   sink.number("throttles", event.throttles);
   sink.number("throttled_ns", event.throttled_ns);
-  sink.end_object();
 }
 
 void describe(FieldSink& sink, const CpuLoss& cpu) {
-  sink.begin_object("");
-  number_or_unknown(sink, "cpu", cpu.cpu);
+  put_or_unknown(sink, "cpu", cpu.cpu);
   sink.number("lost", cpu.lost);
   sink.number("at_end", cpu.at_end);
-  sink.begin_list("spans");
-  for (const LossSpan& span : cpu.spans) {
-    sink.begin_object("");
-    number_or_unknown(sink, "begin", span.begin);
-    number_or_unknown(sink, "end", span.end);
+  put_objects(sink, "spans", cpu.spans, [&](const LossSpan& span) {
+    put_or_unknown(sink, "begin", span.begin);
+    put_or_unknown(sink, "end", span.end);
     sink.number("count", span.count);
-    sink.end_object();
-  }
-  sink.end_list();
-  sink.end_object();
+  });
 }
 
 void describe(FieldSink& sink, const Loss& loss) {
@@ -58,9 +46,7 @@ void describe(FieldSink& sink, const Loss& loss) {
   sink.number("filtered", loss.filtered);
   sink.boolean("exact", loss.is_exact);
   if (!loss.is_exact) sink.text("doubt", loss.doubt);
-  sink.begin_list("cpus");
-  for (const CpuLoss& cpu : loss.cpus) describe(sink, cpu);
-  sink.end_list();
+  put_objects(sink, "cpus", loss.cpus, [&](const CpuLoss& cpu) { describe(sink, cpu); });
   sink.begin_object("aux");
   sink.number("records", loss.aux.records);
   sink.number("truncated", loss.aux.truncated);
@@ -78,9 +64,8 @@ std::string as_json(const Statistics& statistics) {
   sink.begin_object("records");
   for (const auto& [type, count] : statistics.records) sink.number(to_string(type), count);
   sink.end_object();
-  sink.begin_list("events");
-  for (const EventStatistics& event : statistics.events) describe(sink, event, statistics.is_of_selection);
-  sink.end_list();
+  put_objects(sink, "events", statistics.events,
+              [&](const EventStatistics& event) { describe(sink, event, statistics.is_of_selection); });
   sink.number("unattributed_samples", statistics.unattributed_samples);
   describe(sink, statistics.loss);
   sink.end_object();

@@ -1,5 +1,3 @@
-#include <algorithm>
-
 #include "base/parse.hpp"
 #include "printfmt/parser.hpp"
 

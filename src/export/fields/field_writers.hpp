@@ -52,6 +52,16 @@ inline void put_hex(FieldSink& sink, std::string_view name, std::optional<std::u
   if (value) sink.hex(name, *value);
 }
 
+/// Unlike put(), it writes the field even if the value is empty.
+template <class T>
+void put_or_unknown(FieldSink& sink, std::string_view name, const std::optional<T>& value) {
+  value ? put(sink, name, *value) : sink.unknown(name);
+}
+
+inline void text_or_unknown(FieldSink& sink, std::string_view name, std::string_view text) {
+  text.empty() ? sink.unknown(name) : sink.text(name, text);
+}
+
 template <class Range>
 void put_list(FieldSink& sink, std::string_view name, const Range& values) {
   sink.begin_list(name);

@@ -1,6 +1,7 @@
 #include "export/flamegraph/description.hpp"
 
 #include <algorithm>
+#include <array>
 
 #include "export/fields/field_writers.hpp"
 #include "perfmill/flamegraph.hpp"
@@ -92,7 +93,7 @@ void write_tree(FieldSink& sink, const Tree& tree) {
     for (const Tree::Node& node : tree.nodes) sink.number("", node.*member);
     sink.end_list();
   }
-  tree.widest_pruned ? sink.real("widest_pruned", *tree.widest_pruned) : sink.unknown("widest_pruned");
+  put_or_unknown(sink, "widest_pruned", tree.widest_pruned);
 }
 
 }  // namespace
@@ -146,9 +147,7 @@ void describe_event(FieldSink& sink, const Profile::Event& event, std::span<cons
     cell.slice != kNone ? sink.number("slice", cell.slice) : sink.unknown("slice");
     sink.number("samples", cell.samples);
     sink.number("period", cell.period);
-    sink.begin_list("runs");
-    for (const std::size_t run : {cell.callers_first, cell.callees_first}) sink.number("", offset + run);
-    sink.end_list();
+    put_list(sink, "runs", std::array{offset + cell.callers_first, offset + cell.callees_first});
   });
   put_objects(sink, "totals", counts.totals, [&](const Counts::Totals& totals) {
     sink.number("lane", totals.lane);

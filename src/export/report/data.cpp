@@ -8,14 +8,6 @@ double share(std::uint64_t part, std::uint64_t whole) {
   return whole != 0 ? static_cast<double>(part) / static_cast<double>(whole) : std::numeric_limits<double>::quiet_NaN();
 }
 
-void text_or_unknown(FieldSink& sink, std::string_view name, std::string_view text) {
-  text.empty() ? sink.unknown(name) : sink.text(name, text);
-}
-
-void number_or_unknown(FieldSink& sink, std::string_view name, std::optional<std::uint64_t> value) {
-  value ? sink.number(name, *value) : sink.unknown(name);
-}
-
 void describe_label(FieldSink& sink, Keys keys, const ReportLabel& label, const std::string& prefix) {
   for (const ReportKey key : keys) {
     const std::string name = prefix + std::string(name_of(key));
@@ -24,13 +16,13 @@ void describe_label(FieldSink& sink, Keys keys, const ReportLabel& label, const 
         text_or_unknown(sink, name, label.comm);
         break;
       case ReportKey::pid:
-        label.pid ? sink.signed_number(name, *label.pid) : sink.unknown(name);
+        put_or_unknown(sink, name, label.pid);
         break;
       case ReportKey::tid:
-        label.tid ? sink.signed_number(name, *label.tid) : sink.unknown(name);
+        put_or_unknown(sink, name, label.tid);
         break;
       case ReportKey::cpu:
-        number_or_unknown(sink, name, label.cpu);
+        put_or_unknown(sink, name, label.cpu);
         break;
       case ReportKey::dso:
         text_or_unknown(sink, name, label.dso);

@@ -3,6 +3,7 @@
 #include <span>
 #include <string>
 
+#include "export/fields/field_writers.hpp"
 #include "export/fields/json_sink.hpp"
 #include "export/report/csv_sink.hpp"
 #include "perfmill/report.hpp"
@@ -20,8 +21,6 @@ std::span<const Row> first_rows(std::span<const Row> rows, std::size_t limit) {
   return limit != 0 && limit < rows.size() ? rows.first(limit) : rows;
 }
 
-void text_or_unknown(FieldSink& sink, std::string_view name, std::string_view text);
-void number_or_unknown(FieldSink& sink, std::string_view name, std::optional<std::uint64_t> value);
 void describe_label(FieldSink& sink, Keys keys, const ReportLabel& label, const std::string& prefix = "");
 /// As `NAME_share`, `NAME_period` and `NAME_samples`.
 void describe_cost(FieldSink& sink, const std::string& name, const std::optional<Cost>& cost, std::uint64_t whole);
@@ -60,24 +59,16 @@ void write_json(const Whole& report, std::size_t limit, const Output& output, De
   std::string out;
   JsonSink sink(out, JsonSink::Style::indented);
   sink.begin_object("");
-  sink.begin_list("events");
-  for (const auto& section : report.sections) {
+  put_objects(sink, "events", report.sections, [&](const auto& section) {
     const Fields fields(report.keys, section);
     const auto rows = first_rows(std::span(section.rows), limit);
-    sink.begin_object("");
     fields.describe_section(sink);
     sink.number("rows_left_out", section.rows.size() - rows.size());
-    sink.begin_list("rows");
-    for (const auto& row : rows) {
-      sink.begin_object("");
+    put_objects(sink, "rows", rows, [&](const auto& row) {
       fields.describe_row(sink, row);
-      sink.end_object();
       drain(out, output);
-    }
-    sink.end_list();
-    sink.end_object();
-  }
-  sink.end_list();
+    });
+  });
   describe_rest(sink);
   sink.end_object();
   output(out);

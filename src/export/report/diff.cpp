@@ -99,20 +99,14 @@ class DiffView {
 };
 
 void describe_pairing(FieldSink& sink, const Diff& diff) {
-  for (const auto& [name, texts] : {std::pair("only_before", &diff.only_before),
-                                    std::pair("only_after", &diff.only_after), std::pair("unnamed", &diff.unnamed)}) {
-    sink.begin_list(name);
-    for (const std::string& text : *texts) sink.text("", text);
-    sink.end_list();
-  }
-  sink.begin_list("renamed");
-  for (const auto& [before, after] : diff.renamed) {
-    sink.begin_object("");
+  put_list(sink, "only_before", diff.only_before);
+  put_list(sink, "only_after", diff.only_after);
+  put_list(sink, "unnamed", diff.unnamed);
+  put_objects(sink, "renamed", diff.renamed, [&](const auto& names) {
+    const auto& [before, after] = names;
     sink.text("before", before);
     sink.text("after", after);
-    sink.end_object();
-  }
-  sink.end_list();
+  });
 }
 
 }  // namespace

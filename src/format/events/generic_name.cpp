@@ -1,15 +1,10 @@
 #include <array>
-#include <charconv>
 
+#include "base/hex.hpp"
 #include "perfmill/attr.hpp"
 
 namespace perfmill {
 namespace {
-
-std::string hex(std::uint64_t value) {
-  std::array<char, 16> digits{};
-  return "0x" + std::string(digits.data(), std::to_chars(digits.begin(), digits.end(), value, 16).ptr);
-}
 
 /// Empty if the config names no cache event.
 std::string cache_name(CacheEvent event) {
@@ -23,7 +18,7 @@ std::string cache_name(CacheEvent event) {
 }
 
 std::string breakpoint_name(const Breakpoint& breakpoint) {
-  std::string name = "mem:" + hex(breakpoint.address) + ":";
+  std::string name = "mem:" + base::hex_number(breakpoint.address) + ":";
   if (breakpoint.operations.has(BreakpointOperation::read)) name += 'r';
   if (breakpoint.operations.has(BreakpointOperation::write)) name += 'w';
   if (breakpoint.operations.has(BreakpointOperation::execute)) name += 'x';
@@ -34,7 +29,7 @@ std::string base_name(const Attr& attr) {
   if (const auto hardware = attr.hardware()) return std::string(name_of(*hardware));
   if (const auto software = attr.software()) return std::string(name_of(*software));
   if (const auto cache = attr.cache()) return cache_name(*cache);
-  if (const auto raw = attr.raw()) return "raw " + hex(*raw);
+  if (const auto raw = attr.raw()) return "raw " + base::hex_number(*raw);
   if (const auto breakpoint = attr.breakpoint()) return breakpoint_name(*breakpoint);
   return {};
 }
@@ -60,7 +55,7 @@ std::string Attr::generic_name() const {
   if (const auto id = tracepoint_id()) return "tracepoint:" + std::to_string(*id);
   const std::string name = base_name(*this);
   if (!name.empty()) return name + modifiers(*this);
-  return "unknown event PMU=" + std::to_string(static_cast<std::uint32_t>(type())) + " config=" + hex(config());
+  return "unknown event PMU=" + std::to_string(static_cast<std::uint32_t>(type())) + " config=" + base::hex_number(config());
 }
 
 }  // namespace perfmill

@@ -1,7 +1,6 @@
 #include "format/framing/file_header.hpp"
 
 #include <algorithm>
-#include <array>
 
 #include "format/cursor.hpp"
 #include "format/limits.hpp"

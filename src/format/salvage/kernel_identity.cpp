@@ -2,9 +2,6 @@
 
 #include <sys/utsname.h>
 
-#include <algorithm>
-#include <array>
-#include <charconv>
 #include <fstream>
 #include <sstream>
 
@@ -31,10 +28,7 @@ void set_build_id(KernelIdentity& identity, Bytes id) {
 
 /// Ignores address 0, which is what the kernel shows to unprivileged users.
 void set_address(KernelIdentity& identity, std::string_view symbol, std::uint64_t address) {
-  std::array<char, 16> digits{};
-  char* const end = std::to_chars(digits.data(), digits.data() + digits.size(), address, 16).ptr;
-  if (address == 0 || symbol.empty()) return;
-  identity["address of " + std::string(symbol)] = "0x" + std::string(digits.data(), end);
+  if (address != 0 && !symbol.empty()) identity["address of " + std::string(symbol)] = base::hex_number(address);
 }
 
 void add_kernel_mapping(KernelIdentity& identity, Input& input) {

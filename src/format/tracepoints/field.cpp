@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cstdint>
-#include <initializer_list>
 #include <optional>
 
 #include "base/parse.hpp"
@@ -14,10 +13,6 @@ namespace {
 using Kind = TracepointField::Kind;
 using Location = TracepointField::Location;
 constexpr auto kNowhere = std::string_view::npos;
-
-bool is_one_of(std::string_view word, std::initializer_list<std::string_view> words) {
-  return std::find(words.begin(), words.end(), word) != words.end();
-}
 
 bool is_integer_size(std::uint64_t size) { return size == 1 || size == 2 || size == 4 || size == 8; }
 
@@ -41,20 +36,20 @@ std::optional<CType> sized_typedef(std::string_view word) {
     if (!word.starts_with(prefix)) continue;
     const unsigned bits = base::to_number<unsigned>(word.substr(prefix.size())).value_or(0);
     if (bits % 8 != 0 || !is_integer_size(bits / 8)) continue;
-    return CType{.size = bits / 8, .is_signed = is_one_of(prefix, {"s", "int"})};
+    return CType{.size = bits / 8, .is_signed = base::is_one_of(prefix, {"s", "int"})};
   }
   return std::nullopt;
 }
 
 CType named_type(std::string_view word, unsigned long_size) {
   if (word == "char") return {.size = 1, .is_signed = true, .is_character = true};
-  if (is_one_of(word, {"bool", "_Bool", "u_char"})) return {.size = 1};
+  if (base::is_one_of(word, {"bool", "_Bool", "u_char"})) return {.size = 1};
   if (word == "short") return {.size = 2, .is_signed = true};
-  if (is_one_of(word, {"int", "pid_t"})) return {.size = 4, .is_signed = true};
-  if (is_one_of(word, {"uint", "uid_t", "gid_t", "dev_t", "gfp_t"})) return {.size = 4};
-  if (is_one_of(word, {"long", "ssize_t"})) return {.size = long_size, .is_signed = true};
-  if (is_one_of(word, {"ulong", "size_t", "uintptr_t", "cpumask_t"})) return {.size = long_size};
-  if (is_one_of(word, {"loff_t", "ktime_t"})) return {.size = 8, .is_signed = true};
+  if (base::is_one_of(word, {"int", "pid_t"})) return {.size = 4, .is_signed = true};
+  if (base::is_one_of(word, {"uint", "uid_t", "gid_t", "dev_t", "gfp_t"})) return {.size = 4};
+  if (base::is_one_of(word, {"long", "ssize_t"})) return {.size = long_size, .is_signed = true};
+  if (base::is_one_of(word, {"ulong", "size_t", "uintptr_t", "cpumask_t"})) return {.size = long_size};
+  if (base::is_one_of(word, {"loff_t", "ktime_t"})) return {.size = 8, .is_signed = true};
   return sized_typedef(word).value_or(CType{});
 }
 
@@ -66,9 +61,9 @@ CType parse_c_type(std::string_view spelling, unsigned long_size) {
   for (std::string_view rest = spelling; !rest.empty();) {
     const std::string_view word = base::take_until(rest, ' ');
     if (word == "long") ++longs;
-    if (is_one_of(word, {"signed", "unsigned"})) {
+    if (base::is_one_of(word, {"signed", "unsigned"})) {
       sign = word;
-    } else if (!is_one_of(word, {"", "const", "volatile", "int"})) {
+    } else if (!base::is_one_of(word, {"", "const", "volatile", "int"})) {
       name = word;
     }
   }

@@ -1,7 +1,5 @@
 #include "format/writer/edits.hpp"
 
-#include <algorithm>
-
 #include "format/writer/byte_builder.hpp"
 
 namespace perfmill::format {

@@ -4,7 +4,6 @@
 #include <elfutils/libdwelf.h>
 #include <zlib.h>
 
-#include <algorithm>
 #include <cstdlib>
 
 #include "base/hex.hpp"
