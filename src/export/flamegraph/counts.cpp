@@ -117,7 +117,8 @@ void write_totals(Counts& counts, const EventSide& event_side, std::size_t funct
       for (const Index site : side.profile.sites_of(stack)) {
         for (const FrameId frame : side.frames.of(site)) runs.add(function_of(frame), *entry);
       }
-      if (const FrameId frame = side.frames.missing_callers(stack); frame != kNone) runs.add(function_of(frame), *entry);
+      if (const FrameId frame = side.frames.missing_callers(stack); frame != kNone)
+        runs.add(function_of(frame), *entry);
     }
     counts.totals.push_back({lane, runs.finish()});
   });
@@ -125,7 +126,8 @@ void write_totals(Counts& counts, const EventSide& event_side, std::size_t funct
 
 }  // namespace
 
-Counts count(std::span<EventSide> event_sides, const Tree& callers_first, const Tree& callees_first, std::size_t functions) {
+Counts count(std::span<EventSide> event_sides, const Tree& callers_first, const Tree& callees_first,
+             std::size_t functions) {
   Counts counts;
   for (EventSide& event_side : event_sides) {
     for (const Profile::Entry* const entry : event_side.entries) {

@@ -30,6 +30,7 @@ struct Counts {
 };
 
 /// Slices are made longer until the rows are few enough for a browser. It reorders the entries.
-Counts count(std::span<EventSide> event_sides, const Tree& callers_first, const Tree& callees_first, std::size_t functions);
+Counts count(std::span<EventSide> event_sides, const Tree& callers_first, const Tree& callees_first,
+             std::size_t functions);
 
 }  // namespace perfmill::exporting::flame

@@ -32,7 +32,9 @@ struct Candidate {
 class Grower {
  public:
   Grower(std::span<const EventSide> event_sides, Direction direction, std::size_t functions)
-      : event_sides_(event_sides), is_inverted_(direction == Direction::callees_first), group_of_frame_(2 * functions, kNone) {
+      : event_sides_(event_sides),
+        is_inverted_(direction == Direction::callees_first),
+        group_of_frame_(2 * functions, kNone) {
     for (Index side_index = 0; side_index < event_sides.size(); ++side_index) add_walkers(side_index);
   }
 
@@ -153,7 +155,8 @@ class Grower {
   }
 
   void end_at(Index node, const Candidate& group) {
-    for (std::size_t at = group.begin; at < group.end; ++at) tree_.ends[walkers_[at].side_index][walkers_[at].stack] = node;
+    for (std::size_t at = group.begin; at < group.end; ++at)
+      tree_.ends[walkers_[at].side_index][walkers_[at].stack] = node;
   }
 
   std::span<const EventSide> event_sides_;
@@ -169,7 +172,8 @@ class Grower {
 
 }  // namespace
 
-Tree grow_tree(std::span<const EventSide> event_sides, Direction direction, std::size_t functions, std::size_t most_frames) {
+Tree grow_tree(std::span<const EventSide> event_sides, Direction direction, std::size_t functions,
+               std::size_t most_frames) {
   return Grower(event_sides, direction, functions).grow(most_frames);
 }
 

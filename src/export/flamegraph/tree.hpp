@@ -21,6 +21,7 @@ struct Tree {
 
 /// Keeps the `most_frames` widest frames, and callees first also all of the first level. The whole tree, which can
 /// have many millions of nodes, is never built. All sides are pruned alike, so that they can be compared.
-Tree grow_tree(std::span<const EventSide> event_sides, Direction direction, std::size_t functions, std::size_t most_frames);
+Tree grow_tree(std::span<const EventSide> event_sides, Direction direction, std::size_t functions,
+               std::size_t most_frames);
 
 }  // namespace perfmill::exporting::flame

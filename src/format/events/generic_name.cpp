@@ -55,7 +55,8 @@ std::string Attr::generic_name() const {
   if (const auto id = tracepoint_id()) return "tracepoint:" + std::to_string(*id);
   const std::string name = base_name(*this);
   if (!name.empty()) return name + modifiers(*this);
-  return "unknown event PMU=" + std::to_string(static_cast<std::uint32_t>(type())) + " config=" + base::hex_number(config());
+  return "unknown event PMU=" + std::to_string(static_cast<std::uint32_t>(type())) +
+         " config=" + base::hex_number(config());
 }
 
 }  // namespace perfmill
