@@ -17,7 +17,6 @@ class Attribution {
   /// Adds the next event, or replaces a known event's layout with one that has the id at the same offset.
   void set_layout(std::size_t event, const Layout& layout);
   const Layout& layout(std::size_t event) const { return *layouts_[event]; }
-  std::size_t event_count() const { return layouts_.size(); }
   IdMap& ids() { return ids_; }
   const IdMap& ids() const { return ids_; }
 
