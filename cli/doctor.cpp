@@ -8,6 +8,7 @@
 #include "selection_options.hpp"
 #include "session.hpp"
 #include "symbol_options.hpp"
+#include "warnings.hpp"
 #include "words.hpp"
 
 namespace perfmill::cli {

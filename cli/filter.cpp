@@ -5,6 +5,7 @@
 #include "output_option.hpp"
 #include "selection_options.hpp"
 #include "session.hpp"
+#include "warnings.hpp"
 
 namespace perfmill::cli {
 namespace {

@@ -4,7 +4,7 @@
 
 #include "console.hpp"
 #include "selection_options.hpp"
-#include "session.hpp"
+#include "warnings.hpp"
 #include "words.hpp"
 
 namespace perfmill::cli {
@@ -58,24 +58,12 @@ ReportStyle ReportFlags::style() const {
 }
 
 void warn_of_doubts(const Profile& profile, const ProfileOptions& options) {
-  const Statistics& statistics = profile.statistics;
-  warn_of_symbols(profile.symbols);
+  warn_of_pass(profile);
   if (options.off_cpu && (profile.events.empty() || !profile.events.back().is_off_cpu)) {
     warn("no wait was measured; record with --switch-events, and with -e context-switches -c 1 -g for their stacks");
   } else if (profile.unmeasured_waits != 0) {
     warn("left out " + counted(profile.unmeasured_waits, "wait") + " whose end the recording does not show");
   }
-  if (std::ranges::find(statistics.records, RecordType::auxtrace, &RecordCount::type) != statistics.records.end()) {
-    warn("the recording has a hardware trace, which is not decoded");
-  }
-  for (const EventStatistics& event : statistics.events) {
-    if (event.throttles == 0) continue;
-    warn("the kernel throttled " + event.name + " " + counted(event.throttles, "time") +
-         ", and took no samples meanwhile");
-  }
-  warn_of_unattributed_samples(statistics.unattributed_samples);
-  warn_of_late_records(profile.late_records);
-  warn_of_loss(statistics.loss);
 }
 
 }  // namespace perfmill::cli

@@ -9,6 +9,7 @@
 #include "selection_options.hpp"
 #include "session.hpp"
 #include "symbol_options.hpp"
+#include "warnings.hpp"
 
 namespace perfmill::cli {
 namespace {
@@ -42,10 +43,6 @@ void refuse_the_rest(Options& options) {
   options.refuse("--addr2line --unwind-style", "perfmill reads DWARF itself");
   options.refuse("-L,--Latency -v,--verbose --addr-range --demangle-kernel --show-kernel-path --stitch-lbr --stop-bt",
                  "there is no counterpart");
-}
-
-bool has_records(const Statistics& statistics, RecordType type) {
-  return std::ranges::find(statistics.records, type, &RecordCount::type) != statistics.records.end();
 }
 
 void warn_of_formats(const std::vector<std::string>& formats) {
@@ -105,18 +102,9 @@ class Script : public Command {
 
  private:
   void tell(const ScriptSummary& summary) const {
-    warn_of_symbols(summary.symbols);
     warn_of_formats(summary.unprintable_formats);
-    if (!ignores_traces_ && has_records(summary.statistics, RecordType::auxtrace)) {
-      warn("the recording has a hardware trace, which is not decoded");
-    }
-    if (has_records(summary.statistics, RecordType::stat)) {
-      warn("the counts of `perf stat record` are no samples; `perfmill dump` shows them");
-    }
     if (summary.guest_samples != 0) warn("left out " + counted(summary.guest_samples, "sample") + " of guests");
-    warn_of_unattributed_samples(summary.statistics.unattributed_samples);
-    warn_of_late_records(summary.late_records);
-    warn_of_loss(summary.statistics.loss);
+    warn_of_pass(summary, !ignores_traces_);
   }
 
   ScriptOptions script_;

@@ -104,18 +104,4 @@ std::string temp_directory() {
   return directory.empty() ? OpenOptions().temp_directory : directory;
 }
 
-void warn_of_loss(const Loss& loss) {
-  if (loss.total == 0) return;
-  warn("the recording says that it lost " + counted(loss.total, "record") +
-       " while it was made; `perfmill stats` tells whose, and when");
-}
-
-void warn_of_unattributed_samples(std::uint64_t count) {
-  if (count != 0) warn("the event of " + counted(count, "sample") + " cannot be told");
-}
-
-void warn_of_late_records(std::uint64_t count) {
-  if (count != 0) warn(counted(count, "record") + " came too late to be put in order");
-}
-
 }  // namespace perfmill::cli

@@ -7,7 +7,6 @@
 #include "options.hpp"
 #include "perfmill/output.hpp"
 #include "perfmill/recording.hpp"
-#include "perfmill/statistics.hpp"
 
 namespace perfmill::cli {
 
@@ -62,10 +61,5 @@ class FormatOption {
 
 /// $TMPDIR, or else the library's default.
 std::string temp_directory();
-
-// These say nothing if there is nothing to say.
-void warn_of_loss(const Loss& loss);
-void warn_of_unattributed_samples(std::uint64_t count);
-void warn_of_late_records(std::uint64_t count);
 
 }  // namespace perfmill::cli

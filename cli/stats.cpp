@@ -4,6 +4,7 @@
 #include "console.hpp"
 #include "selection_options.hpp"
 #include "session.hpp"
+#include "warnings.hpp"
 
 namespace perfmill::cli {
 namespace {

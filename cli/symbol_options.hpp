@@ -22,7 +22,4 @@ class SymbolFlags {
   SymbolOptions options_;
 };
 
-/// Tells of the binaries that were missing or wrong, and of stacks that ended early; nothing if there were none.
-void warn_of_symbols(const SymbolSummary& summary);
-
 }  // namespace perfmill::cli

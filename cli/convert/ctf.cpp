@@ -1,6 +1,7 @@
 #include "perfmill/ctf.hpp"
 
 #include "../console.hpp"
+#include "../warnings.hpp"
 #include "conversion.hpp"
 
 namespace perfmill::cli {
@@ -32,9 +33,7 @@ class Ctf : public Conversion {
     const std::string others =
         summary.other_records != 0 ? " and " + counted(summary.other_records, "other record") : "";
     note("wrote " + counted(summary.samples, "sample") + others + " to " + target);
-    warn_of_symbols(summary.symbols);
-    warn_of_unattributed_samples(summary.statistics.unattributed_samples);
-    warn_of_loss(summary.statistics.loss);
+    warn_of_pass(summary, !raw_);
   }
 
  private:

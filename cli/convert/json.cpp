@@ -1,6 +1,7 @@
 #include "perfmill/json.hpp"
 
 #include "../console.hpp"
+#include "../warnings.hpp"
 #include "conversion.hpp"
 #include "perfmill/output_file.hpp"
 
@@ -18,10 +19,7 @@ class Json : public Conversion {
     const JsonSummary summary = write_json(session.recording(), options, file.output());
     file.finish();
     note("wrote " + counted(summary.samples, "sample") + " to " + (target == "-" ? "standard output" : target));
-    warn_of_symbols(summary.symbols);
-    warn_of_unattributed_samples(summary.statistics.unattributed_samples);
-    warn_of_late_records(summary.late_records);
-    warn_of_loss(summary.statistics.loss);
+    warn_of_pass(summary);
   }
 };
 

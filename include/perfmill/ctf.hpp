@@ -38,7 +38,8 @@ struct CtfSummary {
   std::uint64_t bytes = 0;          ///< Of all the files.
   /// Of the whole recording, with samples counted as ReadOptions::expand_samples gives them.
   Statistics statistics;
-  SymbolSummary symbols;  ///< Empty without CtfOptions::symbols.
+  SymbolSummary symbols;           ///< Empty without CtfOptions::symbols.
+  std::uint64_t late_records = 0;  ///< See Reader::late_records().
 };
 
 /// Writes a CTF 1.8 trace, in one pass. The directory gets the whole trace, or stays as it was if this throws: Error

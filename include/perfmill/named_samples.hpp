@@ -8,28 +8,40 @@
 
 #include "perfmill/recording.hpp"
 #include "perfmill/sample.hpp"
+#include "perfmill/statistics.hpp"
 #include "perfmill/symbols.hpp"
 
 namespace perfmill {
 
-/// A sample that knows its thread, and finds names when it is asked. It, and all that it gives, lives until the loop
-/// over its NamedSamples moves on.
+/// A sample that knows its thread, and finds names when it is asked. It, its stacks and its locations live until
+/// the next sample is asked for names.
 class NamedSample : public Sample {
  public:
   /// As it was at the time of the sample.
   const ThreadState& thread() const { return *thread_; }
-  /// These three are StackResolver's.
-  Stack stack() const { return resolver_->stack(*this, *thread_); }
-  const Location& leaf() const { return resolver_->leaf(*this, *thread_); }
-  const Location& locate(std::uint64_t address) const { return resolver_->locate(record(), *thread_, address); }
+  /// The sample's own address, its stack, and any other address in it such as a branch's. Sites and their numbers
+  /// last as long as the pass. Without a mode, an address is the kernel's if the kernel has a mapping there.
+  SiteAddress site() const;
+  SiteStack sites() const;
+  SiteAddress site_at(std::uint64_t address, std::optional<CpuMode> cpu_mode = std::nullopt) const;
+  /// Equal for samples that agree in site() and sites(), whatever their process.
+  StackId stack_id() const;
+
+  /// The same with the process's own mappings, as StackResolver gives them.
+  const Location& leaf() const;
+  Stack stack() const;
+  const Location& locate(std::uint64_t address) const;
 
  private:
-  friend class NamedSamples;
-  NamedSample(const Record& record, const ThreadState& thread, StackResolver& resolver)
-      : Sample(record), thread_(&thread), resolver_(&resolver) {}
+  friend class SampleBatch;
+  friend class StackResolver;
+  friend class detail::SiteResolver;
+  NamedSample(const Record& record, const ThreadState& thread, detail::SiteResolver* resolver, std::uint64_t number)
+      : Sample(record), thread_(&thread), resolver_(resolver), number_(number) {}
 
   const ThreadState* thread_;
-  StackResolver* resolver_;
+  detail::SiteResolver* resolver_;
+  std::uint64_t number_;  ///< Its identity in the pass. One stored record can become many samples.
 };
 
 struct NamingOptions {
@@ -37,8 +49,16 @@ struct NamingOptions {
   SymbolOptions symbols{};
 };
 
-/// One pass over a recording's samples, as perf counts them and in time order, for range-for. It joins a Reader, a
-/// ProcessTracker and a StackResolver on one thread; process_batches() is for more.
+/// All that a pass has to tell beside its samples.
+struct PassSummary {
+  std::uint64_t late_records = 0;  ///< See Reader::late_records().
+  Statistics statistics;           ///< With the loss. Samples are counted as perf counts them.
+  SymbolSummary symbols;
+  std::vector<Damage> damage;
+};
+
+/// One pass over a recording's samples, as perf counts them and in time order, for range-for. It uses one thread;
+/// process_samples() uses several.
 class NamedSamples {
  public:
   class Iterator;
@@ -54,6 +74,12 @@ class NamedSamples {
   Iterator begin();
   std::default_sentinel_t end() const { return {}; }
 
+  /// By the numbers that its samples have given.
+  const Site& site(SiteId id) const;
+  std::vector<SiteId> sites_of(StackId id) const;
+
+  /// Of the samples so far.
+  PassSummary summary() const;
   /// Tells which binaries could not be named so far.
   const Symbolizer& symbolizer() const;
   /// See Reader::late_records().

@@ -40,6 +40,7 @@
 #include "perfmill/repair.hpp"
 #include "perfmill/report.hpp"
 #include "perfmill/sample.hpp"
+#include "perfmill/sample_pass.hpp"
 #include "perfmill/script.hpp"
 #include "perfmill/selection.hpp"
 #include "perfmill/simpleperf_metadata.hpp"

@@ -19,6 +19,8 @@ namespace perfmill {
 
 struct Borrowing;
 struct Metadata;
+class NamedSamples;
+struct NamingOptions;
 
 namespace detail {
 struct RecordingState;
@@ -62,6 +64,10 @@ class Recording {
   Reader records(const ReadOptions& options = {}) const;
   /// A template, so that `{}` means the default options and not the first Order.
   Reader records(std::same_as<Order> auto order) const { return records(ReadOptions{.order = order}); }
+
+  /// Starts a pass over the samples as `report` counts them. These two need named_samples.hpp and the whole library.
+  NamedSamples samples() const;
+  NamedSamples samples(const NamingOptions& options) const;
 
   /// What has been found unreadable so far; all of it once a pass has reached the end. Reading ends its life.
   std::span<const Damage> damage() const;

@@ -11,6 +11,10 @@
 
 namespace perfmill {
 
+namespace detail {
+class RecordTally;
+}
+
 /// A time in which the kernel did not sample an event. The CPU and thread are those at the stop, where they are known.
 struct ThrottleSpan {
   std::uint64_t begin = 0;
@@ -112,8 +116,7 @@ class StatisticsCollector {
   Statistics result() const;
 
  private:
-  class Tally;
-  std::unique_ptr<Tally> tally_;
+  std::unique_ptr<detail::RecordTally> tally_;
 };
 
 /// Makes a pass of its own.

@@ -14,6 +14,10 @@
 
 namespace perfmill {
 
+namespace detail {
+class SiteResolver;
+}
+
 /// Where to look for names, and how much to tell. An empty path is not used.
 struct SymbolOptions {
   /// The recording machine's root, or a copy of it. With one, this machine's own files and kernel are not used.
@@ -36,15 +40,41 @@ struct SymbolOptions {
   std::size_t max_stack = 127;
 };
 
+/// The numbers that a pass gives. Each kind counts up from 0, so that it can index an array.
+using SiteId = std::uint32_t;
+using FunctionId = std::uint32_t;
+using StackId = std::uint32_t;
+
 /// A function that was running. What cannot be told is empty or 0.
 struct Frame {
   std::string_view function;
   std::string_view file;
   std::uint32_t line = 0;
-  bool is_inlined = false;  ///< Into the next frame of its Location.
+  bool is_inlined = false;  ///< Into the next frame of its Site or Location.
 };
 
-/// An address with its names.
+/// A place in a binary, whatever process ran it, with its names.
+struct Site {
+  SiteId id = 0;
+  FunctionId function_id = 0;            ///< That of `symbol`. A binary's unnamed code is one function.
+  std::shared_ptr<const Binary> binary;  ///< Null if nothing is known to be mapped at the address.
+  std::uint64_t offset = 0;              ///< In the binary's file; the address itself where there is no file.
+  CpuMode cpu_mode{};
+  bool has_dwarf = false;  ///< This member and those below are as in Location.
+  std::optional<std::uint64_t> linked_address;
+  std::string_view symbol;
+  std::uint64_t symbol_offset = 0;
+  std::vector<Frame> frames;
+};
+
+/// An address in a running program, and the site that it shows.
+struct SiteAddress {
+  std::uint64_t address = 0;
+  const Site* site = nullptr;
+  SiteId id = 0;  ///< The site's, so that a lookup by number need not touch the site.
+};
+
+/// An address in one process, with its mapping and names.
 struct Location {
   std::uint64_t address = 0;  ///< In the running program. For a caller, that of the return.
   CpuMode cpu_mode{};
@@ -87,6 +117,21 @@ enum class BinaryStatus : std::uint8_t {
 
 std::string_view name_of(StackEnd);
 std::string_view name_of(BinaryStatus);
+
+namespace detail {
+/// See Profile::Stack.
+struct StoredStack {
+  std::uint64_t first = 0;
+  std::uint32_t size = 0;
+  SiteId own_site = ~SiteId{0};
+  StackEnd end{};
+};
+}  // namespace detail
+
+struct SiteStack {
+  std::span<const SiteAddress> addresses;  ///< Innermost first.
+  StackEnd end{};
+};
 
 /// A view into the StackResolver that gave it.
 struct Stack {
@@ -140,7 +185,7 @@ class Symbolizer {
   BinaryFinding find(const Binary& binary) const;
 
  private:
-  friend class StackResolver;
+  friend class detail::SiteResolver;
   struct Shared;
   std::shared_ptr<Shared> shared_;
 };

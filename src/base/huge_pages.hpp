@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <vector>
 
@@ -15,6 +16,15 @@ std::vector<Item> large_table(std::size_t capacity) {
   items.reserve(capacity);
   prefer_huge_pages(items.data(), capacity * sizeof(Item));
   return items;
+}
+
+/// A table grows fourfold, as room that is never touched costs no memory, and each copy costs page faults.
+template <class Item>
+std::vector<Item>& make_room(std::vector<Item>& items, std::size_t more) {
+  if (items.capacity() - items.size() >= more) return items;
+  std::vector<Item> larger = large_table<Item>(std::max(4 * items.capacity(), items.size() + more));
+  larger.assign(items.begin(), items.end());
+  return items = std::move(larger);
 }
 
 }  // namespace perfmill::base

@@ -5,11 +5,18 @@
 #include <vector>
 
 #include "base/huge_pages.hpp"
+#include "perfmill/error.hpp"
 
 namespace perfmill::base {
 
 using Index = std::uint32_t;
 inline constexpr Index kNone = ~Index{0};
+
+/// The index that the next row will have.
+Index next_index(const auto& rows) {
+  if (rows.size() >= kNone) throw Error(ErrorCode::limit, "a table would have more than 2^32 rows");
+  return static_cast<Index>(rows.size());
+}
 
 constexpr std::uint64_t mix(std::uint64_t hash, std::uint64_t value) {
   hash = (hash ^ value) * 0x9e3779b97f4a7c15;
@@ -33,7 +40,12 @@ class IndexTable {
     return probe(hash, [](Index /*row*/) { return true; }).row;
   }
 
-  /// The row with this hash that `matches` accepts. If there is none, `fresh` becomes that row.
+  /// The row with this hash that `matches` accepts, or kNone.
+  template <class Matches>
+  Index find(std::uint32_t hash, Matches matches) {
+    return probe(hash, matches).row;
+  }
+  /// The same, but if there is none, `fresh` becomes that row.
   template <class Matches>
   Index find_or_add(std::uint32_t hash, Index fresh, Matches matches) {
     if (3 * size_ >= 2 * slots_.size()) grow();

@@ -9,11 +9,12 @@
 #include "export/fields/record_fields.hpp"
 #include "export/fields/text_sink.hpp"
 #include "export/text/worker.hpp"
+#include "perfmill/parallel.hpp"
 
 namespace perfmill {
 namespace {
 
-class DumpWorker final : public exporting::TextWorker {
+class DumpWorker final : public exporting::TextWorker<BatchWorker, Batch> {
  public:
   DumpWorker(TextFormat format, exporting::TextOutlet& outlet, DumpSummary& summary)
       : TextWorker(outlet), format_(format), summary_(summary) {}

@@ -1,46 +1,72 @@
 #include "perfmill/named_samples.hpp"
 
+#include "samples/sample_pass.hpp"
+
+#include <utility>
+
 namespace perfmill {
 
-struct NamedSamples::Pass {
-  Pass(const Recording& recording, const NamingOptions& options)
-      : symbolizer(recording, options.symbols),
-        resolver(symbolizer),
-        tracker(recording),
-        reader(recording.records({.expand_samples = true, .selection = options.selection})) {}
+SiteAddress NamedSample::site() const { return resolver_->numbering().leaf(*this); }
+SiteStack NamedSample::sites() const { return resolver_->numbering().stack(*this); }
 
-  Symbolizer symbolizer;
-  StackResolver resolver;
-  ProcessTracker tracker;
-  Reader reader;
+SiteAddress NamedSample::site_at(std::uint64_t address, std::optional<CpuMode> cpu_mode) const {
+  return resolver_->numbering().locate(record(), *thread_, address, cpu_mode);
+}
 
-  Batch batch;
-  ThreadStates threads;
-  std::size_t taken = 0;
+StackId NamedSample::stack_id() const {
+  const SiteStack stack = sites();
+  std::vector<SiteId> ids;
+  const auto key = samples::StackKey::of(stack, detail::own_site(*this, stack).id, ids);
+  return resolver_->table().number_stack(key, ids.data());
+}
+
+const Location& NamedSample::leaf() const { return resolver_->locations.of(number_, resolver_->leaf(*this), *thread_); }
+Stack NamedSample::stack() const { return resolver_->locations.of(number_, resolver_->stack(*this), *thread_); }
+
+const Location& NamedSample::locate(std::uint64_t address) const {
+  return resolver_->locations.of(number_, resolver_->locate(record(), *thread_, address, std::nullopt), *thread_);
+}
+
+struct NamedSamples::Pass : detail::SamplePass {
+  using SamplePass::SamplePass;
+
+  const SampleBatch* batch = nullptr;
+  std::span<const std::uint32_t> waiting;
   std::optional<NamedSample> current;
 };
 
 NamedSamples::NamedSamples(const Recording& recording, const NamingOptions& options)
-    : pass_(std::make_unique<Pass>(recording, options)) {}
+    : pass_(std::make_unique<Pass>(recording, detail::PassOptions{options.selection, options.symbols, 1})) {
+  pass_->start();
+}
 NamedSamples::NamedSamples(NamedSamples&&) noexcept = default;
 NamedSamples& NamedSamples::operator=(NamedSamples&&) noexcept = default;
 NamedSamples::~NamedSamples() = default;
 
 const NamedSample* NamedSamples::next() {
   Pass& pass = *pass_;
-  for (;;) {
-    if (pass.taken == pass.batch.size()) {
-      pass.taken = 0;
-      if (!pass.reader.next(pass.batch)) return nullptr;
-      pass.tracker.follow(pass.batch, pass.threads);
-    }
-    const std::size_t index = pass.taken++;
-    const Record& record = pass.batch.records()[index];
-    if (record.is<Sample>()) return &pass.current.emplace(NamedSample(record, pass.threads[index], pass.resolver));
+  while (pass.waiting.empty()) {
+    if ((pass.batch = pass.next()) == nullptr) return nullptr;
+    pass.waiting = pass.batch->selected();
+    if (!pass.resolver().gave_numbers()) pass.resolver().renew_table();
   }
+  const std::uint32_t index = std::exchange(pass.waiting, pass.waiting.subspan(1)).front();
+  return &pass.current.emplace(pass.batch->sample(index));
 }
 
-const Symbolizer& NamedSamples::symbolizer() const { return pass_->symbolizer; }
-std::uint64_t NamedSamples::late_records() const { return pass_->reader.late_records(); }
+const Site& NamedSamples::site(SiteId id) const { return pass_->resolver().table().sites.at(id); }
+
+std::vector<SiteId> NamedSamples::sites_of(StackId id) const {
+  const samples::StackTable& table = pass_->resolver().table().stacks;
+  const SiteId* const first = table.sites.data() + table.stacks.at(id).first;
+  return {first, first + table.stacks[id].size};
+}
+
+PassSummary NamedSamples::summary() const { return pass_->summary(); }
+const Symbolizer& NamedSamples::symbolizer() const { return pass_->symbolizer(); }
+std::uint64_t NamedSamples::late_records() const { return pass_->late_records(); }
+
+NamedSamples Recording::samples() const { return NamedSamples(*this); }
+NamedSamples Recording::samples(const NamingOptions& options) const { return NamedSamples(*this, options); }
 
 }  // namespace perfmill

@@ -60,9 +60,9 @@ BinaryFinding Symbolizer::find(const Binary& binary) const {
 
 SymbolSummary Symbolizer::summary() const {
   SymbolSummary summary;
-  std::map<const symbols::LoadedImage*, symbols::ProblemCount> by_image;
+  std::map<const symbols::LoadedImage*, samples::ProblemCount> by_image;
   symbols::DumpGauge dumps;
-  for (const symbols::Tally& tally : shared_->tallies) {
+  for (const samples::Tally& tally : shared_->tallies) {
     dumps.add(tally.dumps);
     summary.samples += tally.samples;
     for (std::size_t end = 0; end < tally.stack_ends.size(); ++end) {

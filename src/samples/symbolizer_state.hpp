@@ -1,20 +1,20 @@
 #pragma once
 
 #include <array>
-#include <atomic>
 #include <deque>
 #include <mutex>
 #include <unordered_map>
 
+#include "samples/site_table.hpp"
 #include "symbols/image_cache.hpp"
 #include "symbols/stack/dump_gauge.hpp"
 
 namespace perfmill {
 
-namespace symbols {
+namespace samples {
 
 struct ProblemCount {
-  /// Only the processes without a map file bring several names to one problem.
+  /// The processes without a map file share one problem, which then has no one name.
   void add(const std::string& other, BinaryKind its_kind) {
     name = name.empty() || name == other ? other : "/tmp/perf-PID.map";
     kind = its_kind;
@@ -29,26 +29,25 @@ struct ProblemCount {
 /// What one resolver has counted for the summary, in cache lines of its own.
 struct alignas(128) Tally {
   std::uint64_t samples = 0;
-  std::unordered_map<const LoadedImage*, ProblemCount> problems;
+  std::unordered_map<const symbols::LoadedImage*, ProblemCount> problems;
   std::array<std::uint64_t, 256> stack_ends{};  ///< By StackEnd.
-  DumpGauge dumps;
+  symbols::DumpGauge dumps;
 };
 
-}  // namespace symbols
+}  // namespace samples
 
 struct Symbolizer::Shared {
   explicit Shared(symbols::Environment environment) : images(std::move(environment)) {}
 
-  symbols::Tally& add_tally() {
+  samples::Tally& add_tally() {
     const std::lock_guard lock(mutex);
-    ++resolvers;
     return tallies.emplace_back();
   }
 
   symbols::ImageCache images;
   std::mutex mutex;
-  std::deque<symbols::Tally> tallies;
-  std::atomic<std::size_t> resolvers = 0;
+  std::deque<samples::Tally> tallies;
+  std::shared_ptr<samples::SiteTable> sites = std::make_shared<samples::SiteTable>(images.environment().options);
 };
 
 }  // namespace perfmill

@@ -44,5 +44,14 @@ TEST(Examples, TopFunctions) {
   EXPECT_THAT(outcome.err, testing::HasSubstr("libc.so.6: "));
 }
 
+// The count is that of `perf script -G`.
+TEST(Examples, SamplesToTsv) {
+  const Outcome outcome = run({program_path("examples/samples_to_tsv"), recording_path("x86_64-callgraph-fp.data"),
+                               recording_path("../symbols_data/x86_64")});
+  EXPECT_EQ(outcome.status, 0);
+  EXPECT_THAT(lines_of(outcome.out), testing::Contains(testing::EndsWith("\tleaf_mix")).Times(73));
+  EXPECT_THAT(outcome.err, testing::HasSubstr("libc.so.6: "));
+}
+
 }  // namespace
 }  // namespace perfmill::test

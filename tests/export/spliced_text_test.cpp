@@ -1,24 +1,28 @@
 #include "export/text/spliced_text.hpp"
 
-#include <gmock/gmock.h>
+#include <gtest/gtest.h>
 
-#include <array>
 #include <random>
 
 namespace perfmill::test {
 namespace {
 
-using exporting::LocationCache;
 using exporting::SplicedText;
 
-/// As long as its address says.
-std::string text_of(const Location& location) {
-  std::string text = std::to_string(location.key) + "<";
-  text.resize(location.address, static_cast<char>('a' + location.key % 26));
-  return text;
+/// A part is as long as the site's offset says, and a site has one for each frame.
+std::string part_of(const Site& site, std::size_t part) {
+  return '<' + std::string(site.offset, static_cast<char>('a' + (site.id + part) % 26));
 }
 
-void make(const Location& location, std::string& out) { out += text_of(location); }
+class LetterTexts final : public exporting::SiteTexts {
+ public:
+  LetterTexts() : SiteTexts(false) {}
+
+ private:
+  std::size_t count_parts(const Site& site) const override { return site.frames.size(); }
+  void write_address(std::uint64_t address, exporting::Text& out) override { out.add_decimal(address); }
+  void write_part(const Site& site, std::size_t part, exporting::Text& out) override { out.add(part_of(site, part)); }
+};
 
 std::string flushed(SplicedText& text) {
   std::string all;
@@ -26,28 +30,29 @@ std::string flushed(SplicedText& text) {
   return all;
 }
 
-TEST(SplicedText, EqualsPlainAppendingForAnySizesAndKeys) {
+TEST(SplicedText, EqualsPlainAppendingForAnySizesAndAddresses) {
   std::mt19937 random(1);
-  std::vector<Location> locations(300);
-  for (std::uint64_t index = 0; Location & location : locations) {
-    // Many keys share a slot, and some texts are larger than a block and than the buffer.
-    location.key = 1 + index % 100 + (index / 100 << 16);
-    location.address = ++index % 50 == 0 ? 100'000 + random() % 300'000 : random() % 400;
+  std::vector<Site> sites(1000);
+  for (SiteId id = 0; id < sites.size(); ++id) {
+    // Some texts are larger than a block and than the buffer, and together they are more than SiteTexts keeps.
+    sites[id] = {.id = id, .offset = id % 50 == 0 ? 100'000 + random() % 300'000 : random() % 400};
+    sites[id].frames.resize(1 + id % 3);
   }
-  LocationCache cache;
   SplicedText text(false);
+  LetterTexts& texts = text.add_site_texts<LetterTexts>();
   for (int batch = 0; batch < 3; ++batch) {
-    // Far more is made than the cache keeps, so it forgets what the text still refers to.
     std::string expected;
-    while (expected.size() < 20'000'000) {
-      std::vector<const Location*> stack(random() % 8);
-      std::vector<std::uint64_t> keys;
-      for (const Location*& location : stack) {
-        location = &locations[random() % locations.size()];
-        keys.push_back(location->key);
-        expected += text_of(*location);
+    while (expected.size() < 30'000'000) {
+      std::vector<SiteAddress> stack(random() % 8);
+      for (SiteAddress& where : stack) {
+        const Site& site = sites[random() % sites.size()];
+        // Other processes have the site at other addresses, of other lengths.
+        where = {random() % 4 == 0 ? random() >> (random() % 32) : site.id, &site, site.id};
+        for (std::size_t part = 0; part < site.frames.size(); ++part) {
+          expected += std::to_string(where.address) + part_of(site, part);
+        }
       }
-      text.splice(cache, Stack{stack, keys}, make);
+      text.splice(texts, stack);
       const std::string own(random() % 100, '.');
       text.add(own);
       expected += own;
@@ -59,16 +64,16 @@ TEST(SplicedText, EqualsPlainAppendingForAnySizesAndKeys) {
 }
 
 TEST(SplicedText, DropsALetterOfOneUseAlone) {
-  const Location location{.address = 4, .key = 1};
-  const std::array locations{&location};
-  const Stack stack{locations, {&location.key, 1}};
-  LocationCache cache;
+  const Site site{.offset = 2, .frames = {Frame()}};
   SplicedText text(false);
-  text.splice(cache, stack, make);
-  text.drop_last_letter();
-  text.add(' ');
-  text.splice(cache, stack, make);
-  EXPECT_EQ(flushed(text), "1<b 1<bb");
+  LetterTexts& texts = text.add_site_texts<LetterTexts>();
+  for (const std::uint64_t address : {1, 20}) {
+    text.splice(texts, std::array{SiteAddress{address, &site}});
+    text.drop_last_letter();
+    text.add(' ');
+  }
+  text.splice(texts, std::array{SiteAddress{1, &site}});
+  EXPECT_EQ(flushed(text), "1<a 20<a 1<aa");
 }
 
 }  // namespace

@@ -8,73 +8,34 @@
 namespace perfmill::analysis {
 namespace {
 
-template <class Row>
-Index next_of(const std::vector<Row>& table) {
-  if (table.size() >= kNone) throw Error(ErrorCode::limit, "the profile has more than 2^32 rows");
-  return static_cast<Index>(table.size());
-}
-
-/// A table grows fourfold, as room that is never touched costs no memory, and each copy costs page faults.
-template <class Row>
-void make_room(std::vector<Row>& rows, std::size_t more) {
-  if (rows.capacity() - rows.size() >= more) return;
-  std::vector<Row> larger = base::large_table<Row>(std::max(4 * rows.capacity(), rows.size() + more));
-  larger.assign(rows.begin(), rows.end());
-  rows.swap(larger);
-}
-
-template <class Row>
-void append(std::vector<Row>& rows, const Row& row) {
-  make_room(rows, 1);
-  rows.push_back(row);
-}
-
 auto key_of(const Profile::Entry& entry) {
   return std::tie(entry.event, entry.thread, entry.stack, entry.cpu, entry.slice);
 }
 
 }  // namespace
 
-Sums::Sums(Profile& profile, std::uint32_t most_slices) : profile_(profile), most_slices_(most_slices) {
+Sums::Sums(Profile& profile, samples::StackTable& stacks, std::uint32_t most_slices)
+    : profile_(profile), stacks_(stacks), most_slices_(most_slices) {
   if (most_slices_ != 0) profile_.slice_ns = std::uint64_t{1} << slice_bits_;
 }
 
-Index Sums::prefetch_stack(std::uint32_t stack_hash) {
-  const Index stack = stacks_.guess(stack_hash);
-  if (stack == kNone) return kNone;
-  __builtin_prefetch(&profile_.stacks[stack]);
-  __builtin_prefetch(&first_entries_[stack]);
+void Sums::prefetch(const samples::StackKey& near, const samples::StackKey& middle, const samples::StackKey& far) {
+  const auto [near_stack, middle_stack] = stacks_.prefetch(near, middle, far);
+  if (middle_stack != kNone) __builtin_prefetch(&first_entries_[middle_stack]);
+  const Index entry = near_stack != kNone ? first_entries_[near_stack] : kNone;
+  if (entry != kNone) __builtin_prefetch(&profile_.entries[entry]);
+}
+
+Index Sums::stack(const samples::StackKey& key, const SiteId* sites) {
+  const Index stack = stacks_.number(key, sites);
+  if (stack == first_entries_.size()) base::make_room(first_entries_, 1).push_back(kNone);
   return stack;
-}
-
-void Sums::prefetch_contents(Index stack) const {
-  if (stack == kNone) return;
-  const std::span<const Index> sites = profile_.sites_of(profile_.stacks[stack]);
-  __builtin_prefetch(sites.data());
-  __builtin_prefetch(sites.data() + sites.size());
-  if (first_entries_[stack] != kNone) __builtin_prefetch(&profile_.entries[first_entries_[stack]]);
-}
-
-Index Sums::stack(const StackKey& key) {
-  const Index fresh = next_of(profile_.stacks);
-  const Index found = stacks_.find_or_add(key.hash, fresh, [&](Index row) {
-    const Profile::Stack& known = profile_.stacks[row];
-    return known.own_site == key.own_site && known.end == key.end &&
-           std::ranges::equal(profile_.sites_of(known), key.sites);
-  });
-  if (found != fresh) return found;
-  std::vector<Index>& sites = profile_.stack_sites;
-  append(profile_.stacks, {sites.size(), static_cast<std::uint32_t>(key.sites.size()), key.own_site, key.end});
-  make_room(sites, key.sites.size());
-  sites.insert(sites.end(), key.sites.begin(), key.sites.end());
-  append(first_entries_, kNone);
-  return fresh;
 }
 
 Index Sums::thread(const ThreadState& state) {
   const std::string_view name = state.name ? *state.name : std::string_view();
   const std::uint32_t hash = hash_of(state.pid, state.tid, std::hash<std::string_view>()(name));
-  const Index fresh = next_of(profile_.threads);
+  const Index fresh = base::next_index(profile_.threads);
   const Index found = threads_.find_or_add(hash, fresh, [&](Index row) {
     const Profile::Thread& known = profile_.threads[row];
     return known.pid == state.pid && known.tid == state.tid && known.name == name;
@@ -119,7 +80,7 @@ void Sums::add_span(Profile::Entry entry, std::uint64_t begin) {
 
 void Sums::merge(const Profile::Entry& entry) {
   std::vector<Profile::Entry>& entries = profile_.entries;
-  const Index fresh = next_of(entries);
+  const Index fresh = base::next_index(entries);
   Index& first = first_entries_[entry.stack];
   const auto matches = [&](Index row) { return key_of(entries[row]) == key_of(entry); };
   if (first == kNone) first = fresh;
@@ -128,7 +89,7 @@ void Sums::merge(const Profile::Entry& entry) {
     const std::uint32_t hash = hash_of(entry.event, entry.thread, entry.stack, entry.cpu, entry.slice);
     found = further_entries_.find_or_add(hash, fresh, matches);
   }
-  if (found == fresh) return append(entries, entry);
+  if (found == fresh) return base::make_room(entries, 1).push_back(entry);
   entries[found].samples += entry.samples;
   entries[found].period += entry.period;
 }
@@ -148,7 +109,7 @@ void Sums::halve_slices() {
 
 void Sums::add(const Profile::Branch& branch) {
   std::vector<Profile::Branch>& all = profile_.branches;
-  const Index fresh = next_of(all);
+  const Index fresh = base::next_index(all);
   const Index found = branches_.find_or_add(hash_of(branch.event, branch.from, branch.to), fresh, [&](Index row) {
     return all[row].event == branch.event && all[row].from == branch.from && all[row].to == branch.to;
   });
@@ -161,7 +122,7 @@ void Sums::add(const Profile::Branch& branch) {
 
 void Sums::add(const Profile::Access& access) {
   std::vector<Profile::Access>& all = profile_.accesses;
-  const Index fresh = next_of(all);
+  const Index fresh = base::next_index(all);
   const std::uint32_t hash = hash_of(access.event, access.site, access.source.word(), access.latency.value_or(0));
   const Index found = accesses_.find_or_add(hash, fresh, [&](Index row) {
     return all[row].event == access.event && all[row].site == access.site &&

@@ -5,6 +5,7 @@
 
 #include "base/index_table.hpp"
 #include "perfmill/profile.hpp"
+#include "samples/stack_table.hpp"
 
 namespace perfmill::analysis {
 
@@ -13,25 +14,14 @@ using base::Index;
 using base::IndexTable;
 using base::kNone;
 
-struct StackKey {
-  std::span<const Index> sites;
-  Index own_site = kNone;
-  StackEnd end = StackEnd::not_recorded;
-  std::uint32_t hash = 0;
-};
-
 /// Adds to the tables of a profile, so that each row is there once. One thread at a time.
 class Sums {
  public:
-  Sums(Profile& profile, std::uint32_t most_slices);
+  Sums(Profile& profile, samples::StackTable& stacks, std::uint32_t most_slices);
 
-  // Finding a known stack is a chain of cache misses. These steps, taken in turn some samples ahead, let them overlap.
-  void prefetch_slot(std::uint32_t stack_hash) const { stacks_.prefetch(stack_hash); }
-  /// Gives the stack that it probably is, or kNone.
-  Index prefetch_stack(std::uint32_t stack_hash);
-  void prefetch_contents(Index stack) const;
-
-  Index stack(const StackKey& key);
+  /// Takes what StackTable::prefetch() takes.
+  void prefetch(const samples::StackKey& near, const samples::StackKey& middle, const samples::StackKey& far);
+  Index stack(const samples::StackKey& key, const SiteId* sites);
   Index thread(const ThreadState& state);
 
   /// Sets the entry's slice from the time.
@@ -49,9 +39,9 @@ class Sums {
   void halve_slices();
 
   Profile& profile_;
+  samples::StackTable& stacks_;
   std::uint32_t most_slices_;
   unsigned slice_bits_ = 10;
-  IndexTable stacks_;
   /// Most stacks have one entry, which is found without hashing.
   std::vector<Index> first_entries_;
   IndexTable further_entries_;

@@ -1,18 +1,22 @@
 #include "analysis/profile/totals.hpp"
 
 #include <algorithm>
+#include <map>
+#include <utility>
 
 namespace perfmill::analysis {
 
-void Totals::add(Index event, std::uint64_t period, const Location& own, const Stack& stack) {
+void Totals::add(Profile::Index event, std::uint64_t period, const SiteAddress& own, const SiteStack& stack) {
   if (event >= has_stacks_.size()) has_stacks_.resize(event + 1);
   if (stack.end != StackEnd::not_recorded) has_stacks_[event] = true;
-
   const std::uint64_t sample = ++samples_;
-  const auto count = [=, this](Index function) {
-    Running& running = running_[function];
+  const auto count = [=, this](const SiteAddress& where) {
+    if (where.id >= functions_.size() || functions_[where.id] == Profile::kNone) [[unlikely]] {
+      learn(*where.site);
+    }
+    Running& running = running_[functions_[where.id]];
     if (running.event != event) [[unlikely]] {
-      settle(function);
+      settle(functions_[where.id]);
       running.event = event;
     }
     // A sample counts once. Recursion would make a branch here hard to predict.
@@ -20,25 +24,17 @@ void Totals::add(Index event, std::uint64_t period, const Location& own, const S
     running.samples += static_cast<std::uint64_t>(is_new);
     running.period += period & -static_cast<std::uint64_t>(is_new);
   };
-  count(functions_.of(own.key, [&] { return number(own); }));
-  const std::span<const std::uint64_t> keys = stack.keys;
-  for (std::size_t depth = 0; depth < keys.size(); ++depth) {
-    count(functions_.of(keys[depth], [&] { return number(*stack.locations[depth]); }));
-  }
+  count(own);
+  for (const SiteAddress& where : stack.addresses) count(where);
 }
 
-Index Totals::number(const Location& location) {
-  const Binary* const binary = location.mapping.binary.get();
-  const auto [known, is_new] = numbers_.try_emplace(Names(binary != nullptr ? binary->name : "", location.symbol),
-                                                    static_cast<Index>(names_.size()));
-  if (is_new) {
-    names_.push_back(&known->first);
-    running_.emplace_back();
-  }
-  return known->second;
+void Totals::learn(const Site& site) {
+  if (site.id >= functions_.size()) functions_.resize(site.id + 1, Profile::kNone);
+  if (site.function_id >= running_.size()) running_.resize(site.function_id + 1);
+  functions_[site.id] = site.function_id;
 }
 
-void Totals::settle(Index function) {
+void Totals::settle(FunctionId function) {
   const Running running = std::exchange(running_[function], {});
   if (running.samples == 0) return;
   auto& [samples, period] = settled_[std::uint64_t{running.event} << 32 | function];
@@ -46,26 +42,29 @@ void Totals::settle(Index function) {
   period += running.period;
 }
 
-std::vector<Profile::Total> Totals::join(std::deque<Totals>& shares) {
-  const auto has_stacks = [&shares](Index event) {
+std::vector<Profile::Total> Totals::join(std::deque<Totals>& parts, const samples::SiteTable& table) {
+  const auto has_stacks = [&parts](Profile::Index event) {
     return std::ranges::any_of(
-        shares, [event](const Totals& share) { return event < share.has_stacks_.size() && share.has_stacks_[event]; });
+        parts, [event](const Totals& part) { return event < part.has_stacks_.size() && part.has_stacks_[event]; });
   };
-  std::map<std::pair<Index, Names>, std::pair<std::uint64_t, std::uint64_t>> joined;
-  for (Totals& share : shares) {
-    for (Index function = 0; function < share.running_.size(); ++function) share.settle(function);
-    for (const auto& [key, sum] : share.settled_) {
-      const auto event = static_cast<Index>(key >> 32);
+  std::map<std::tuple<Profile::Index, std::string_view, std::string_view>, std::pair<std::uint64_t, std::uint64_t>>
+      joined;
+  for (Totals& part : parts) {
+    for (FunctionId function = 0; function < part.running_.size(); ++function) part.settle(function);
+    for (const auto& [key, sum] : part.settled_) {
+      const auto event = static_cast<Profile::Index>(key >> 32);
       if (!has_stacks(event)) continue;
-      auto& [samples, period] = joined[{event, *share.names_[static_cast<Index>(key)]}];
+      const auto [name, build] = table.functions[static_cast<FunctionId>(key)];
+      const auto binary = build != Profile::kNone ? std::string_view(table.builds[build].binary->name) : "";
+      auto& [samples, period] = joined[{event, binary, name}];
       samples += sum.first;
       period += sum.second;
     }
   }
   std::vector<Profile::Total> totals;
   for (const auto& [key, sum] : joined) {
-    const auto& [binary, function] = key.second;
-    totals.push_back({key.first, binary, function, sum.first, sum.second});
+    const auto& [event, binary, function] = key;
+    totals.push_back({event, std::string(binary), std::string(function), sum.first, sum.second});
   }
   return totals;
 }

@@ -52,7 +52,7 @@ void Waits::add_other(const Record& record, const ThreadState& thread) {
   if (const auto known = waiting_.find(thread.tid); known != waiting_.end() && !known->second.has_record) {
     known->second.has_record = true;
   } else if (is_selected(record, thread)) {
-    begin(thread.tid, {{.thread = sums_.thread(thread), .stack = sums_.stack({})}, *time, true});
+    begin(thread.tid, {{.thread = sums_.thread(thread), .stack = sums_.stack({}, nullptr)}, *time, true});
   }
 }
 

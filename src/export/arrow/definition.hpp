@@ -9,7 +9,7 @@
 #include <vector>
 
 #include "export/arrow/column.hpp"
-#include "export/arrow/sites.hpp"
+#include "export/arrow/row_frames.hpp"
 #include "perfmill/statistics.hpp"
 
 // What a column is and how it is filled, and the columns of each table.
@@ -26,7 +26,7 @@ struct Row {
 struct Rows {
   std::span<const Row> rows;
   Names& names;
-  const Sites* sites = nullptr;
+  const RowFrames* frames = nullptr;
   const Loss* loss = nullptr;  ///< In place of `rows`, for the table of losses.
 };
 

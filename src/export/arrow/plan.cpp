@@ -71,8 +71,7 @@ Plan::Plan(const TableOptions& options, std::span<const Event> events) {
   }
 }
 
-RowFilter::RowFilter(const TableOptions& options, std::span<const Event> events)
-    : table_(options.table), selector_(options.selection, events) {
+RowFilter::RowFilter(const TableOptions& options, std::span<const Event> events) : table_(options.table) {
   if (table_ == Table::tracepoint) {
     format_text_ = first_format(tracepoint_events_.emplace(events_named(options.event, events)), events).text();
   } else if (table_ != Table::samples && !options.selection.is_everything()) {
@@ -80,10 +79,10 @@ RowFilter::RowFilter(const TableOptions& options, std::span<const Event> events)
   }
 }
 
-bool RowFilter::keeps_other(const Record& record) {
+bool RowFilter::keeps(const Record& record) {
   switch (table_) {
     case Table::tracepoint:
-      return selector_.keeps(record) && record.is<Sample>() && is_of_tracepoint(*record.event());
+      return is_of_tracepoint(*record.event());
     case Table::mappings:
       return record.is<Mmap>();
     case Table::threads:

@@ -29,18 +29,13 @@ class RowFilter {
  public:
   RowFilter(const TableOptions& options, std::span<const Event> events);
 
-  /// Takes every record in turn.
-  bool keeps(const Record& record) {
-    if (table_ != Table::samples) return keeps_other(record);
-    return selector_.keeps(record) && record.is<Sample>();
-  }
+  /// In the table of a tracepoint, it is asked only of the selected samples; in that of samples, not at all.
+  bool keeps(const Record& record);
 
  private:
-  bool keeps_other(const Record& record);
   bool is_of_tracepoint(const Event& event);
 
   Table table_;
-  stream::Selector selector_;
   std::optional<stream::Selector> tracepoint_events_;
   std::string format_text_;
   const TracepointFormat* checked_format_ = nullptr;

@@ -3,10 +3,10 @@
 namespace perfmill::arrow {
 namespace {
 
-/// The type of what `get` takes from a Site.
+/// The type of what `get` takes from FrameValues.
 template <class Get>
 Field field_of(std::string name, Get get) {
-  using Value = typename decltype(std::optional(get(Site())))::value_type;
+  using Value = typename decltype(std::optional(get(FrameValues())))::value_type;
   if constexpr (std::is_same_v<Value, Name>) {
     return {std::move(name), Field::Kind::name};
   } else {
@@ -17,48 +17,60 @@ Field field_of(std::string name, Get get) {
 template <class Get>
 Definition leaf_column(std::string name, Get get) {
   const auto fill = [get](const Rows& rows, Column& column) {
-    for (std::size_t row = 0; row < rows.rows.size(); ++row) column.add(get(rows.sites->leaf(row)));
+    for (std::size_t row = 0; row < rows.rows.size(); ++row) column.add(get(rows.frames->leaf(row)));
   };
   return Definition{field_of(std::move(name), get), fill}.needing(Need::leaves);
+}
+
+/// Cuts the values that the column's child has gained, one for each frame, into a list for each row.
+void end_stacks(const RowFrames& frames, Column& column) {
+  std::size_t start = 0;
+  for (const std::size_t limit : frames.stack_limits()) {
+    const bool has_no_address = std::exchange(start, limit) == limit;
+    if (has_no_address && frames.stack_end(column.size()) == StackEnd::not_recorded) column.mark_null(column.size());
+    column.end_list(limit);
+  }
 }
 
 template <class Get>
 Definition stack_column(std::string name, Get get) {
   const auto fill = [get](const Rows& rows, Column& column) {
-    const Sites& sites = *rows.sites;
-    const auto of_frame = [&](Sites::Index index) { return get(sites[index]); };
-    add_numbers(sites.frames(), of_frame, column.child());
-    std::size_t start = 0;
-    for (const std::size_t limit : sites.stack_limits()) {
-      const bool has_no_address = std::exchange(start, limit) == limit;
-      if (has_no_address && sites.stack_end(column.size()) == StackEnd::not_recorded) column.mark_null(column.size());
-      column.end_list(limit);
-    }
+    const RowFrames& frames = *rows.frames;
+    add_numbers(
+        frames.frames(), [&](RowFrames::Index index) { return get(frames[index]); }, column.child());
+    end_stacks(frames, column);
   };
   return Definition{field_of(std::move(name), get).listed(), fill}.needing(Need::stacks);
 }
 
+void add_stack_addresses(const Rows& rows, Column& column) {
+  add_numbers(rows.frames->addresses(), std::identity(), column.child());
+  end_stacks(*rows.frames, column);
+}
+
 void add_stack_ends(const Rows& rows, Column& column) {
   NameCache cache(rows.names);
-  for (std::size_t row = 0; row < rows.rows.size(); ++row) column.add(cache.get(rows.sites->stack_end(row)));
+  for (std::size_t row = 0; row < rows.rows.size(); ++row) column.add(cache.get(rows.frames->stack_end(row)));
 }
 
 }  // namespace
 
 void add_symbol_columns(Definitions& columns) {
-  const auto file = [](const Site& site) { return site.file; };
-  const auto line = [](const Site& site) { return when(site.line != 0, site.line); };
+  const auto file = [](const FrameValues& frame) { return frame.file; };
+  const auto line = [](const FrameValues& frame) { return when(frame.line != 0, frame.line); };
   columns.insert(
       columns.end(),
       {
-          leaf_column("function", [](const Site& site) { return site.symbol; }).by_default(),
-          leaf_column("offset", [](const Site& site) { return when(site.symbol != Name::null, site.symbol_offset); }),
+          leaf_column("function", [](const FrameValues& frame) { return frame.symbol; }).by_default(),
+          leaf_column("offset",
+                      [](const FrameValues& frame) { return when(frame.symbol != Name::null, frame.symbol_offset); }),
           leaf_column("source_file", file).needing(Need::lines),
           leaf_column("line", line).needing(Need::lines),
-          stack_column("stack_addresses", [](const Site& site) { return site.address; }),
-          stack_column("stack_functions", [](const Site& site) { return site.function; }),
-          stack_column("stack_binaries", [](const Site& site) { return site.binary; }),
-          stack_column("stack_inlined", [](const Site& site) { return site.is_inlined; }),
+          Definition{Field::number<std::uint64_t>("stack_addresses").listed(), add_stack_addresses}.needing(
+              Need::stacks),
+          stack_column("stack_functions", [](const FrameValues& frame) { return frame.function; }),
+          stack_column("stack_binaries", [](const FrameValues& frame) { return frame.binary; }),
+          stack_column("stack_inlined", [](const FrameValues& frame) { return frame.is_inlined; }),
           stack_column("stack_files", file).needing(Need::lines),
           stack_column("stack_lines", line).needing(Need::lines),
           Definition{{"stack_end", Field::Kind::name}, add_stack_ends}.needing(Need::stacks),

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "export/arrow/plan.hpp"
-#include "perfmill/parallel.hpp"
+#include "samples/sample_pass.hpp"
 
 namespace perfmill::arrow {
 
@@ -24,23 +24,15 @@ class TableReader {
  private:
   class Worker;
 
-  bool read(Batch& batch);
   std::size_t cost_of(const Record& record) const;
   void add_losses();
 
-  Recording recording_;
   const std::atomic<bool>& cancel_;
   Table table_;
   std::size_t batch_rows_;
-  unsigned threads_;
   Plan plan_;
   RowFilter filter_;
-  StatisticsCollector statistics_;
-  std::optional<ProcessTracker> tracker_;
-  std::optional<Symbolizer> symbolizer_;
-
-  std::optional<Reader> reader_;
-  std::vector<std::unique_ptr<BatchWorker>> workers_;
+  detail::SamplePass pass_;
   Column joined_;
   std::size_t rows_ = 0;   ///< In the batch that is being made.
   std::size_t bytes_ = 0;  ///< Likewise, by cost_of().

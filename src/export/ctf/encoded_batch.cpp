@@ -9,7 +9,7 @@ namespace {
 
 bool is_event(const Item& item) { return item.kind == Item::Kind::event || item.kind == Item::Kind::late_event; }
 
-/// Late events stay in one group, as the lots that they are sorted in must not depend on where batches end.
+/// Late events stay in one group, as the sets that StreamSet sorts must not depend on where batches end.
 std::size_t group_of(const Item& item) { return item.kind == Item::Kind::late_event ? 0 : item.lane + 1; }
 
 }  // namespace

@@ -3,22 +3,35 @@
 #include "export/ctf/encoding.hpp"
 #include "export/ctf/tsdl.hpp"
 #include "export/ctf/used_binaries.hpp"
-#include "export/location_cache.hpp"
+#include "export/text/site_texts.hpp"
+#include "perfmill/sample_pass.hpp"
 
 namespace perfmill::ctf {
 
 /// Declares the fields that Namer::append() writes for samples of this format.
 void declare_names(Flags<SampleField> format, FieldList& fields);
 
-/// What the workers of a conversion with CtfOptions::symbols share. The prepare step has the tracker.
+/// What the workers of a conversion with CtfOptions::symbols share.
 struct Naming {
-  Naming(const Recording& recording, const SymbolOptions& options)
-      : symbolizer(recording, options), tracker(recording) {}
-
-  Symbolizer symbolizer;
-  ProcessTracker tracker;
   UsedBinaries binaries;
   std::size_t workers = 0;
+};
+
+/// The encoded fields of a sample's own site, or of the frames of a site in a stack.
+class SiteFields final : public exporting::SiteTexts {
+ public:
+  SiteFields(Naming& naming, bool swapped, bool is_in_stack)
+      : SiteTexts(false), naming_(naming), scratch_(swapped), is_in_stack_(is_in_stack) {}
+
+ private:
+  std::size_t count_parts(const Site& site) const override { return is_in_stack_ ? site.frames.size() : 1; }
+  void write_address(std::uint64_t address, exporting::Text& out) override;
+  void write_part(const Site& site, std::size_t part, exporting::Text& out) override;
+  void move_scratch_to(exporting::Text& out);
+
+  Naming& naming_;
+  EventBuffer scratch_;
+  bool is_in_stack_;
 };
 
 /// Ends the events of one worker's samples with their names.
@@ -26,25 +39,22 @@ class Namer {
  public:
   Namer(Naming& naming, bool swapped);
 
-  /// For the prepare step.
-  void follow(const Batch& batch);
+  void start(const SampleBatch& batch) { batch_ = &batch; }
   /// `record` is a sample of that batch, and its other fields are the last in `events`.
   void append(const Record& record, EventBuffer& events);
+  void forget_sites();
+
   /// Stacks grow tenfold and more by name. So a worker encodes only this much ahead of its turn to write.
   std::size_t most_bytes_ahead() const;
 
  private:
-  void append_leaf(const Location& location, EventBuffer& events);
-  void append_stack(const Stack& stack, EventBuffer& events);
-  void put_place(const Location& location, std::string_view function);
+  void append(SiteFields& fields, std::span<const SiteAddress> addresses, EventBuffer& events);
 
   Naming& naming_;
-  StackResolver resolver_;
-  ThreadStates threads_;
-  const Record* first_record_ = nullptr;
-  exporting::LocationCache leaves_;
-  exporting::LocationCache frames_;
-  EventBuffer scratch_;
+  const SampleBatch* batch_ = nullptr;
+  SiteFields leaves_;
+  SiteFields frames_;
+  exporting::Text encoded_{false};
 };
 
 }  // namespace perfmill::ctf

@@ -7,26 +7,29 @@
 
 namespace perfmill::ctf {
 
-Router::Router(const Recording& recording, const CtfOptions& options, const TraceClock& clock, bool swapped)
+Router::Router(const Recording& recording, const CtfOptions& options, const stream::Selector& selector,
+               const TraceClock& clock, bool swapped)
     : all_records_(options.all_records),
       common_variant_(options.symbols ? kNamed : 0U),
-      selector_(options.selection, recording.events()),
+      selector_(selector),
       latest_stamp_(clock.latest_stamp()),
       record_encoder_(classes_, swapped) {
   for (const Event& event : recording.events()) declare_class(event, common_variant_, classes_);
 }
 
-void Router::route(const Batch& batch, Routes& routes) {
+void Router::route(const SampleBatch& batch, Routes& routes) {
   routes.items.clear();
   routes.encoded.truncate(0);
-  for (const Record& record : batch) {
+  std::span<const std::uint32_t> left_out = batch.left_out();
+  for (const Record& record : batch.records()) {
     const bool is_sample = record.is<Sample>();
     if (!is_sample && !is_kernel_type(record.type())) continue;
     const Place place = place_of(record);
     if (frame_of(record).has(detail::RecordFrame::kFollowsLost)) reserve_gap(record, place, routes);
-    // Samples that are not selected still tell where gaps and the recording end, so the reader leaves them in.
-    if (!selector_.keeps(record)) continue;
-    if (is_sample) {
+    // A sample that is not selected still tells where gaps and the recording end.
+    if (!left_out.empty() && &record == &batch.records()[left_out.front()]) {
+      left_out = left_out.subspan(1);
+    } else if (is_sample) {
       route_sample(record, place, routes);
     } else {
       route_other(record, place, routes);

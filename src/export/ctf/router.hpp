@@ -9,6 +9,7 @@
 #include "export/ctf/record_encoder.hpp"
 #include "export/ctf/sample_plan.hpp"
 #include "perfmill/ctf.hpp"
+#include "perfmill/sample_pass.hpp"
 #include "stream/selector.hpp"
 
 namespace perfmill::ctf {
@@ -39,9 +40,10 @@ struct Routes {
 /// Makes every decision that depends on the order of records: class, stream, timestamp, and where loss goes.
 class Router {
  public:
-  Router(const Recording& recording, const CtfOptions& options, const TraceClock& clock, bool swapped);
+  Router(const Recording& recording, const CtfOptions& options, const stream::Selector& selector,
+         const TraceClock& clock, bool swapped);
 
-  void route(const Batch& batch, Routes& routes);
+  void route(const SampleBatch& batch, Routes& routes);
 
   const stream::Selector& selector() const { return selector_; }
   EventClasses& classes() { return classes_; }
@@ -74,7 +76,7 @@ class Router {
 
   bool all_records_;
   unsigned common_variant_;
-  stream::Selector selector_;
+  const stream::Selector& selector_;
   std::uint64_t latest_stamp_;
   EventClasses classes_;
   RecordEncoder record_encoder_;

@@ -7,34 +7,32 @@
 #include "export/ctf/trace_directory.hpp"
 #include "io/atomic_directory.hpp"
 #include "perfmill/ctf.hpp"
-#include "perfmill/parallel.hpp"
 #include "rewrite/input_guard.hpp"
+#include "samples/sample_pass.hpp"
 
 namespace perfmill {
 namespace ctf {
 namespace {
 
-/// What the workers share. The prepare step has the first two, and the commit step the next two.
+/// What the workers share. The prepare step has the router, and the commit step the files and streams.
 struct Conversion {
   Conversion(const Recording& recording, const std::string& directory, const CtfOptions& options,
-             const TraceClock& clock)
+             const stream::Selector& selector, const TraceClock& clock)
       : swapped(recording.byte_order() != std::endian::native),
-        statistics(recording),
-        router(recording, options, clock, swapped),
+        router(recording, options, selector, clock, swapped),
         files(directory),
         streams(files, swapped) {
-    if (options.symbols) naming.emplace(recording, *options.symbols);
+    if (options.symbols) naming.emplace();
   }
 
   const bool swapped;
-  StatisticsCollector statistics;
   Router router;
   OutputFiles files;
   StreamSet streams;
   std::optional<Naming> naming;
 };
 
-class Worker : public BatchWorker {
+class Worker : public SampleWorker {
  public:
   explicit Worker(Conversion& conversion)
       : conversion_(conversion),
@@ -42,15 +40,16 @@ class Worker : public BatchWorker {
         namer_(conversion.naming ? std::make_unique<Namer>(*conversion.naming, conversion.swapped) : nullptr),
         encoded_(conversion.swapped, namer_.get()) {}
 
-  void prepare(const Batch& batch) override {
-    conversion_.statistics.add(batch);
+  void prepare(const SampleBatch& batch) override {
     conversion_.router.route(batch, routes_);
-    if (namer_) namer_->follow(batch);
+    if (namer_) namer_->start(batch);
   }
-  void work(const Batch& /*batch*/) override { encoded_.encode(routes_); }
-  void commit(const Batch& /*batch*/) override { encoded_.write(routes_, conversion_.streams); }
+  void work(const SampleBatch& /*batch*/) override { encoded_.encode(routes_); }
+  void commit(const SampleBatch& /*batch*/) override { encoded_.write(routes_, conversion_.streams); }
 
  private:
+  void forget_sites() override { namer_->forget_sites(); }
+
   Conversion& conversion_;
   Routes routes_;
   std::unique_ptr<Namer> namer_;
@@ -91,16 +90,21 @@ CtfSummary write_ctf(const Recording& recording, const std::string& directory, c
     return summary;
   }
 
-  Conversion conversion(recording, draft.path(), options, clock);
-  Reader reader = recording.records(ReadOptions{.order = Order::time, .expand_samples = true});
-  process_batches(reader, options.threads, [&] { return std::make_unique<Worker>(conversion); });
+  detail::SamplePass pass(recording, {.selection = options.selection,
+                                      .symbols = options.symbols,
+                                      .threads = options.threads,
+                                      .follows_threads = options.symbols.has_value(),
+                                      .may_forget_sites = true,
+                                      .counts_left_out = true});
+  Conversion conversion(recording, draft.path(), options, pass.selector(), clock);
+  pass.run([&] { return std::make_unique<Worker>(conversion); });
 
-  Statistics statistics = conversion.statistics.result();
-  add_final_gaps(statistics.loss, options.selection.time, conversion);
-  const std::optional<Naming>& naming = conversion.naming;
-  if (naming) {
-    naming->binaries.write(naming->symbolizer, conversion.router.first_time(), conversion.router.classes(),
-                           conversion.streams, conversion.swapped);
+  CtfSummary summary{.samples = conversion.router.samples(), .other_records = conversion.router.other_records()};
+  pass.summarize(summary);
+  add_final_gaps(summary.statistics.loss, options.selection.time, conversion);
+  if (conversion.naming) {
+    conversion.naming->binaries.write(pass.symbolizer(), conversion.router.first_time(), conversion.router.classes(),
+                                      conversion.streams, conversion.swapped);
   }
   conversion.streams.close();
   const std::string metadata =
@@ -109,13 +113,10 @@ CtfSummary write_ctf(const Recording& recording, const std::string& directory, c
   conversion.files.close();
   draft.publish();
 
-  return {.samples = conversion.router.samples(),
-          .other_records = conversion.router.other_records(),
-          .discarded = conversion.streams.discarded(),
-          .streams = conversion.streams.size(),
-          .bytes = conversion.files.total_size(),
-          .statistics = std::move(statistics),
-          .symbols = naming ? naming->symbolizer.summary() : SymbolSummary()};
+  summary.discarded = conversion.streams.discarded();
+  summary.streams = conversion.streams.size();
+  summary.bytes = conversion.files.total_size();
+  return summary;
 }
 
 }  // namespace perfmill

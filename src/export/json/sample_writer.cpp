@@ -7,32 +7,41 @@
 namespace perfmill::json {
 namespace {
 
-using base::append_json_string;
+/// The objects of a callchain, each with a comma after it.
+class CallchainEntries final : public exporting::SiteTexts {
+ public:
+  CallchainEntries() : SiteTexts(false) {}
 
-/// With a comma after it.
-void make_entry(const Location& location, std::string& out) {
-  base::append_hex(out += R"({"ip":")", location.address);
-  out += '"';
-  if (const std::string_view function = location.frames.back().function; !function.empty()) {
-    const std::string_view binary = location.mapping.binary->name;
-    append_json_string(out += R"(,"symbol":)", function);
-    append_json_string(out += R"(,"dso":)", base::file_name(binary));
+ private:
+  void write_address(std::uint64_t address, exporting::Text& out) override {
+    out.add(R"({"ip":"0x)");
+    out.add_hex(address);
   }
-  if (location.frames.size() > 1) {
-    out += R"(,"inlined":[)";
-    for (const Frame& frame : std::span(location.frames).first(location.frames.size() - 1)) {
-      append_json_string(out, frame.function);
-      out += ',';
+
+  void write_part(const Site& site, std::size_t /*part*/, exporting::Text& out) override {
+    std::string text = "\"";
+    if (const std::string_view function = site.frames.back().function; !function.empty()) {
+      base::append_json_string(text += R"(,"symbol":)", function);
+      base::append_json_string(text += R"(,"dso":)", base::file_name(site.binary->name));
     }
-    out.back() = ']';
+    if (site.frames.size() > 1) {
+      text += R"(,"inlined":[)";
+      for (const Frame& frame : std::span(site.frames).first(site.frames.size() - 1)) {
+        base::append_json_string(text, frame.function);
+        text += ',';
+      }
+      text.back() = ']';
+    }
+    out.add(text += "},");
   }
-  out += "},";
-}
+};
 
 }  // namespace
 
+SampleWriter::SampleWriter(SplicedText& out) : out_(out), entries_(out.add_site_texts<CallchainEntries>()) {}
+
 /// perf's schema has -1 for a number that was not recorded.
-void SampleWriter::write(const Sample& sample, const ThreadState& thread, const Plan& plan) {
+void SampleWriter::write(const NamedSample& sample, const Plan& plan) {
   out_.add(R"({"timestamp":)");
   out_.add_signed(static_cast<std::int64_t>(sample.time().value_or(-1)));
   out_.add(R"(,"pid":)");
@@ -43,11 +52,11 @@ void SampleWriter::write(const Sample& sample, const ThreadState& thread, const 
     out_.add(R"(,"cpu":)");
     out_.add_signed(static_cast<std::int32_t>(sample.cpu().value_or(-1)));
   }
-  add_comm(sample, thread);
+  add_comm(sample, sample.thread());
   out_.add(plan.event);
   out_.add(R"(,"period":)");
   out_.add_decimal(sample.period());
-  add_callchain(resolver_.stack(sample, thread));
+  add_callchain(sample.sites());
   add_fields(sample, plan);
   out_.add('}');
 }
@@ -60,10 +69,10 @@ void SampleWriter::add_comm(const Sample& sample, const ThreadState& thread) {
   out_.add('"');
 }
 
-void SampleWriter::add_callchain(const Stack& stack) {
+void SampleWriter::add_callchain(const SiteStack& stack) {
   out_.add(R"(,"callchain":[)");
-  out_.splice(entries_, stack, make_entry);
-  if (!stack.locations.empty()) out_.drop_last_letter();
+  out_.splice(entries_, stack.addresses);
+  if (!stack.addresses.empty()) out_.drop_last_letter();
   out_.add(']');
   if (stack.end == StackEnd::complete || stack.end == StackEnd::not_recorded) return;
   out_.add(R"(,"stack-end":)");
@@ -85,7 +94,7 @@ void SampleWriter::add_fields(const Sample& sample, const Plan& plan) {
 
 void SampleWriter::add_string(std::string_view text) {
   quoted_.clear();
-  append_json_string(quoted_, text);
+  base::append_json_string(quoted_, text);
   out_.add(quoted_);
 }
 

@@ -5,81 +5,50 @@
 #include "export/json/sample_writer.hpp"
 #include "export/text/worker.hpp"
 #include "perfmill/json.hpp"
-#include "stream/selector.hpp"
+#include "samples/sample_pass.hpp"
 
 namespace perfmill {
 namespace json {
 namespace {
 
-SymbolOptions without_source_lines(SymbolOptions options) {
-  options.source_lines = false;
-  return options;
-}
-
 /// What the workers share. The commit step has `is_writing`, and the prepare step all else that changes.
 struct Job {
-  Job(const Recording& recording, const JsonOptions& options, const Output& destination)
+  Job(const Recording& recording, const Output& destination)
       : outlet{[this, &destination](std::string_view text) {
           is_writing = true;
           destination(text);
           is_writing = false;
         }},
-        symbolizer(recording, without_source_lines(options.symbols)),
-        selector(options.selection, recording.events()),
-        statistics(recording, options.selection),
-        tracker(recording),
         planner(recording) {}
 
   exporting::TextOutlet outlet;
-  Symbolizer symbolizer;
-  /// The reader leaves all samples in, as the drop rates need their number.
-  stream::Selector selector;
-  StatisticsCollector statistics;
-  ProcessTracker tracker;
   Planner planner;
   std::uint64_t samples = 0;
   bool is_writing = false;  ///< Stays set if the output throws.
 };
 
-class Worker final : public exporting::TextWorker {
+class Worker final : public exporting::SampleTextWorker {
  public:
-  explicit Worker(Job& job) : TextWorker(job.outlet), job_(job), writer_(job.symbolizer, text_) {}
+  explicit Worker(Job& job) : SampleTextWorker(job.outlet, false), job_(job), writer_(text_) {}
 
-  void prepare(const Batch& batch) override {
-    job_.statistics.add(batch);
-    job_.tracker.follow(batch, threads_);
-    chosen_.clear();
+  void prepare(const SampleBatch& batch) override {
+    plans_.clear();
+    for (const std::uint32_t index : batch.selected()) plans_.push_back(&job_.planner.of(batch.records()[index]));
     done_ = 0;
-    const std::span<const Record> records = batch.records();
-    for (std::size_t index = 0; index < records.size(); ++index) {
-      const Record& record = records[index];
-      if (job_.selector.keeps(record) && record.is<Sample>()) chosen_.push_back({index, &job_.planner.of(record)});
-    }
-    samples_before_ = std::exchange(job_.samples, job_.samples + chosen_.size());
+    samples_before_ = std::exchange(job_.samples, job_.samples + plans_.size());
   }
 
  private:
-  struct Chosen {
-    std::size_t record;
-    const Plan* plan;
-  };
-
-  void make_text(const Batch& batch, std::size_t size) override {
-    for (; done_ < chosen_.size() && text_.whole_size() < size; ++done_) {
-      const auto [index, plan] = chosen_[done_];
+  void make_text(const SampleBatch& batch, std::size_t size) override {
+    for (; done_ < plans_.size() && text_.whole_size() < size; ++done_) {
       text_.add(samples_before_ + done_ == 0 ? "\n" : ",\n");
-      writer_.write(Sample(batch.records()[index]), threads_[index], *plan);
+      writer_.write(batch.sample(batch.selected()[done_]), *plans_[done_]);
     }
   }
 
-  bool flush(const Output& output) override { return text_.flush(output); }
-
   Job& job_;
-  SplicedText text_{false};
   SampleWriter writer_;
-
-  ThreadStates threads_;
-  std::vector<Chosen> chosen_;
+  std::vector<const Plan*> plans_;  ///< One for each selected sample.
   std::size_t done_ = 0;
   std::uint64_t samples_before_ = 0;
 };
@@ -95,17 +64,23 @@ void close_after(const Error& error, const Output& output) {
 }  // namespace json
 
 JsonSummary write_json(const Recording& recording, const JsonOptions& options, const Output& output) {
-  json::Job job(recording, options, output);
-  Reader reader = recording.records({.order = Order::time, .expand_samples = true});
+  SymbolOptions symbols = options.symbols;
+  symbols.source_lines = false;
+  json::Job job(recording, output);
+  detail::SamplePass pass(
+      recording,
+      {.selection = options.selection, .symbols = symbols, .threads = options.threads, .may_forget_sites = true});
+  pass.start();
   output("{\"linux-perf-json-version\":1,\n\"headers\":" + json::headers_text(recording) + ",\n\"samples\":[");
   try {
-    process_batches(reader, options.threads, [&job] { return std::make_unique<json::Worker>(job); });
+    pass.run([&job] { return std::make_unique<json::Worker>(job); });
   } catch (const Error& error) {
     if (!job.is_writing) json::close_after(error, output);
     throw;
   }
 
-  JsonSummary summary{job.samples, reader.late_records(), job.symbolizer.summary(), job.statistics.result()};
+  JsonSummary summary{job.samples};
+  pass.summarize(summary);
   output("\n],\n\"statistics\":");
   write_statistics(summary.statistics, TextFormat::json, output);
   output("}\n");

@@ -16,14 +16,14 @@ inline constexpr Fields kLocationFields{Field::sym, Field::symoff, Field::dso, F
 using base::file_name;
 
 /// `name+0x1f`, or `[unknown]`.
-void add_symbol(std::string_view name, const Location& location, bool with_offset, Text& out);
+void add_symbol(std::string_view name, const Site& site, bool with_offset, Text& out);
 /// ` (path)`, if the fields ask for it.
-void add_binary(const Location& location, Fields fields, Text& out);
+void add_binary(const Site& site, Fields fields, Text& out);
 /// Both, as the fields ask for them, each after a space.
-void add_names(const Location& location, Fields fields, Text& out);
+void add_names(const Site& site, Fields fields, Text& out);
 
-/// Keeps the finished text of the locations of one StackResolver, in one style.
-class LocationTexts {
+/// The text of sites in one style.
+class LocationTexts final : public exporting::SiteTexts {
  public:
   struct Style {
     Fields fields;
@@ -32,23 +32,20 @@ class LocationTexts {
     bool operator==(const Style&) const = default;
   };
 
-  LocationTexts(Style style, const ScriptOptions& options) : style_(style), options_(options), text_(options.escape) {}
+  LocationTexts(Style style, const ScriptOptions& options)
+      : SiteTexts(options.escape), style_(style), options_(options) {}
 
   Style style() const { return style_; }
 
-  void add(const Location& location, Text& out);
-  void add(const Stack& stack, SplicedText& out);
-
  private:
-  std::string_view text_of(const Location& location);
-  void write_stack_lines(const Location& location);
-  void write_frame(const Location& location, const Frame& frame);
-  void write_source_line(const Location& location, const Frame& frame);
+  /// In a stack, each frame is a part.
+  std::size_t count_parts(const Site& site) const override;
+  void write_address(std::uint64_t address, Text& out) override;
+  void write_part(const Site& site, std::size_t part, Text& out) override;
+  void write_source_line(const Site& site, const Frame& frame, Text& out) const;
 
   Style style_;
   const ScriptOptions& options_;
-  exporting::LocationCache cache_;
-  Text text_;
 };
 
 }  // namespace perfmill::script

@@ -31,30 +31,27 @@ std::vector<std::uint64_t> addresses_in(const std::vector<std::string>& items) {
 
 }  // namespace
 
-SamplePrinter::SamplePrinter(const ScriptOptions& options, const Metadata& metadata, StackResolver& resolver,
-                             Columns& columns, History& history, SplicedText& out)
+SamplePrinter::SamplePrinter(const ScriptOptions& options, const Metadata& metadata, Columns& columns, History& history,
+                             SplicedText& out)
     : options_(options),
-      resolver_(resolver),
       columns_(columns),
       history_(history),
       out_(out),
       register_names_(register_names(metadata)),
       only_addresses_(addresses_in(options.only_symbols)),
       kernel_namer_([this](std::uint64_t address) -> std::optional<printfmt::KernelSymbol> {
-        const Location& location = locate(address, CpuMode::kernel);
-        if (location.cpu_mode != CpuMode::kernel || location.symbol.empty()) return std::nullopt;
-        return printfmt::KernelSymbol{location.symbol, location.symbol_offset};
+        const Site& site = locate(address, CpuMode::kernel);
+        if (site.cpu_mode != CpuMode::kernel || site.symbol.empty()) return std::nullopt;
+        return printfmt::KernelSymbol{site.symbol, site.symbol_offset};
       }) {}
 
-void SamplePrinter::print(const Sample& sample, const ThreadState& thread, const Plan& plan) {
+void SamplePrinter::print(const NamedSample& sample, const Plan& plan) {
   sample_ = &sample;
-  thread_ = &thread;
   plan_ = &plan;
   fields_ = plan.fields;
-  resolver_has_sample_ = false;
   if (!is_wanted()) return;
 
-  columns_.add(plan, sample.record(), Origin::of(sample.record()), thread, out_);
+  columns_.add(plan, sample.record(), Origin::of(sample.record()), sample.thread(), out_);
   if (fields_.has(Field::period)) {
     out_.add_decimal(sample.period(), 10);
     out_.add(' ');
@@ -76,12 +73,12 @@ void SamplePrinter::print(const Sample& sample, const ThreadState& thread, const
   if (fields_.has(Field::ip)) add_ip();
   if (fields_.has_any(kDetails)) add_details();
   out_.add('\n');
-  if (fields_.has(Field::srccode)) history_.source_code.add(thread.tid, leaf().frames.front(), out_);
+  if (fields_.has(Field::srccode)) history_.source_code.add(sample.thread().tid, leaf().frames.front(), out_);
 }
 
 bool SamplePrinter::is_wanted() {
   if (!options_.only_binaries.empty()) {
-    const Binary* const binary = leaf().mapping.binary.get();
+    const Binary* const binary = leaf().binary.get();
     if (binary == nullptr) return false;
     if (!lists(options_.only_binaries, binary->name) && !lists(options_.only_binaries, file_name(binary->name))) {
       return false;
@@ -128,22 +125,20 @@ void SamplePrinter::add_ip() {
   if (options_.callchains && sample_->format().has(SampleField::callchain)) return add_stack();
   out_.add(' ');
   if (fields_.has_any(kLocationFields)) {
-    texts(false).add(leaf(), out_);
+    texts(false).copy(sample_->site(), out_);
   } else {
     out_.add_hex(sample_->ip().value_or(0), kWordWidth);
   }
 }
 
 void SamplePrinter::add_stack() {
-  resolver_has_sample_ = true;
-  const Stack stack = resolver_.stack(*sample_, *thread_);
+  const SiteStack stack = sample_->sites();
   out_.add('\n');
-  texts(true).add(stack, out_);
+  out_.splice(texts(true), stack.addresses);
   if (stack.end == StackEnd::deferred_part_missing && !sample_->callchain().empty()) {
     // perf shows the cookie in the place of the frames that never came.
     const Words callchain = sample_->callchain();
-    texts(true).add(resolver_.locate(sample_->record(), *thread_, callchain[callchain.size() - 1], CpuMode::unknown),
-                    out_);
+    texts(true).copy(sample_->site_at(callchain[callchain.size() - 1], CpuMode::unknown), out_);
   }
 }
 
@@ -175,35 +170,28 @@ void SamplePrinter::add_branch_end(std::uint64_t address) {
     out_.add_hex(address);
     if (!fields_.has(Field::dso)) return;
   }
-  const Location& location = locate(address, sample_->record().cpu_mode());
+  const Site& site = locate(address, sample_->record().cpu_mode());
   if (!is_plain && fields_.has(Field::brstacksym)) {
-    add_symbol(location.symbol, location, true, out_);
+    add_symbol(site.symbol, site, true, out_);
   } else if (!is_plain) {
     out_.add("0x");
-    const Mapping& mapping = location.mapping;
-    const bool is_kernel = mapping.binary && mapping.binary->kind == BinaryKind::kernel;
-    out_.add_hex(is_kernel ? address - mapping.start : mapping.to_file_offset(address));
+    const bool is_kernel = site.binary && site.binary->kind == BinaryKind::kernel;
+    out_.add_hex(is_kernel ? address - sample_->thread().kernel.find(address)->start : site.offset);
   }
-  add_binary(location, fields_, out_);
+  add_binary(site, fields_, out_);
 }
 
 LocationTexts& SamplePrinter::texts(bool is_in_stack) {
   const LocationTexts::Style style{fields_ & kLocationFields, is_in_stack};
   const auto known = std::ranges::find(texts_, style, &LocationTexts::style);
-  return known != texts_.end() ? *known : texts_.emplace_back(style, options_);
+  return known != texts_.end() ? **known : *texts_.emplace_back(&out_.add_site_texts<LocationTexts>(style, options_));
 }
 
-const Location& SamplePrinter::leaf() {
-  resolver_has_sample_ = true;
-  return resolver_.leaf(*sample_, *thread_);
-}
-
-const Location& SamplePrinter::locate(std::uint64_t address, CpuMode first_choice) {
-  if (!resolver_has_sample_) leaf();
-  const Location& location = resolver_.locate(sample_->record(), *thread_, address, first_choice);
-  if (location.mapping.binary || (first_choice != CpuMode::kernel && first_choice != CpuMode::user)) return location;
-  return resolver_.locate(sample_->record(), *thread_, address,
-                          first_choice == CpuMode::kernel ? CpuMode::user : CpuMode::kernel);
+const Site& SamplePrinter::locate(std::uint64_t address, CpuMode first_choice) const {
+  leaf();  // So that the sample counts in the summary of missing names.
+  const Site& site = *sample_->site_at(address, first_choice).site;
+  if (site.binary || (first_choice != CpuMode::kernel && first_choice != CpuMode::user)) return site;
+  return *sample_->site_at(address, first_choice == CpuMode::kernel ? CpuMode::user : CpuMode::kernel).site;
 }
 
 }  // namespace perfmill::script

@@ -1,24 +1,24 @@
 #pragma once
 
-#include <deque>
 #include <string>
 
 #include "export/script/columns.hpp"
 #include "export/script/history.hpp"
 #include "export/script/locations.hpp"
+#include "perfmill/named_samples.hpp"
 
 namespace perfmill::script {
 
 /// Makes the text of samples, for one thread.
 class SamplePrinter {
  public:
-  SamplePrinter(const ScriptOptions& options, const Metadata& metadata, StackResolver& resolver, Columns& columns,
-                History& history, SplicedText& out);
+  SamplePrinter(const ScriptOptions& options, const Metadata& metadata, Columns& columns, History& history,
+                SplicedText& out);
   SamplePrinter(const SamplePrinter&) = delete;
   SamplePrinter& operator=(const SamplePrinter&) = delete;
 
   /// Adds nothing if the options want samples of other binaries or symbols.
-  void print(const Sample& sample, const ThreadState& thread, const Plan& plan);
+  void print(const NamedSample& sample, const Plan& plan);
 
  private:
   bool is_wanted();
@@ -32,27 +32,24 @@ class SamplePrinter {
   void add_branch_end(std::uint64_t address);
 
   LocationTexts& texts(bool is_in_stack);
-  const Location& leaf();
+  const Site& leaf() const { return *sample_->site().site; }
   /// In the sample's own address space, or else in the other.
-  const Location& locate(std::uint64_t address, CpuMode first_choice);
+  const Site& locate(std::uint64_t address, CpuMode first_choice) const;
 
   const ScriptOptions& options_;
-  StackResolver& resolver_;
   Columns& columns_;
   History& history_;
   SplicedText& out_;
   std::vector<std::string> register_names_;
   std::vector<std::uint64_t> only_addresses_;
-  std::deque<LocationTexts> texts_;
+  std::vector<LocationTexts*> texts_;
   printfmt::KernelNamer kernel_namer_;
   std::string trace_;
 
   // The sample at hand.
-  const Sample* sample_ = nullptr;
-  const ThreadState* thread_ = nullptr;
+  const NamedSample* sample_ = nullptr;
   const Plan* plan_ = nullptr;
   Fields fields_;
-  bool resolver_has_sample_ = false;
 };
 
 }  // namespace perfmill::script

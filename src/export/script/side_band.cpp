@@ -100,9 +100,9 @@ void add_poked_bytes(std::string_view label, Bytes bytes, Text& out) {
   }
 }
 
-void add_text_poke(const TextPoke& poke, const Location& location, Text& out) {
+void add_text_poke(const TextPoke& poke, const Site& site, Text& out) {
   print(out, " {:x} ", poke.address());
-  if (!location.symbol.empty()) add_symbol(location.symbol, location, true, out);
+  if (!site.symbol.empty()) add_symbol(site.symbol, site, true, out);
   print(out, " old len {} new len {}", poke.old_bytes().size(), poke.new_bytes().size());
   add_poked_bytes("Old", poke.old_bytes(), out);
   add_poked_bytes("New", poke.new_bytes(), out);
@@ -151,7 +151,8 @@ Origin side_band_origin(const Record& record, const Plan& plan) {
   return {.cpu = 0};
 }
 
-void add_side_band(const Record& record, const ThreadState& thread, StackResolver& resolver, Text& out) {
+void add_side_band(const SampleBatch& batch, std::size_t index, Text& out) {
+  const Record& record = batch.records()[index];
   out.add("PERF_RECORD_");
   out.add(name_of(record.type()));
   if (const auto change = record.as<Switch>()) {
@@ -178,7 +179,7 @@ void add_side_band(const Record& record, const ThreadState& thread, StackResolve
   } else if (const auto bpf = record.as<BpfEvent>()) {
     print(out, " type {}, flags {}, id {}", static_cast<unsigned>(bpf->kind()), bpf->flags(), bpf->program_id());
   } else if (const auto poke = record.as<TextPoke>()) {
-    add_text_poke(*poke, resolver.locate(record, thread, poke->address(), CpuMode::kernel), out);
+    add_text_poke(*poke, *batch.site_at(index, poke->address(), CpuMode::kernel).site, out);
   }
   out.add('\n');
 }

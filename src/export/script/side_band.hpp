@@ -1,6 +1,7 @@
 #pragma once
 
 #include "export/script/columns.hpp"
+#include "perfmill/sample_pass.hpp"
 
 // The lines of `--show-*-events`.
 namespace perfmill::script {
@@ -11,6 +12,6 @@ bool is_shown(RecordType type, const ScriptRecords& shown);
 Origin side_band_origin(const Record& record, const Plan& plan);
 
 /// What follows the columns, up to the end of the line.
-void add_side_band(const Record& record, const ThreadState& thread, StackResolver& resolver, Text& out);
+void add_side_band(const SampleBatch& batch, std::size_t index, Text& out);
 
 }  // namespace perfmill::script

@@ -4,6 +4,7 @@
 #include "export/script/side_band.hpp"
 #include "export/text/worker.hpp"
 #include "perfmill/script.hpp"
+#include "samples/sample_pass.hpp"
 
 namespace perfmill {
 namespace script {
@@ -22,55 +23,44 @@ SymbolOptions symbol_options(const ScriptOptions& options, const Planner& planne
 /// What the workers share. The commit step has `history`, and the prepare step all else that changes.
 struct Job {
   Job(const Recording& source, const ScriptOptions& given, const Output& destination)
-      : recording(source),
-        options(given),
-        outlet{destination},
-        planner(source, given),
-        symbolizer(source, symbol_options(given, planner)),
-        tracker(source),
-        statistics(source) {}
+      : recording(source), options(given), outlet{destination}, planner(source, given) {}
 
   const Recording& recording;
   const ScriptOptions& options;
   exporting::TextOutlet outlet;
   Planner planner;
-  Symbolizer symbolizer;
-  ProcessTracker tracker;
-  StatisticsCollector statistics;
   std::uint64_t guest_samples = 0;
   std::set<const Plan*> unprintable;
   History history;
 };
 
-class Worker final : public exporting::TextWorker {
+class Worker final : public exporting::SampleTextWorker {
  public:
   explicit Worker(Job& job)
-      : TextWorker(job.outlet),
+      : SampleTextWorker(job.outlet, job.options.escape),
         job_(job),
         names_cgroups_(job.planner.may_show({Field::cgroup})),
-        resolver_(job.symbolizer),
-        text_(job.options.escape),
         columns_(job.options, job.recording.metadata().clock_data, job.history.time_base),
-        samples_(job.options, job.recording.metadata(), resolver_, columns_, job.history, text_) {}
+        samples_(job.options, job.recording.metadata(), columns_, job.history, text_) {}
 
-  void prepare(const Batch& batch) override {
-    job_.statistics.add(batch);
-    job_.tracker.follow(batch, threads_);
+  void prepare(const SampleBatch& batch) override {
     lines_.clear();
     done_ = 0;
     needs_history_ = job_.options.time != ScriptTime::clock || names_cgroups_;
     const std::span<const Record> records = batch.records();
+    std::span<const std::uint32_t> selected = batch.selected();
     for (std::size_t index = 0; index < records.size(); ++index) {
-      if (records[index].is<Sample>()) {
+      if (!selected.empty() && selected.front() == index) {
+        selected = selected.subspan(1);
         choose_sample(records[index], index);
-      } else {
+      } else if (records[index].type() != RecordType::sample) {
         choose_other(records[index], index);
       }
     }
   }
 
-  void work(const Batch& batch) override {
-    if (!needs_history_) TextWorker::work(batch);
+  void work(const SampleBatch& batch) override {
+    if (!needs_history_) SampleTextWorker::work(batch);
   }
 
  private:
@@ -106,37 +96,32 @@ class Worker final : public exporting::TextWorker {
     return cpus.empty() || !cpu || cpus.contains(*cpu);
   }
 
-  void make_text(const Batch& batch, std::size_t size) override {
+  void make_text(const SampleBatch& batch, std::size_t size) override {
     for (; done_ < lines_.size() && text_.whole_size() < size; ++done_) {
       const auto [index, plan] = lines_[done_];
-      const Record& record = batch.records()[index];
-      if (const auto sample = record.as<Sample>()) {
-        samples_.print(*sample, threads_[index], *plan);
+      if (batch.records()[index].is<Sample>()) {
+        samples_.print(batch.sample(index), *plan);
       } else {
-        print_other(record, threads_[index], plan);
+        print_other(batch, index, plan);
       }
     }
   }
 
-  bool flush(const Output& output) override { return text_.flush(output); }
-
-  void print_other(const Record& record, const ThreadState& thread, const Plan* plan) {
+  void print_other(const SampleBatch& batch, std::size_t index, const Plan* plan) {
+    const Record& record = batch.records()[index];
     if (const auto cgroup = record.as<Cgroup>(); cgroup && names_cgroups_) {
       job_.history.cgroups[cgroup->id()] = cgroup->path();
       if (!is_wanted(record)) return;
     }
-    if (plan != nullptr) columns_.add(*plan, record, side_band_origin(record, *plan), thread, text_);
-    add_side_band(record, thread, resolver_, text_);
+    if (plan != nullptr) columns_.add(*plan, record, side_band_origin(record, *plan), batch.thread(index), text_);
+    add_side_band(batch, index, text_);
   }
 
   Job& job_;
   const bool names_cgroups_;
-  StackResolver resolver_;
-  SplicedText text_;
   Columns columns_;
   SamplePrinter samples_;
 
-  ThreadStates threads_;
   std::vector<Line> lines_;
   std::size_t done_ = 0;
   bool needs_history_ = false;
@@ -158,15 +143,16 @@ void check_script_fields(std::span<const std::string> fields) { script::choose_f
 
 ScriptSummary write_script(const Recording& recording, const ScriptOptions& options, const Output& output) {
   script::Job job(recording, options, output);
-  Reader reader = recording.records({.order = options.records.rounds ? Order::file : Order::time,
-                                     .expand_samples = true,
-                                     .selection = options.selection});
-  process_batches(reader, options.threads, [&job] { return std::make_unique<script::Worker>(job); });
-  return {.guest_samples = job.guest_samples,
-          .late_records = reader.late_records(),
-          .unprintable_formats = script::describe_unprintable(job.unprintable),
-          .symbols = job.symbolizer.summary(),
-          .statistics = job.statistics.result()};
+  detail::SamplePass pass(recording, {.selection = options.selection,
+                                      .symbols = script::symbol_options(options, job.planner),
+                                      .threads = options.threads,
+                                      .may_forget_sites = true,
+                                      .order = options.records.rounds ? Order::file : Order::time});
+  pass.run([&job] { return std::make_unique<script::Worker>(job); });
+  ScriptSummary summary{.guest_samples = job.guest_samples,
+                        .unprintable_formats = script::describe_unprintable(job.unprintable)};
+  pass.summarize(summary);
+  return summary;
 }
 
 }  // namespace perfmill

@@ -8,7 +8,7 @@ namespace {
 constexpr std::size_t kBufferSize = 256 << 10;
 constexpr std::size_t kBlockSize = 64;
 constexpr std::size_t kPiecesAhead = 8;
-static_assert(Text::kSlack >= kBlockSize && LocationCache::kSlack >= kBlockSize);
+static_assert(Text::kSlack >= kBlockSize);
 
 using Block [[gnu::vector_size(kBlockSize), gnu::aligned(1), gnu::may_alias]] = char;
 
@@ -73,6 +73,35 @@ class SplicedText::Writer {
   std::size_t size_ = 0;
 };
 
+void SplicedText::splice(SiteTexts& texts, std::span<const SiteAddress> stack) {
+  if (pieces_.size() < piece_count_ + stack.size()) pieces_.resize(2 * (piece_count_ + stack.size()));
+  std::string_view* next = pieces_.data() + piece_count_;
+  std::size_t size = 0;
+  for (const SiteAddress& where : stack) {
+    const SiteTexts::Entry& entry = texts.of(where);
+    if (entry.address == where.address) [[likely]] {
+      *next++ = {entry.bytes, entry.size};
+      size += entry.size;
+    } else {
+      end_splice(next);
+      texts.copy(where, *this);
+    }
+  }
+  end_splice(next);
+  spliced_size_ += size;
+}
+
+void SplicedText::end_splice(const std::string_view* pieces_end) {
+  const auto count = static_cast<std::size_t>(pieces_end - pieces_.data());
+  if (std::exchange(piece_count_, count) != count) splices_.push_back({size(), count});
+}
+
+void SplicedText::drop_last_letter() {
+  if (splices_.empty() || splices_.back().place != size()) return cut(size() - 1);
+  pieces_[piece_count_ - 1].remove_suffix(1);
+  --spliced_size_;
+}
+
 bool SplicedText::flush(const Output& output) {
   const bool has_text = whole_size() != 0;
   if (spliced_size_ != 0) {
@@ -83,7 +112,7 @@ bool SplicedText::flush(const Output& output) {
   }
   clear();
   splices_.clear();
-  owners_.clear();
+  for (const auto& texts : site_texts_) texts->trim();
   piece_count_ = 0;
   spliced_size_ = 0;
   return has_text;

@@ -1,9 +1,7 @@
 #pragma once
 
-#include <cstddef>
-
-#include "perfmill/output.hpp"
-#include "perfmill/parallel.hpp"
+#include "export/text/spliced_text.hpp"
+#include "perfmill/sample_pass.hpp"
 
 namespace perfmill::exporting {
 
@@ -13,22 +11,22 @@ struct TextOutlet {
   std::size_t workers = 0;
 };
 
-/// Turns batches into text, in bounded memory. Stacks grow thirtyfold as text, so the workers make only so much ahead
-/// of its turn, and the rest when it can be written at once.
-class TextWorker : public BatchWorker {
+/// Turns batches into text, in bounded memory. Stacks grow thirtyfold as text, so a worker makes only so much ahead of
+/// its turn to write, and the rest during that turn.
+template <class Worker, class Input>
+class TextWorker : public Worker {
  public:
   explicit TextWorker(TextOutlet& outlet) : outlet_(outlet) { ++outlet.workers; }
 
-  void work(const Batch& batch) override { make_text(batch, kMostAhead / outlet_.workers); }
-
-  void commit(const Batch& batch) override {
+  void work(const Input& batch) override { make_text(batch, kMostAhead / outlet_.workers); }
+  void commit(const Input& batch) override {
     flush(outlet_.output);
     for (make_text(batch, kPieceSize); flush(outlet_.output);) make_text(batch, kPieceSize);
   }
 
  protected:
-  /// Adds that of the batch's next records, until the text has that size.
-  virtual void make_text(const Batch& batch, std::size_t size) = 0;
+  /// Adds the text of the batch's next records, until the text has that size.
+  virtual void make_text(const Input& batch, std::size_t size) = 0;
   /// Writes the text and forgets it; false if there was none.
   virtual bool flush(const Output& output) = 0;
 
@@ -37,6 +35,17 @@ class TextWorker : public BatchWorker {
   static constexpr std::size_t kPieceSize = std::size_t{1} << 20;
 
   TextOutlet& outlet_;
+};
+
+class SampleTextWorker : public TextWorker<SampleWorker, SampleBatch> {
+ protected:
+  SampleTextWorker(TextOutlet& outlet, bool escapes) : TextWorker(outlet), text_(escapes) {}
+
+  SplicedText text_;
+
+ private:
+  bool flush(const Output& output) override { return text_.flush(output); }
+  void forget_sites() override { text_.forget_sites(); }
 };
 
 }  // namespace perfmill::exporting

@@ -11,7 +11,7 @@ namespace perfmill::symbols {
 
 using Kind = CodeSite::Kind;
 
-const CodeSite& find_caller(SiteCache& sites, const AddressSpace& space, const Architecture& architecture,
+const CodeSite& find_caller(RuleCache& sites, const AddressSpace& space, const Architecture& architecture,
                             std::uint64_t& return_address) {
   return_address &= architecture.code_mask;
   // A call can be the last instruction of its function.
@@ -26,7 +26,7 @@ const CodeSite& find_caller(SiteCache& sites, const AddressSpace& space, const A
   return *site;
 }
 
-FrameCursor::FrameCursor(SiteCache& sites, const AddressSpace& space, const Architecture& architecture,
+FrameCursor::FrameCursor(RuleCache& sites, const AddressSpace& space, const Architecture& architecture,
                          std::uint64_t program_counter, const RegisterFile& registers, const StackDump& stack)
     : sites_(sites),
       space_(space),

@@ -5,18 +5,18 @@
 
 #include "perfmill/symbols.hpp"
 #include "symbols/stack/machine_state.hpp"
-#include "symbols/stack/site_cache.hpp"
+#include "symbols/stack/rule_cache.hpp"
 
 namespace perfmill::symbols {
 
 /// The site of a return address, from which this strips what is no part of the address.
-const CodeSite& find_caller(SiteCache& sites, const AddressSpace& space, const Architecture& architecture,
+const CodeSite& find_caller(RuleCache& sites, const AddressSpace& space, const Architecture& architecture,
                             std::uint64_t& return_address);
 
 /// A frame of a stack dump, which can move on to its caller.
 class FrameCursor {
  public:
-  FrameCursor(SiteCache& sites, const AddressSpace& space, const Architecture& architecture,
+  FrameCursor(RuleCache& sites, const AddressSpace& space, const Architecture& architecture,
               std::uint64_t program_counter, const RegisterFile& registers, const StackDump& stack);
 
   /// Within the call instruction, unless the frame was interrupted or is a signal's.
@@ -35,7 +35,7 @@ class FrameCursor {
   bool was_popped(const Rule& rule, std::uint64_t frame_address);
   StackEnd missing_value() const;
 
-  SiteCache& sites_;
+  RuleCache& sites_;
   const AddressSpace& space_;
   const Architecture& architecture_;
   StackDump stack_;

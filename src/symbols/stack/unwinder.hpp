@@ -6,7 +6,7 @@
 
 #include "perfmill/symbols.hpp"
 #include "symbols/stack/dump_gauge.hpp"
-#include "symbols/stack/site_cache.hpp"
+#include "symbols/stack/rule_cache.hpp"
 #include "symbols/stack/stack_address.hpp"
 
 namespace perfmill::symbols {
@@ -27,7 +27,7 @@ class Unwinder {
   const RegisterLayout* layout_of(const Registers& registers, const AddressSpace& space);
 
   std::optional<std::uint16_t> kernel_machine_;
-  SiteCache sites_;
+  RuleCache sites_;
 };
 
 }  // namespace perfmill::symbols

@@ -1,4 +1,4 @@
-#include "symbols/stack/site_cache.hpp"
+#include "symbols/stack/rule_cache.hpp"
 
 #include <algorithm>
 
@@ -6,17 +6,17 @@
 
 namespace perfmill::symbols {
 
-struct SiteCache::Sites {
+struct RuleCache::Sites {
   explicit Sites(std::vector<std::unique_ptr<ElfFile>> files) : table(std::move(files)) {}
 
   UnwindTable table;
   std::unordered_map<std::uint64_t, CodeSite> by_file_offset;
 };
 
-SiteCache::SiteCache(ImageCache& images) : images_(images) {}
-SiteCache::~SiteCache() = default;
+RuleCache::RuleCache(ImageCache& images) : images_(images) {}
+RuleCache::~RuleCache() = default;
 
-void SiteCache::trim() {
+void RuleCache::trim() {
   constexpr std::size_t kMostSites = 1 << 16;
   constexpr std::size_t kMostBinaries = 1 << 10;
   if (site_count_ < kMostSites && by_binary_.size() < kMostBinaries) return;
@@ -26,7 +26,7 @@ void SiteCache::trim() {
   site_count_ = 0;
 }
 
-const CodeSite& SiteCache::look_up(const AddressSpace& space, std::uint64_t address) {
+const CodeSite& RuleCache::look_up(const AddressSpace& space, std::uint64_t address) {
   const Mapping* const mapping = space.find(address);
   if (mapping == nullptr || !mapping->is_executable) return unmapped_;
   if (mapping->binary->kind == BinaryKind::jit) return jit_;
@@ -41,7 +41,7 @@ const CodeSite& SiteCache::look_up(const AddressSpace& space, std::uint64_t addr
   return known->second;
 }
 
-SiteCache::Sites* SiteCache::sites_of(const std::shared_ptr<const Binary>& binary) {
+RuleCache::Sites* RuleCache::sites_of(const std::shared_ptr<const Binary>& binary) {
   if (const auto known = by_binary_.find(binary); known != by_binary_.end()) return known->second;
   const Image* const image = images_.get(*binary).image.get();
   const auto [known, is_new] = by_image_.try_emplace(image);

@@ -12,10 +12,10 @@
 namespace perfmill::symbols {
 
 /// Finds what is known of the code at an address. Each place in a binary is compiled once for all its processes.
-class SiteCache {
+class RuleCache {
  public:
-  explicit SiteCache(ImageCache& images);
-  ~SiteCache();
+  explicit RuleCache(ImageCache& images);
+  ~RuleCache();
 
   /// The site lives until trim().
   const CodeSite& find(const AddressSpace& space, std::uint64_t address) {

@@ -1,0 +1,117 @@
+#include "warnings.hpp"
+
+#include <algorithm>
+
+#include "console.hpp"
+
+namespace perfmill::cli {
+namespace {
+
+/// It never rounds to none or to all.
+std::string share(std::uint64_t part, std::uint64_t whole) {
+  if (part >= whole) return "100%";
+  const auto tenths = static_cast<unsigned>(1000.0 * static_cast<double>(part) / static_cast<double>(whole));
+  return tenths == 0 ? "<0.1%" : std::to_string(tenths / 10) + "." + std::to_string(tenths % 10) + "%";
+}
+
+void warn_of_binaries(const SymbolSummary& summary) {
+  constexpr std::size_t kMostLines = 8;
+  constexpr std::size_t kShareWidth = 7;
+  if (summary.problems.empty()) return;
+  warn("these binaries could not name their addresses, or may be wrong (share of " +
+       counted(summary.samples, "sample") + "):");
+  for (const BinaryProblem& problem :
+       std::span(summary.problems).first(std::min(kMostLines, summary.problems.size()))) {
+    const std::string part = share(problem.samples, summary.samples);
+    note(std::string(kShareWidth - part.size(), ' ') + part + " " + problem.name + " is " + to_string(problem.status) +
+         (problem.reason.empty() ? "" : ": " + problem.reason));
+  }
+  if (summary.problems.size() > kMostLines) {
+    note(std::string(kShareWidth, ' ') + " and " + std::to_string(summary.problems.size() - kMostLines) +
+         " more, with fewer samples");
+  }
+}
+
+/// Empty for a stack that is whole.
+std::string_view cause_of(StackEnd end) {
+  switch (end) {
+    case StackEnd::complete:
+    case StackEnd::not_recorded:
+      return "";
+    case StackEnd::depth_limit:
+      return "at the depth limit";
+    case StackEnd::stack_dump_exhausted:
+      return "at the end of the stack dump (see `perf record --call-graph dwarf,SIZE`)";
+    case StackEnd::no_mapping:
+      return "outside any mapping";
+    case StackEnd::no_binary:
+      return "in a missing binary";
+    case StackEnd::no_unwind_information:
+      return "in code without unwind information";
+    case StackEnd::bad_frame:
+      return "at a frame that cannot be unwound";
+    case StackEnd::unsupported_architecture:
+      return "on an architecture that cannot be unwound";
+    case StackEnd::deferred_part_missing:
+      return "without their deferred user part";
+    case StackEnd::no_stack_dump:
+      return "where the kernel had no stack to copy, as in an exec";
+  }
+  return name_of(end);
+}
+
+void warn_of_short_stacks(const SymbolSummary& summary) {
+  std::uint64_t all = 0;
+  for (const auto& [end, count] : summary.stack_ends) all += count;
+  std::uint64_t cut = 0;
+  std::string causes;
+  for (const auto& [end, count] : summary.stack_ends) {
+    // Every program starts with an exec, so those are news only if they are most of the recording.
+    if (cause_of(end).empty() || (end == StackEnd::no_stack_dump && count <= all / 2)) continue;
+    cut += count;
+    causes.append(causes.empty() ? "" : ", ").append(std::to_string(count)).append(" ").append(cause_of(end));
+  }
+  if (cut != 0) warn(counted(cut, "stack") + " (" + share(cut, all) + ") ended early: " + causes);
+}
+
+}  // namespace
+
+void warn_of_pass(const Statistics& statistics, const SymbolSummary& symbols, std::uint64_t late_records,
+                  bool wants_hardware_trace) {
+  const auto has = [&](RecordType type) {
+    return std::ranges::count(statistics.records, type, &RecordCount::type) != 0;
+  };
+  warn_of_symbols(symbols);
+  if (wants_hardware_trace && has(RecordType::auxtrace))
+    warn("the recording has a hardware trace, which is not decoded");
+  if (has(RecordType::stat)) warn("the counts of `perf stat record` are no samples; `perfmill dump` shows them");
+  for (const EventStatistics& event : statistics.events) {
+    if (event.throttles == 0) continue;
+    warn("the kernel throttled " + event.name + " " + counted(event.throttles, "time") +
+         ", and took no samples meanwhile");
+  }
+  warn_of_unattributed_samples(statistics.unattributed_samples);
+  warn_of_late_records(late_records);
+  warn_of_loss(statistics.loss);
+}
+
+void warn_of_symbols(const SymbolSummary& summary) {
+  warn_of_binaries(summary);
+  warn_of_short_stacks(summary);
+}
+
+void warn_of_loss(const Loss& loss) {
+  if (loss.total == 0) return;
+  warn("the recording says that it lost " + counted(loss.total, "record") +
+       " while it was made; `perfmill stats` tells whose, and when");
+}
+
+void warn_of_unattributed_samples(std::uint64_t count) {
+  if (count != 0) warn("the event of " + counted(count, "sample") + " cannot be told");
+}
+
+void warn_of_late_records(std::uint64_t count) {
+  if (count != 0) warn(counted(count, "record") + " came too late to be put in order");
+}
+
+}  // namespace perfmill::cli

@@ -1,0 +1,12 @@
+#pragma once
+
+#include "perfmill/profile.hpp"
+#include "samples/site_table.hpp"
+
+namespace perfmill::analysis {
+
+/// Moves the pass's stacks into the profile, and copies the sites, functions, files and binaries that it refers to.
+/// The pass's numbers depend on the threads' race, so all get new ones, in the order of first use.
+void take_tables(samples::SiteTable& table, Profile& profile);
+
+}  // namespace perfmill::analysis

@@ -1,0 +1,92 @@
+#pragma once
+
+#include <bit>
+#include <unordered_map>
+
+#include "perfmill/named_samples.hpp"
+#include "samples/locations.hpp"
+#include "samples/symbolizer_state.hpp"
+#include "symbols/stack/stack_walker.hpp"
+
+namespace perfmill::detail {
+
+/// One thread's way from addresses to the shared SiteTable. Most stacks are new, but most of their addresses are not,
+/// so it caches the site of each address and address space.
+class SiteResolver {
+ public:
+  explicit SiteResolver(const Symbolizer& symbolizer);
+
+  /// These two count the sample in the summary, once.
+  SiteStack stack(const NamedSample& sample);
+  SiteAddress leaf(const NamedSample& sample);
+  SiteAddress locate(const Record& record, const ThreadState& thread, std::uint64_t address,
+                     std::optional<CpuMode> cpu_mode);
+  /// Changes to an empty table if this one has grown large, and says so. All sites and numbers so far are then void.
+  bool renew_table();
+  /// For a sample that comes again with other mappings.
+  void forget_stack() { stack_.reset(); }
+
+  samples::SiteTable& table() const { return *table_; }
+  samples::Locations locations;
+
+  /// Notes that the caller gets numbers. NamedSamples renews the table only as long as it has given none.
+  SiteResolver& numbering() {
+    gave_numbers_ = true;
+    return *this;
+  }
+  bool gave_numbers() const { return gave_numbers_; }
+
+ private:
+  static constexpr std::size_t kFewestSlots = 1 << 10;
+
+  struct KnownBinary {
+    const symbols::Image* image = nullptr;
+    base::Index build = base::kNone;
+    samples::ProblemCount* problem = nullptr;
+    bool depends_on_time = false;
+  };
+  /// Aligned, so that none lies in two cache lines.
+  struct alignas(32) Slot {
+    std::uint64_t address = 0;
+    std::uint64_t space = ~std::uint64_t{0};  ///< The address space's version, and the CPU mode.
+    const Site* site = nullptr;
+    SiteId id = 0;
+    /// Into `binaries_`, if the binary has a problem to count or its names depend on the time.
+    base::Index special_binary = base::kNone;
+  };
+
+  void start(const NamedSample& sample);
+  SiteAddress find(symbols::StackAddress where, const ThreadState& thread, std::uint64_t time, bool counts);
+  Slot& add(symbols::StackAddress where, const AddressSpace& space, std::uint64_t tag, std::uint64_t time);
+  base::Index know(const std::shared_ptr<const Binary>& binary);
+  std::size_t home_of(std::uint64_t address, std::uint64_t tag) const;
+  Slot& slot_of(std::uint64_t address, std::uint64_t tag);
+  void make_room();
+  void forget_addresses();
+
+  std::shared_ptr<Symbolizer::Shared> shared_;
+  std::shared_ptr<samples::SiteTable> table_;
+  samples::Tally& tally_;
+  symbols::StackWalker walker_;
+  bool gave_numbers_ = false;
+
+  std::vector<Slot> slots_ = std::vector<Slot>(kFewestSlots);
+  int hash_shift_ = std::countl_zero(std::uint64_t{kFewestSlots - 1});
+  std::size_t used_slots_ = 0;
+  std::vector<KnownBinary> binaries_;
+  std::unordered_map<std::shared_ptr<const Binary>, base::Index> binary_index_;
+
+  std::optional<std::uint64_t> sample_number_;
+  std::optional<SiteStack> stack_;  ///< That sample's, once it was asked for.
+  std::vector<symbols::StackAddress> walked_;
+  std::vector<SiteAddress> addresses_;
+};
+
+/// The site that a sample's own cost goes to.
+inline SiteAddress own_site(const NamedSample& sample, const SiteStack& stack) {
+  const auto& addresses = stack.addresses;
+  const bool starts_at_ip = !addresses.empty() && addresses[0].address == sample.ip().value_or(addresses[0].address);
+  return starts_at_ip ? addresses[0] : sample.site();
+}
+
+}  // namespace perfmill::detail

@@ -1,0 +1,91 @@
+#include "samples/site_table.hpp"
+
+#include <algorithm>
+
+namespace perfmill::samples {
+
+using base::Index;
+
+namespace {
+
+void find_symbol(Site& site, const SiteTable::Code& code, std::uint64_t address, std::uint64_t time) {
+  const symbols::SymbolHit hit = code.image->symbol(*code.mapping, address, time).value_or(symbols::SymbolHit());
+  site.symbol = hit.name;
+  site.symbol_offset = hit.offset;
+}
+
+/// A link-time address decides all names. Other code, such as a JIT's, can have several symbols at one offset.
+bool is_same_site(const SiteTable::Row& a, const SiteTable::Row& b) {
+  return a.offset == b.offset && a.build == b.build && a.image == b.image && a.cpu_mode == b.cpu_mode &&
+         a.linked_address == b.linked_address &&
+         (a.linked_address || (a.symbol.data() == b.symbol.data() && a.symbol_offset == b.symbol_offset));
+}
+
+}  // namespace
+
+Index SiteTable::add_build(const std::shared_ptr<const Binary>& binary) {
+  const std::lock_guard lock(mutex_);
+  const auto [known, is_new] =
+      build_index_.try_emplace({binary->kind, binary->name, binary->build_id}, base::next_index(builds));
+  if (is_new) builds.push_back({binary});
+  return known->second;
+}
+
+const Site& SiteTable::find(const Code& code, std::uint64_t address, CpuMode cpu_mode, std::uint64_t time) {
+  const Mapping* const mapping = code.mapping;
+  Row site{{.offset = mapping != nullptr ? mapping->to_file_offset(address) : address, .cpu_mode = cpu_mode},
+           code.image,
+           code.build};
+  if (code.image != nullptr) site.linked_address = code.image->link_time_address(*mapping, address);
+  if (code.image != nullptr && !site.linked_address) find_symbol(site, code, address, time);
+  const std::uint32_t hash =
+      base::hash_of(site.offset, site.build, reinterpret_cast<std::uintptr_t>(site.symbol.data()));
+  const auto matches = [&](SiteId id) { return is_same_site(sites[id], site); };
+
+  std::unique_lock lock(mutex_);
+  if (mapping != nullptr) {
+    Build& build = builds[code.build];
+    build.begin = std::min(build.begin, mapping->file_offset);
+    build.end = std::max(build.end, mapping->to_file_offset(mapping->end));
+    build.bias = std::min(build.bias, mapping->start - mapping->file_offset);
+  }
+  if (const SiteId known = site_index_.find(hash, matches); known != base::kNone) return sites[known];
+
+  // Reading DWARF is slow, so other threads go on meanwhile. One of them may add the same site.
+  lock.unlock();
+  name(site, code, address, time);
+  lock.lock();
+  site.id = base::next_index(sites);
+  if (const SiteId known = site_index_.find_or_add(hash, site.id, matches); known != site.id) return sites[known];
+  site.function_id = number_function(site.symbol, site.build);
+  size_.store(sites.size() + 1, std::memory_order_relaxed);
+  return sites.emplace_back(std::move(site));
+}
+
+void SiteTable::name(Row& site, const Code& code, std::uint64_t address, std::uint64_t time) const {
+  if (code.mapping != nullptr) site.binary = code.mapping->binary;
+  if (code.image != nullptr) {
+    if (site.linked_address) find_symbol(site, code, address, time);
+    if (reads_dwarf_) code.image->source(*code.mapping, address, time, site.frames);
+    site.has_dwarf = code.image->has_dwarf();
+  }
+  if (site.frames.empty()) site.frames.emplace_back();
+  // DWARF may know the outermost function by an alias, or without its scope.
+  if (!site.frames.back().is_inlined && !site.symbol.empty()) site.frames.back().function = site.symbol;
+}
+
+FunctionId SiteTable::number_function(std::string_view name, Index build) {
+  const FunctionId fresh = base::next_index(functions);
+  const FunctionId found = function_index_.find_or_add(
+      base::hash_of(std::hash<std::string_view>()(name), build), fresh,
+      [&](FunctionId id) { return functions[id].build == build && functions[id].name == name; });
+  if (found == fresh) functions.push_back({name, build});
+  return found;
+}
+
+StackId SiteTable::number_stack(const StackKey& key, const SiteId* key_sites) {
+  const std::lock_guard lock(mutex_);
+  return stacks.number(key, key_sites);
+}
+
+}  // namespace perfmill::samples

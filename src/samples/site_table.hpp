@@ -1,0 +1,65 @@
+#pragma once
+
+#include <atomic>
+#include <deque>
+#include <map>
+#include <mutex>
+
+#include "samples/stack_table.hpp"
+#include "symbols/image.hpp"
+
+namespace perfmill::samples {
+
+/// Names and numbers the sites and functions of a pass, each once for all threads and processes. find() and
+/// add_build() take a lock, so each SiteResolver keeps their answers. The tables may be read once no thread is at work.
+class SiteTable {
+ public:
+  /// The binaries that agree in kind, name and build id.
+  struct Build {
+    std::shared_ptr<const Binary> binary;
+    std::uint64_t begin = ~std::uint64_t{0};  ///< The file offsets of the mappings that have sites.
+    std::uint64_t end = 0;
+    std::uint64_t bias = ~std::uint64_t{0};  ///< The least distance from those offsets to their addresses.
+  };
+  struct Function {
+    std::string_view name;
+    base::Index build = base::kNone;
+  };
+  /// What an address lies in. Nothing is set if nothing is mapped there.
+  struct Code {
+    const Mapping* mapping = nullptr;
+    const symbols::Image* image = nullptr;
+    base::Index build = base::kNone;
+  };
+  struct Row : Site {
+    const symbols::Image* image = nullptr;
+    base::Index build = base::kNone;
+  };
+
+  explicit SiteTable(const SymbolOptions& options) : reads_dwarf_(options.inline_frames || options.source_lines) {}
+
+  base::Index add_build(const std::shared_ptr<const Binary>& binary);
+  const Site& find(const Code& code, std::uint64_t address, CpuMode cpu_mode, std::uint64_t time);
+  /// StackTable::number() under the lock.
+  StackId number_stack(const StackKey& key, const SiteId* key_sites);
+  /// Takes no lock. Only the symbols of sites are numbered as they come, and not the functions inlined there.
+  FunctionId number_function(std::string_view name, base::Index build);
+  std::size_t size() const { return size_.load(std::memory_order_relaxed); }
+
+  std::vector<Build> builds;
+  std::vector<Function> functions;
+  std::deque<Row> sites;
+  StackTable stacks;
+
+ private:
+  void name(Row& site, const Code& code, std::uint64_t address, std::uint64_t time) const;
+
+  bool reads_dwarf_;
+  std::mutex mutex_;
+  std::atomic<std::size_t> size_ = 0;
+  std::map<std::tuple<BinaryKind, std::string, std::vector<std::byte>>, base::Index> build_index_;
+  base::IndexTable function_index_;
+  base::IndexTable site_index_;
+};
+
+}  // namespace perfmill::samples
