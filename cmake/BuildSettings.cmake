@@ -16,6 +16,10 @@ endfunction()
 # CMake compiles a file alone if it has options or definitions of its own.
 function(perfmill_unity target)
   set_target_properties(${target} PROPERTIES UNITY_BUILD ${PERFMILL_UNITY} UNITY_BUILD_MODE GROUP)
+  if(PERFMILL_UNITY AND CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
+    # GCC takes an included .cpp file for a header, whose classes must not hold types of an anonymous namespace.
+    target_compile_options(${target} PRIVATE -Wno-subobject-linkage)
+  endif()
   get_target_property(sources ${target} SOURCES)
   foreach(source IN LISTS sources)
     cmake_path(NORMAL_PATH source OUTPUT_VARIABLE path)
