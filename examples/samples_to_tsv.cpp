@@ -33,6 +33,7 @@ int main(int argc, char** argv) try {
   const perfmill::PassSummary summary = perfmill::process_samples(
       recording, {.symbols = {.symfs = argc > 2 ? argv[2] : ""}}, 0, [] { return std::make_unique<TsvWorker>(); });
   if (summary.statistics.loss.total != 0) std::cerr << "lost " << summary.statistics.loss.total << " records\n";
+  for (const auto& damage : summary.damage) std::cerr << damage.message << '\n';
   for (const auto& problem : summary.symbols.problems) std::cerr << problem.name << ": " << problem.reason << '\n';
 } catch (const perfmill::Error& error) {
   std::cerr << error.what() << '\n';

@@ -13,8 +13,8 @@
 
 namespace perfmill {
 
-/// A sample that knows its thread, and finds names when it is asked. It, its stacks and its locations live until
-/// the next sample is asked for names.
+/// A sample that knows its thread, and finds names when it is asked. It lives until the loop over its pass moves
+/// on, and its stacks and locations only until another sample is asked for names.
 class NamedSample : public Sample {
  public:
   /// As it was at the time of the sample.
@@ -24,7 +24,7 @@ class NamedSample : public Sample {
   SiteAddress site() const;
   SiteStack sites() const;
   SiteAddress site_at(std::uint64_t address, std::optional<CpuMode> cpu_mode = std::nullopt) const;
-  /// Equal for samples that agree in site() and sites(), whatever their process.
+  /// Equal for samples that agree in site() and in the sites and end of sites(), whatever their process.
   StackId stack_id() const;
 
   /// The same with the process's own mappings, as StackResolver gives them.
@@ -78,7 +78,7 @@ class NamedSamples {
   const Site& site(SiteId id) const;
   std::vector<SiteId> sites_of(StackId id) const;
 
-  /// Of the samples so far.
+  /// Of what has been read so far, which is a little ahead of the loop.
   PassSummary summary() const;
   /// Tells which binaries could not be named so far.
   const Symbolizer& symbolizer() const;

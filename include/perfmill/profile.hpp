@@ -18,8 +18,8 @@ struct ProfileOptions {
   SymbolOptions symbols{};
   /// Without them, a stack is just the sample's own address.
   bool stacks = true;
-  /// Fills Profile::totals. Without `stacks`, memory then follows the distinct addresses sampled in each thread,
-  /// however many stacks there are.
+  /// Fills Profile::totals. Without `stacks`, memory then follows the distinct addresses sampled in each thread and
+  /// the call sites, however many stacks there are.
   bool totals = false;
   bool by_cpu = false;  ///< Fills Entry::cpu.
   /// Cuts the time into at most this many slices of one length; 0 for none.
@@ -82,12 +82,14 @@ struct Profile {
     /// Innermost first, and at least one. Each but the last is inlined into the next.
     std::vector<Line> lines;
   };
-  /// Each distinct one once. Read it with sites_of(). Its members:
-  /// - `first`, into `stack_sites`, and `size`, which is 0 only for a wait whose stack was not recorded;
-  /// - `own_site`, the sample's own address: the stack's first, unless the kernel's part or a precise address differs;
-  /// - `end`, a StackEnd.
-  using Stack = detail::StoredStack;
-
+  /// Each distinct one once. Read it with sites_of().
+  struct Stack {
+    std::uint64_t first = 0;  ///< Into `stack_sites`.
+    std::uint32_t size = 0;   ///< 0 only for a wait whose stack was not recorded.
+    /// The sample's own address. That is the stack's first, unless the kernel's part or a precise address differs.
+    Index own_site = kNone;
+    StackEnd end{};
+  };
   /// The samples that agree in event, thread, stack, CPU and slice.
   struct Entry {
     Index event = 0;

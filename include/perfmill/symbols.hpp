@@ -56,14 +56,17 @@ struct Frame {
 /// A place in a binary, whatever process ran it, with its names.
 struct Site {
   SiteId id = 0;
-  FunctionId function_id = 0;            ///< That of `symbol`. A binary's unnamed code is one function.
+  /// Stands for `symbol` together with the binary's name. A binary's unnamed code is one function.
+  FunctionId function_id = 0;
   std::shared_ptr<const Binary> binary;  ///< Null if nothing is known to be mapped at the address.
   std::uint64_t offset = 0;              ///< In the binary's file; the address itself where there is no file.
   CpuMode cpu_mode{};
-  bool has_dwarf = false;  ///< This member and those below are as in Location.
+  bool has_dwarf = false;  ///< Its binary's DWARF was read, though it may say nothing of this address.
+  /// The address in the ELF file, as addr2line and compilers take it; empty if that file is not at hand.
   std::optional<std::uint64_t> linked_address;
-  std::string_view symbol;
-  std::uint64_t symbol_offset = 0;
+  std::string_view symbol;          ///< From the symbol table; empty if there is none.
+  std::uint64_t symbol_offset = 0;  ///< From the start of `symbol`.
+  /// Innermost first, and at least one. The last is `symbol`, unless only DWARF has a name for it.
   std::vector<Frame> frames;
 };
 
@@ -78,14 +81,12 @@ struct SiteAddress {
 struct Location {
   std::uint64_t address = 0;  ///< In the running program. For a caller, that of the return.
   CpuMode cpu_mode{};
-  Mapping mapping;  ///< Its `binary` is null if nothing is known to be mapped there.
-  /// The address in the ELF file, as addr2line and compilers take it; empty if that file is not at hand.
-  std::optional<std::uint64_t> linked_address;
-  std::string_view symbol;          ///< From the symbol table; empty if there is none.
-  std::uint64_t symbol_offset = 0;  ///< From the start of `symbol`.
-  /// Innermost first, and at least one. The last is `symbol`, unless only DWARF has a name for it.
+  Mapping mapping;                              ///< Its `binary` is null if nothing is known to be mapped there.
+  std::optional<std::uint64_t> linked_address;  ///< This and the next four are those of its Site.
+  std::string_view symbol;
+  std::uint64_t symbol_offset = 0;
   std::vector<Frame> frames;
-  bool has_dwarf = false;  ///< Its binary's DWARF was read, though it may say nothing of this address.
+  bool has_dwarf = false;
   /// Locations of one StackResolver that have the same key are equal, so that what is made from them can be cached.
   /// Keys count up from 1.
   std::uint64_t key = 0;
@@ -117,16 +118,6 @@ enum class BinaryStatus : std::uint8_t {
 
 std::string_view name_of(StackEnd);
 std::string_view name_of(BinaryStatus);
-
-namespace detail {
-/// See Profile::Stack.
-struct StoredStack {
-  std::uint64_t first = 0;
-  std::uint32_t size = 0;
-  SiteId own_site = ~SiteId{0};
-  StackEnd end{};
-};
-}  // namespace detail
 
 struct SiteStack {
   std::span<const SiteAddress> addresses;  ///< Innermost first.
@@ -200,7 +191,7 @@ class StackResolver {
   ~StackResolver();
 
   /// From the callchain, the LBR call stack or the stack dump; or else the sample's own address. Asking again for
-  /// the same record gives the same stack, at no cost.
+  /// the same record gives the same stack, and does not unwind again.
   Stack stack(const Sample& sample, const ThreadState& thread);
   /// The sample's own address alone.
   const Location& leaf(const Sample& sample, const ThreadState& thread);

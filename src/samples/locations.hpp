@@ -10,7 +10,7 @@ namespace perfmill::samples {
 /// Joins sites with the mappings of one process, for the part of the API that gives a Location.
 class Locations {
  public:
-  /// What these give lives until they get another `number`, which stands for the record.
+  /// `number` is the sample's. A location lives until one of another sample is asked for.
   const Location& of(std::uint64_t number, const SiteAddress& where, const ThreadState& thread);
   Stack of(std::uint64_t number, const SiteStack& stack, const ThreadState& thread);
   void clear();

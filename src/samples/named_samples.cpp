@@ -15,7 +15,8 @@ SiteAddress NamedSample::site_at(std::uint64_t address, std::optional<CpuMode> c
 
 StackId NamedSample::stack_id() const {
   const SiteStack stack = sites();
-  std::vector<SiteId> ids;
+  std::vector<SiteId>& ids = resolver_->scratch;
+  ids.clear();
   const auto key = samples::StackKey::of(stack, detail::own_site(*this, stack).id, ids);
   return resolver_->table().number_stack(key, ids.data());
 }
@@ -57,7 +58,7 @@ const NamedSample* NamedSamples::next() {
 const Site& NamedSamples::site(SiteId id) const { return pass_->resolver().table().sites.at(id); }
 
 std::vector<SiteId> NamedSamples::sites_of(StackId id) const {
-  const samples::StackTable& table = pass_->resolver().table().stacks;
+  const auto& table = pass_->resolver().table().stacks;
   const SiteId* const first = table.sites.data() + table.stacks.at(id).first;
   return {first, first + table.stacks[id].size};
 }

@@ -16,7 +16,8 @@ SamplePass::SamplePass(const Recording& recording, const PassOptions& options)
   if (options.follows_threads) tracker_.emplace(recording);
   if (!options.symbols) return;
   symbolizer_.emplace(recording, *options.symbols);
-  for (PerThread& own : threads_) own.batch.resolver_ = &own.resolver.emplace(*symbolizer_);
+  for (PerThread& own : threads_)
+    own.batch.resolver_ = &own.resolver.emplace(*symbolizer_, options.merges_unmapped_callers);
 }
 
 void SamplePass::start() {

@@ -16,6 +16,8 @@ struct PassOptions {
   bool follows_threads = true;  ///< Without this, nothing may ask for a record's thread.
   /// For an output that keeps no numbers across SampleWorker::forget_sites(), and so has bounded memory.
   bool may_forget_sites = false;
+  /// For an output that only sums callers by function. Broken stacks bring ever new addresses outside all mappings.
+  bool merges_unmapped_callers = false;
   bool counts_left_out = false;  ///< See RecordTally.
   Order order = Order::time;
 };
@@ -26,7 +28,7 @@ class SamplePass {
   /// Throws for a selection or symbol options that cannot be right. It reads nothing yet.
   SamplePass(const Recording& recording, const PassOptions& options);
 
-  /// Throws if the recording cannot be read again. It is for outputs that want to know that before they write.
+  /// Throws now, before an output has written anything, if the recording cannot be read again.
   void start();
   /// Works until the recording ends, or until `wants_more` says no; false at the end. Only the first call makes
   /// workers.

@@ -10,8 +10,11 @@ std::uint64_t tag_of(CpuMode mode, std::uint64_t version) { return version << 3 
 
 }  // namespace
 
-SiteResolver::SiteResolver(const Symbolizer& symbolizer)
-    : shared_(symbolizer.shared_), tally_(shared_->add_tally()), walker_(shared_->images, tally_.dumps) {
+SiteResolver::SiteResolver(const Symbolizer& symbolizer, bool merges_unmapped_callers)
+    : shared_(symbolizer.shared_),
+      tally_(shared_->add_tally()),
+      walker_(shared_->images, tally_.dumps),
+      merges_unmapped_callers_(merges_unmapped_callers) {
   const std::lock_guard lock(shared_->mutex);
   table_ = shared_->sites;
 }
@@ -41,10 +44,21 @@ SiteStack SiteResolver::stack(const NamedSample& sample) {
     if (slot.address == where.address && slot.space == tag && slot.special_binary == base::kNone) [[likely]] {
       *next++ = {where.address, slot.site, slot.id};
     } else {
-      *next++ = find(where, thread, sample.time().value_or(0), true);
+      *next = find_in_stack(where, sample, next != addresses_.data());
+      ++next;
     }
   }
   return stack_.emplace(SiteStack{std::span(addresses_).first(walked_.size()), end});
+}
+
+SiteAddress SiteResolver::find_in_stack(symbols::StackAddress where, const NamedSample& sample, bool is_caller) {
+  const ThreadState& thread = sample.thread();
+  const bool is_kernel = where.cpu_mode == CpuMode::kernel;
+  if (is_caller && merges_unmapped_callers_ &&
+      (is_kernel ? thread.kernel : thread.user).find(where.address) == nullptr) {
+    where = {0, CpuMode::unknown};
+  }
+  return find(where, thread, sample.time().value_or(0), true);
 }
 
 SiteAddress SiteResolver::leaf(const NamedSample& sample) {
@@ -89,7 +103,7 @@ inline SiteAddress SiteResolver::find(symbols::StackAddress where, const ThreadS
   const KnownBinary binary = binaries_[slot->special_binary];
   if (binary.depends_on_time) {
     const auto now =
-        binary.image->symbol(*space.find(where.address), where.address, time).value_or(symbols::SymbolHit());
+        binary.loaded->image->symbol(*space.find(where.address), where.address, time).value_or(symbols::SymbolHit());
     const bool holds = now.name.data() == slot->site->symbol.data() && now.offset == slot->site->symbol_offset;
     if (!holds) slot = &add(where, space, tag, time);
   }
@@ -109,7 +123,7 @@ inline SiteAddress SiteResolver::find(symbols::StackAddress where, const ThreadS
   if (code.mapping != nullptr) {
     const base::Index index = know(code.mapping->binary);
     const KnownBinary& binary = binaries_[index];
-    code = {code.mapping, binary.image, binary.build};
+    code = {code.mapping, binary.loaded, binary.build};
     if (binary.problem != nullptr || binary.depends_on_time) special_binary = index;
   }
   const Site& site = table_->find(code, where.address, where.cpu_mode, time);
@@ -123,8 +137,7 @@ base::Index SiteResolver::know(const std::shared_ptr<const Binary>& binary) {
   samples::ProblemCount* const problem = loaded.status != BinaryStatus::ok ? &tally_.problems[&loaded] : nullptr;
   if (problem != nullptr) problem->add(binary->name, binary->kind);
   const base::Index index = binary_index_[binary] = base::next_index(binaries_);
-  binaries_.push_back(
-      {loaded.image.get(), table_->add_build(binary), problem, loaded.image && loaded.image->depends_on_time()});
+  binaries_.push_back({&loaded, table_->add_build(binary), problem, loaded.image && loaded.image->depends_on_time()});
   return index;
 }
 

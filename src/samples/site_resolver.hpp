@@ -10,11 +10,11 @@
 
 namespace perfmill::detail {
 
-/// One thread's way from addresses to the shared SiteTable. Most stacks are new, but most of their addresses are not,
-/// so it caches the site of each address and address space.
+/// Finds the sites of addresses for one thread. Most stacks are new, but most of their addresses are not, so it caches
+/// what the shared SiteTable has answered for each address and address space.
 class SiteResolver {
  public:
-  explicit SiteResolver(const Symbolizer& symbolizer);
+  explicit SiteResolver(const Symbolizer& symbolizer, bool merges_unmapped_callers = false);
 
   /// These two count the sample in the summary, once.
   SiteStack stack(const NamedSample& sample);
@@ -28,6 +28,7 @@ class SiteResolver {
 
   samples::SiteTable& table() const { return *table_; }
   samples::Locations locations;
+  std::vector<SiteId> scratch;
 
   /// Notes that the caller gets numbers. NamedSamples renews the table only as long as it has given none.
   SiteResolver& numbering() {
@@ -40,7 +41,7 @@ class SiteResolver {
   static constexpr std::size_t kFewestSlots = 1 << 10;
 
   struct KnownBinary {
-    const symbols::Image* image = nullptr;
+    const symbols::LoadedImage* loaded = nullptr;
     base::Index build = base::kNone;
     samples::ProblemCount* problem = nullptr;
     bool depends_on_time = false;
@@ -55,6 +56,7 @@ class SiteResolver {
     base::Index special_binary = base::kNone;
   };
 
+  SiteAddress find_in_stack(symbols::StackAddress where, const NamedSample& sample, bool is_caller);
   void start(const NamedSample& sample);
   SiteAddress find(symbols::StackAddress where, const ThreadState& thread, std::uint64_t time, bool counts);
   Slot& add(symbols::StackAddress where, const AddressSpace& space, std::uint64_t tag, std::uint64_t time);
@@ -68,6 +70,7 @@ class SiteResolver {
   std::shared_ptr<samples::SiteTable> table_;
   samples::Tally& tally_;
   symbols::StackWalker walker_;
+  bool merges_unmapped_callers_;
   bool gave_numbers_ = false;
 
   std::vector<Slot> slots_ = std::vector<Slot>(kFewestSlots);

@@ -8,15 +8,18 @@ using base::Index;
 
 namespace {
 
+bool has_image(const SiteTable::Code& code) { return code.loaded != nullptr && code.loaded->image; }
+
 void find_symbol(Site& site, const SiteTable::Code& code, std::uint64_t address, std::uint64_t time) {
-  const symbols::SymbolHit hit = code.image->symbol(*code.mapping, address, time).value_or(symbols::SymbolHit());
+  const symbols::SymbolHit hit =
+      code.loaded->image->symbol(*code.mapping, address, time).value_or(symbols::SymbolHit());
   site.symbol = hit.name;
   site.symbol_offset = hit.offset;
 }
 
 /// A link-time address decides all names. Other code, such as a JIT's, can have several symbols at one offset.
 bool is_same_site(const SiteTable::Row& a, const SiteTable::Row& b) {
-  return a.offset == b.offset && a.build == b.build && a.image == b.image && a.cpu_mode == b.cpu_mode &&
+  return a.offset == b.offset && a.build == b.build && a.loaded == b.loaded && a.cpu_mode == b.cpu_mode &&
          a.linked_address == b.linked_address &&
          (a.linked_address || (a.symbol.data() == b.symbol.data() && a.symbol_offset == b.symbol_offset));
 }
@@ -25,19 +28,22 @@ bool is_same_site(const SiteTable::Row& a, const SiteTable::Row& b) {
 
 Index SiteTable::add_build(const std::shared_ptr<const Binary>& binary) {
   const std::lock_guard lock(mutex_);
-  const auto [known, is_new] =
-      build_index_.try_emplace({binary->kind, binary->name, binary->build_id}, base::next_index(builds));
-  if (is_new) builds.push_back({binary});
-  return known->second;
+  std::vector<Index>& namesakes = builds_by_name_[binary->name];
+  for (const Index known : namesakes) {
+    if (builds[known].binary->kind == binary->kind && builds[known].binary->build_id == binary->build_id) return known;
+  }
+  namesakes.push_back(base::next_index(builds));
+  builds.push_back({binary, namesakes.front()});
+  return namesakes.back();
 }
 
 const Site& SiteTable::find(const Code& code, std::uint64_t address, CpuMode cpu_mode, std::uint64_t time) {
   const Mapping* const mapping = code.mapping;
   Row site{{.offset = mapping != nullptr ? mapping->to_file_offset(address) : address, .cpu_mode = cpu_mode},
-           code.image,
+           code.loaded,
            code.build};
-  if (code.image != nullptr) site.linked_address = code.image->link_time_address(*mapping, address);
-  if (code.image != nullptr && !site.linked_address) find_symbol(site, code, address, time);
+  if (has_image(code)) site.linked_address = code.loaded->image->link_time_address(*mapping, address);
+  if (has_image(code) && !site.linked_address) find_symbol(site, code, address, time);
   const std::uint32_t hash =
       base::hash_of(site.offset, site.build, reinterpret_cast<std::uintptr_t>(site.symbol.data()));
   const auto matches = [&](SiteId id) { return is_same_site(sites[id], site); };
@@ -57,17 +63,17 @@ const Site& SiteTable::find(const Code& code, std::uint64_t address, CpuMode cpu
   lock.lock();
   site.id = base::next_index(sites);
   if (const SiteId known = site_index_.find_or_add(hash, site.id, matches); known != site.id) return sites[known];
-  site.function_id = number_function(site.symbol, site.build);
+  site.function_id = number_function(site.symbol, mapping != nullptr ? builds[site.build].first_of_name : base::kNone);
   size_.store(sites.size() + 1, std::memory_order_relaxed);
   return sites.emplace_back(std::move(site));
 }
 
 void SiteTable::name(Row& site, const Code& code, std::uint64_t address, std::uint64_t time) const {
   if (code.mapping != nullptr) site.binary = code.mapping->binary;
-  if (code.image != nullptr) {
+  if (has_image(code)) {
     if (site.linked_address) find_symbol(site, code, address, time);
-    if (reads_dwarf_) code.image->source(*code.mapping, address, time, site.frames);
-    site.has_dwarf = code.image->has_dwarf();
+    if (reads_dwarf_) code.loaded->image->source(*code.mapping, address, time, site.frames);
+    site.has_dwarf = code.loaded->image->has_dwarf();
   }
   if (site.frames.empty()) site.frames.emplace_back();
   // DWARF may know the outermost function by an alias, or without its scope.

@@ -17,6 +17,7 @@ class SiteTable {
   /// The binaries that agree in kind, name and build id.
   struct Build {
     std::shared_ptr<const Binary> binary;
+    base::Index first_of_name = 0;            ///< The first build that has this one's name.
     std::uint64_t begin = ~std::uint64_t{0};  ///< The file offsets of the mappings that have sites.
     std::uint64_t end = 0;
     std::uint64_t bias = ~std::uint64_t{0};  ///< The least distance from those offsets to their addresses.
@@ -25,14 +26,20 @@ class SiteTable {
     std::string_view name;
     base::Index build = base::kNone;
   };
+  struct Stack {
+    std::uint64_t first = 0;
+    std::uint32_t size = 0;
+    SiteId own_site = 0;
+    StackEnd end{};
+  };
   /// What an address lies in. Nothing is set if nothing is mapped there.
   struct Code {
     const Mapping* mapping = nullptr;
-    const symbols::Image* image = nullptr;
+    const symbols::LoadedImage* loaded = nullptr;
     base::Index build = base::kNone;
   };
   struct Row : Site {
-    const symbols::Image* image = nullptr;
+    const symbols::LoadedImage* loaded = nullptr;
     base::Index build = base::kNone;
   };
 
@@ -42,14 +49,14 @@ class SiteTable {
   const Site& find(const Code& code, std::uint64_t address, CpuMode cpu_mode, std::uint64_t time);
   /// StackTable::number() under the lock.
   StackId number_stack(const StackKey& key, const SiteId* key_sites);
-  /// Takes no lock. Only the symbols of sites are numbered as they come, and not the functions inlined there.
+  /// Takes no lock. A profile numbers its inlined functions with it, after the pass.
   FunctionId number_function(std::string_view name, base::Index build);
   std::size_t size() const { return size_.load(std::memory_order_relaxed); }
 
   std::vector<Build> builds;
   std::vector<Function> functions;
   std::deque<Row> sites;
-  StackTable stacks;
+  StackTable<Stack> stacks;
 
  private:
   void name(Row& site, const Code& code, std::uint64_t address, std::uint64_t time) const;
@@ -57,7 +64,7 @@ class SiteTable {
   bool reads_dwarf_;
   std::mutex mutex_;
   std::atomic<std::size_t> size_ = 0;
-  std::map<std::tuple<BinaryKind, std::string, std::vector<std::byte>>, base::Index> build_index_;
+  std::map<std::string, std::vector<base::Index>> builds_by_name_;
   base::IndexTable function_index_;
   base::IndexTable site_index_;
 };

@@ -29,13 +29,14 @@ struct StackKey {
   }
 };
 
-/// Numbers the distinct stacks, for one thread at a time.
+/// Numbers the distinct stacks, for one thread at a time. A Row has the members of Profile::Stack.
+template <class Row>
 class StackTable {
  public:
   StackId number(const StackKey& key, const SiteId* key_sites) {
     const StackId fresh = base::next_index(stacks);
     const StackId found = index_.find_or_add(key.hash, fresh, [&](StackId id) {
-      const detail::StoredStack& known = stacks[id];
+      const Row& known = stacks[id];
       return known.own_site == key.own_site && known.end == key.end && known.size == key.size &&
              std::equal(key_sites, key_sites + key.size, sites.data() + known.first);
     });
@@ -53,13 +54,13 @@ class StackTable {
     const std::pair likely(index_.guess(near.hash), index_.guess(middle.hash));
     if (likely.second != base::kNone) __builtin_prefetch(&stacks[likely.second]);
     if (likely.first == base::kNone) return likely;
-    const detail::StoredStack& stack = stacks[likely.first];
+    const Row& stack = stacks[likely.first];
     __builtin_prefetch(sites.data() + stack.first);
     __builtin_prefetch(sites.data() + stack.first + stack.size);
     return likely;
   }
 
-  std::vector<detail::StoredStack> stacks;
+  std::vector<Row> stacks;
   std::vector<SiteId> sites;
 
  private:

@@ -147,6 +147,15 @@ TEST_F(ManySites, TextStaysRightWhenSitesAreNumberedAnew) {
   EXPECT_TRUE(text == expected.str());
 }
 
+TEST_F(ManySites, TotalsCountCallersOutsideAllMappingsAsOneFunction) {
+  const Profile profile = build_profile(Recording::open(scene_.write()),
+                                        {.symbols = {.symfs = scene_.root.path()}, .stacks = false, .totals = true});
+  std::map<std::string, std::uint64_t> totals;
+  for (const Profile::Total& total : profile.totals) totals[total.function] = total.samples;
+  using testing::Pair;
+  EXPECT_THAT(totals, testing::ElementsAre(Pair("", 3000), Pair("f0", 1000), Pair("f1", 1000), Pair("f2", 1000)));
+}
+
 TEST_F(ManySites, NumbersThatWereGivenHoldForTheWholePass) {
   NamedSamples samples = Recording::open(scene_.write()).samples({.symbols = {.symfs = scene_.root.path()}});
   std::set<SiteId> own;

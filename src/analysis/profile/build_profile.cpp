@@ -11,8 +11,8 @@ namespace {
 
 /// What the workers share. Only the commit step changes the profile, the sums and the waits.
 struct ProfileJob {
-  ProfileJob(const ProfileOptions& given, samples::StackTable& stacks)
-      : options(given), sums(profile, stacks, given.time_slices), waits(sums, given.selection) {}
+  explicit ProfileJob(const ProfileOptions& given)
+      : options(given), sums(profile, given.time_slices), waits(sums, given.selection) {}
 
   const ProfileOptions& options;
   std::deque<Totals> totals;  ///< One for each worker.
@@ -148,11 +148,15 @@ void total_events(std::span<const Event> events, Profile& profile) {
 }  // namespace analysis
 
 Profile build_profile(const Recording& recording, const ProfileOptions& options) {
-  detail::SamplePass pass(recording, {options.selection, options.symbols, options.threads});
+  detail::SamplePass pass(recording, {.selection = options.selection,
+                                      .symbols = options.symbols,
+                                      .threads = options.threads,
+                                      .merges_unmapped_callers = !options.stacks});
   samples::SiteTable& table = pass.resolver().table();
-  analysis::ProfileJob job(options, table.stacks);
+  analysis::ProfileJob job(options);
   pass.run([&job] { return std::make_unique<analysis::ProfileWorker>(job); });
 
+  job.sums.finish();
   Profile profile = std::move(job.profile);
   analysis::take_tables(table, profile);
   profile.totals = analysis::Totals::join(job.totals, table);

@@ -30,25 +30,24 @@ class Renumbering {
 
   Profile::Site copy(const samples::SiteTable::Row& site) {
     Profile::Site copied{site.offset + (site.binary ? table_.builds[site.build].bias : 0), binary_of(site.build),
-                         function_of(site.function_id),
+                         function_of(site.symbol, site.build),
                          site.cpu_mode == CpuMode::kernel || site.cpu_mode == CpuMode::guest_kernel};
     for (const Frame& frame : site.frames) {
-      const Index function = function_of(table_.number_function(frame.function, site.build));
-      copied.lines.push_back({function, file_of(frame.file), frame.line});
+      copied.lines.push_back({function_of(frame.function, site.build), file_of(frame.file), frame.line});
     }
     return copied;
   }
 
   Index binary_of(Index build) {
     return copy_once(build, binaries_, profile_.binaries, [&] {
-      const auto& [binary, begin, end, bias] = table_.builds[build];
+      const auto& [binary, first_of_name, begin, end, bias] = table_.builds[build];
       return Profile::Binary{binary->kind, binary->name, binary->build_id, begin + bias, end + bias, begin};
     });
   }
 
-  Index function_of(FunctionId id) {
-    return copy_once(id, functions_, profile_.functions, [&] {
-      return Profile::Function{std::string(table_.functions[id].name), binary_of(table_.functions[id].build)};
+  Index function_of(std::string_view name, Index build) {
+    return copy_once(table_.number_function(name, build), functions_, profile_.functions, [&] {
+      return Profile::Function{std::string(name), binary_of(build)};
     });
   }
 
@@ -70,8 +69,6 @@ class Renumbering {
 }  // namespace
 
 void take_tables(samples::SiteTable& table, Profile& profile) {
-  profile.stacks = std::move(table.stacks.stacks);
-  profile.stack_sites = std::move(table.stacks.sites);
   Renumbering renumber(table, profile);
   for (Profile::Index& site : profile.stack_sites) renumber(site);
   for (Profile::Stack& stack : profile.stacks) renumber(stack.own_site);

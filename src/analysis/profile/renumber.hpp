@@ -5,7 +5,7 @@
 
 namespace perfmill::analysis {
 
-/// Moves the pass's stacks into the profile, and copies the sites, functions, files and binaries that it refers to.
+/// Copies into the profile the sites, functions, files and binaries that it refers to.
 /// The pass's numbers depend on the threads' race, so all get new ones, in the order of first use.
 void take_tables(samples::SiteTable& table, Profile& profile);
 

@@ -14,8 +14,7 @@ auto key_of(const Profile::Entry& entry) {
 
 }  // namespace
 
-Sums::Sums(Profile& profile, samples::StackTable& stacks, std::uint32_t most_slices)
-    : profile_(profile), stacks_(stacks), most_slices_(most_slices) {
+Sums::Sums(Profile& profile, std::uint32_t most_slices) : profile_(profile), most_slices_(most_slices) {
   if (most_slices_ != 0) profile_.slice_ns = std::uint64_t{1} << slice_bits_;
 }
 
@@ -30,6 +29,11 @@ Index Sums::stack(const samples::StackKey& key, const SiteId* sites) {
   const Index stack = stacks_.number(key, sites);
   if (stack == first_entries_.size()) base::make_room(first_entries_, 1).push_back(kNone);
   return stack;
+}
+
+void Sums::finish() {
+  profile_.stacks = std::move(stacks_.stacks);
+  profile_.stack_sites = std::move(stacks_.sites);
 }
 
 Index Sums::thread(const ThreadState& state) {

@@ -17,11 +17,13 @@ using base::kNone;
 /// Adds to the tables of a profile, so that each row is there once. One thread at a time.
 class Sums {
  public:
-  Sums(Profile& profile, samples::StackTable& stacks, std::uint32_t most_slices);
+  Sums(Profile& profile, std::uint32_t most_slices);
 
   /// Takes what StackTable::prefetch() takes.
   void prefetch(const samples::StackKey& near, const samples::StackKey& middle, const samples::StackKey& far);
   Index stack(const samples::StackKey& key, const SiteId* sites);
+  /// Moves the stacks into the profile.
+  void finish();
   Index thread(const ThreadState& state);
 
   /// Sets the entry's slice from the time.
@@ -39,7 +41,7 @@ class Sums {
   void halve_slices();
 
   Profile& profile_;
-  samples::StackTable& stacks_;
+  samples::StackTable<Profile::Stack> stacks_;
   std::uint32_t most_slices_;
   unsigned slice_bits_ = 10;
   /// Most stacks have one entry, which is found without hashing.
