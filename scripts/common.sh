@@ -37,14 +37,14 @@ build_python() {
   export PYTHONPATH=$site PATH=$site/bin:$PATH
 }
 
-# configure_with_clang DIRECTORY SANITIZERS [CMAKE-OPTION...]
+# configure_with_clang DIRECTORY SANITIZERS OPTIMIZATION [CMAKE-OPTION...]
 configure_with_clang() {
   "$root/scripts/setup" sanitize
   configure "$1" -DPERFMILL_TESTS=ON -DPERFMILL_WERROR=ON -DPERFMILL_SANITIZE="$2" -DCMAKE_CXX_COMPILER=clang++ \
-    -DCMAKE_BUILD_TYPE=None "-DCMAKE_CXX_FLAGS=-O1 -gline-tables-only -fdebug-prefix-map=$root=." "${@:3}"
+    -DCMAKE_BUILD_TYPE=None "-DCMAKE_CXX_FLAGS=$3 -gline-tables-only -fdebug-prefix-map=$root=." "${@:4}"
   # The sanitizers' own status is 1, which a test of the command would take for an orderly refusal.
   export ASAN_OPTIONS=exitcode=99 UBSAN_OPTIONS=exitcode=99:print_stacktrace=1 TSAN_OPTIONS=halt_on_error=1
 }
 
 # One build serves the tests under ASan and UBSan, and the fuzzers.
-configure_sanitized() { configure_with_clang build-sanitize address,undefined -DPERFMILL_FUZZ=ON; }
+configure_sanitized() { configure_with_clang build-sanitize address,undefined -O1 -DPERFMILL_FUZZ=ON; }

@@ -38,7 +38,8 @@ endif()
 add_executable(perfmill_thread_tests EXCLUDE_FROM_ALL robustness/threads_test.cpp stream/parallel_property_test.cpp
                stream/order_model.cpp support/abi.cpp support/files.cpp support/recording_builder.cpp)
 target_include_directories(perfmill_thread_tests PRIVATE . "${PROJECT_SOURCE_DIR}/src")
-target_link_libraries(perfmill_thread_tests PRIVATE perfmill::perfmill GTest::gmock_main PkgConfig::ZSTD Threads::Threads)
-target_compile_options(perfmill_thread_tests PRIVATE -O0)
+target_link_libraries(perfmill_thread_tests PRIVATE perfmill::perfmill GTest::gmock_main
+                                                    nlohmann_json::nlohmann_json PkgConfig::ZSTD Threads::Threads)
+perfmill_unity(perfmill_thread_tests)
 
 add_subdirectory(compat)
