@@ -10,4 +10,10 @@ void warn_of_damage(const Recording& recording);
 /// Nothing if all tracepoint formats could be parsed.
 void warn_of_unreadable_formats(const Metadata& metadata);
 
+/// Says what was borrowed, on what grounds, and what is still missing.
+void tell_of_borrowing(const Recording& recording);
+
+/// Points to `--like` and `--tracefs` if tracepoints have no formats, and neither was tried.
+void suggest_borrowing(const Recording& recording);
+
 }  // namespace perfmill::cli

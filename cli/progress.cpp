@@ -10,7 +10,7 @@
 #include <system_error>
 #include <utility>
 
-#include "terminal.hpp"
+#include "console.hpp"
 
 namespace perfmill::cli {
 namespace {

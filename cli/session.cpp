@@ -4,12 +4,10 @@
 
 #include <utility>
 
-#include "borrowing.hpp"
 #include "console.hpp"
 #include "damage.hpp"
 #include "progress.hpp"
 #include "signals.hpp"
-#include "terminal.hpp"
 #include "words.hpp"
 
 namespace perfmill::cli {

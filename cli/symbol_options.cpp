@@ -1,8 +1,6 @@
 #include "symbol_options.hpp"
 
-#include <algorithm>
-
-#include "terminal.hpp"
+#include "console.hpp"
 #include "words.hpp"
 
 namespace perfmill::cli {

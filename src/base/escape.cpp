@@ -72,13 +72,20 @@ void append_json_character(std::string& out, std::string_view character) {
   }
 }
 
-/// Moves the leading bytes that need no escaping from `text` to `out`.
-template <class IsPlain>
-void move_plain_run(std::string& out, std::string_view& text, IsPlain is_plain) {
-  std::size_t size = 0;
-  while (size < text.size() && is_plain(byte_at(text, size))) ++size;
-  out.append(text.data(), size);
-  text.remove_prefix(size);
+/// Copies the bytes that `is_plain` accepts, and gives any other character to `add`. A byte that is not UTF-8 becomes
+/// `prefix` and two hex digits.
+template <class IsPlain, class Add>
+void append_escaped(std::string& out, std::string_view text, std::string_view prefix, IsPlain is_plain, Add add) {
+  while (true) {
+    std::size_t plain = 0;
+    while (plain < text.size() && is_plain(byte_at(text, plain))) ++plain;
+    out.append(text.data(), plain);
+    text.remove_prefix(plain);
+    if (text.empty()) return;
+    const std::size_t size = sequence_size(text);
+    size != 0 ? add(text.substr(0, size)) : append_escape(out, prefix, text.front());
+    text.remove_prefix(size != 0 ? size : 1);
+  }
 }
 
 template <class Number, class... Base>
@@ -91,47 +98,24 @@ void append_number(std::string& out, Number value, Base... base) {
 }  // namespace
 
 void append_printable(std::string& out, std::string_view text) {
-  while (true) {
-    move_plain_run(out, text, is_visible_ascii);
-    if (text.empty()) return;
-    const std::size_t size = sequence_size(text);
-    if (size == 0 || is_control(text.substr(0, size))) {
-      append_escape(out, "\\x", text.front());
-      text.remove_prefix(1);
+  append_escaped(out, text, "\\x", is_visible_ascii, [&](std::string_view character) {
+    if (is_control(character)) {
+      for (const char byte : character) append_escape(out, "\\x", byte);
     } else {
-      out += text.substr(0, size);
-      text.remove_prefix(size);
+      out += character;
     }
-  }
+  });
 }
 
 void append_utf8(std::string& out, std::string_view text) {
-  while (true) {
-    move_plain_run(out, text, [](unsigned byte) { return byte < 0x80; });
-    if (text.empty()) return;
-    if (const std::size_t size = sequence_size(text); size != 0) {
-      out += text.substr(0, size);
-      text.remove_prefix(size);
-    } else {
-      append_escape(out, "\\x", text.front());
-      text.remove_prefix(1);
-    }
-  }
+  const auto is_ascii = [](unsigned byte) { return byte < 0x80; };
+  append_escaped(out, text, "\\x", is_ascii, [&](std::string_view character) { out += character; });
 }
 
 void append_json_string(std::string& out, std::string_view text) {
+  const auto is_plain = [](unsigned byte) { return kPlainInJson[byte]; };
   out += '"';
-  while (true) {
-    move_plain_run(out, text, [](unsigned byte) { return kPlainInJson[byte]; });
-    if (text.empty()) break;
-    if (const std::size_t size = sequence_size(text); size != 0) {
-      append_json_character(out, text.substr(0, size));
-      text.remove_prefix(size);
-    } else {
-      append_escape(out, "\\\\x", text.front());
-      text.remove_prefix(1);
-    }
-  }
+  append_escaped(out, text, "\\\\x", is_plain, [&](std::string_view one) { append_json_character(out, one); });
   out += '"';
 }
 

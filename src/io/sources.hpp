@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "io/decoder.hpp"
 #include "io/file.hpp"
 #include "io/file_cache.hpp"
 #include "perfmill/source.hpp"
@@ -31,5 +32,11 @@ std::vector<std::byte> peek(Source& source, std::size_t size);
 /// Copies all of a source to a temporary file, which can seek. `after_block` gets the size of each, and throws to stop.
 Source spool(ByteSource& source, const std::string& temp_directory,
              const std::function<void(std::size_t)>& after_block);
+
+/// Told at which unpacked offset the data broke off, and why; the reason is empty if it was merely cut short.
+using BreakHandler = std::function<void(std::uint64_t offset, const std::string& reason)>;
+
+/// The contents of a compressed file. Where that is cut or corrupt, they end there.
+Source unpack(Source packed, std::unique_ptr<Decoder> decoder, BreakHandler on_break);
 
 }  // namespace perfmill::io

@@ -5,8 +5,8 @@
 #include <optional>
 #include <string>
 
-#include "printfmt/machine.hpp"
 #include "printfmt/printer.hpp"
+#include "printfmt/types.hpp"
 
 namespace perfmill::printfmt {
 

@@ -5,7 +5,7 @@
 
 #include "perfmill/tracing_data.hpp"
 #include "printfmt/expression.hpp"
-#include "printfmt/machine.hpp"
+#include "printfmt/types.hpp"
 
 namespace perfmill::printfmt {
 

@@ -4,7 +4,7 @@
 #include <string>
 #include <string_view>
 
-#include "printfmt/machine.hpp"
+#include "printfmt/types.hpp"
 
 // The forms in which the kernel prints a run of bytes.
 namespace perfmill::printfmt {

@@ -5,7 +5,7 @@
 #include <string>
 #include <string_view>
 
-#include "printfmt/machine.hpp"
+#include "printfmt/types.hpp"
 
 // The kernel's extensions of %p that print what the pointer points to.
 namespace perfmill::printfmt {

@@ -8,7 +8,6 @@
 #include "format/records/sample_layout.hpp"
 #include "format/writer/sections.hpp"
 #include "perfmill/tool_records.hpp"
-#include "rewrite/event_sections.hpp"
 #include "rewrite/input_guard.hpp"
 
 namespace perfmill::rewrite {

@@ -27,10 +27,7 @@ void JsonSink::hex(std::string_view name, std::uint64_t value) {
 }
 
 void JsonSink::real(std::string_view name, double value) {
-  if (!std::isfinite(value)) {
-    unknown(name);
-    return;
-  }
+  if (!std::isfinite(value)) return unknown(name);
   begin_value(name);
   base::append_decimal(out_, value);
   end_value();

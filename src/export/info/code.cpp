@@ -1,4 +1,4 @@
-#include "base/escape.hpp"
+#include "base/hex.hpp"
 #include "export/info/parts.hpp"
 
 namespace perfmill::exporting {
@@ -6,9 +6,7 @@ namespace {
 
 void describe_build_id(const Outline& out, const BuildIdEntry& entry) {
   if (out.is_for_people()) {
-    std::string line;
-    base::append_hex_digits(line, entry.build_id);
-    line.append(" ").append(entry.path);
+    std::string line = base::to_hex(entry.build_id) + " " + entry.path;
     if (entry.machine_pid.value_or(-1) != -1) line.append(" (guest " + std::to_string(*entry.machine_pid) + ")");
     return out.text({}, line);
   }

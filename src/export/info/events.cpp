@@ -10,20 +10,16 @@ void describe_typed_form(const Outline& out, const Attr& attr) {
   if (const auto software = attr.software()) out.text("software", to_string(*software));
   out.number("tracepoint_id", attr.tracepoint_id());
   out.hex("raw", attr.raw());
-  if (const auto cache = attr.cache()) {
-    out.object("cache", [&] {
-      out.text("cache", to_string(cache->cache));
-      out.text("operation", to_string(cache->operation));
-      out.text("result", to_string(cache->result));
-    });
-  }
-  if (const auto breakpoint = attr.breakpoint()) {
-    out.object("breakpoint", [&] {
-      out.flags("operations", breakpoint->operations);
-      out.hex("address", breakpoint->address);
-      out.number("length", breakpoint->length);
-    });
-  }
+  out.object("cache", attr.cache(), [&](const auto& cache) {
+    out.text("cache", to_string(cache.cache));
+    out.text("operation", to_string(cache.operation));
+    out.text("result", to_string(cache.result));
+  });
+  out.object("breakpoint", attr.breakpoint(), [&](const auto& breakpoint) {
+    out.flags("operations", breakpoint.operations);
+    out.hex("address", breakpoint.address);
+    out.number("length", breakpoint.length);
+  });
 }
 
 void describe_generic_form(const Outline& out, const Event& event) {

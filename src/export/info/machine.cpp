@@ -10,12 +10,10 @@ void describe_host(const Outline& out, const Metadata& metadata) {
   out.text("hostname", metadata.hostname);
   out.text("os_release", metadata.os_release);
   out.text("arch", metadata.arch);
-  if (const auto& elf = metadata.elf_machine) {
-    out.object("elf_machine", [&] {
-      out.number("machine", elf->machine);
-      out.hex("flags", elf->flags);
-    });
-  }
+  out.object("elf_machine", metadata.elf_machine, [&](const auto& elf) {
+    out.number("machine", elf.machine);
+    out.hex("flags", elf.flags);
+  });
   out.text("cpu_description", metadata.cpu_description);
   out.text("cpuid", metadata.cpuid);
   out.number("cpus_available", metadata.cpus_available);
@@ -102,12 +100,10 @@ void describe_topology(const Outline& out, const Metadata& metadata) {
     out.number("free_kib", node.free_kib);
     out.text("cpus", node.cpus.to_string());
   });
-  if (const auto& memory = metadata.memory_topology) {
-    out.object("memory_topology", [&] { describe_memory_topology(out, *memory); });
-  }
-  if (const auto& domains = metadata.scheduler_domains) {
-    out.object("scheduler_domains", [&] { describe_scheduler_domains(out, *domains); });
-  }
+  out.object("memory_topology", metadata.memory_topology,
+             [&](const auto& memory) { describe_memory_topology(out, memory); });
+  out.object("scheduler_domains", metadata.scheduler_domains,
+             [&](const auto& domains) { describe_scheduler_domains(out, domains); });
 }
 
 void describe_pmu_names(const Outline& out, const std::map<std::uint32_t, std::string>& names) {

@@ -49,6 +49,11 @@ class Outline {
     sink_.end_object();
   }
 
+  template <class Value, class Describe>
+  void object(std::string_view name, const std::optional<Value>& value, Describe describe) const {
+    if (value) object(name, [&] { describe(*value); });
+  }
+
   /// A list with an object for each item, whose members describe(item) gives.
   template <class Items, class Describe>
   void objects(std::string_view name, const Items& items, Describe describe) const {

@@ -4,32 +4,26 @@ namespace perfmill::exporting {
 namespace {
 
 void describe_times(const Outline& out, const Metadata& metadata) {
-  if (const auto& times = metadata.sample_times) {
-    out.object("sample_times", [&] {
-      out.number("first_ns", times->first_ns);
-      out.number("last_ns", times->last_ns);
-    });
-  }
+  out.object("sample_times", metadata.sample_times, [&](const auto& times) {
+    out.number("first_ns", times.first_ns);
+    out.number("last_ns", times.last_ns);
+  });
   out.number("clock_resolution_ns", metadata.clock_resolution_ns);
-  if (const auto& clock = metadata.clock_data) {
-    out.object("clock_data", [&] {
-      out.text("clock", to_string(clock->clock));
-      out.number("clock_ns", clock->clock_ns);
-      out.number("wall_ns", clock->wall_ns);
-    });
-  }
+  out.object("clock_data", metadata.clock_data, [&](const auto& clock) {
+    out.text("clock", to_string(clock.clock));
+    out.number("clock_ns", clock.clock_ns);
+    out.number("wall_ns", clock.wall_ns);
+  });
 }
 
 void describe_storage(const Outline& out, const Metadata& metadata) {
-  if (const auto& compression = metadata.compression) {
-    out.object("compression", [&] {
-      out.text("method", to_string(compression->method));
-      out.number("version", compression->version);
-      out.number("level", compression->level);
-      out.number("ratio", compression->ratio);
-      out.number("ring_buffer_size", compression->ring_buffer_size);
-    });
-  }
+  out.object("compression", metadata.compression, [&](const auto& compression) {
+    out.text("method", to_string(compression.method));
+    out.number("version", compression.version);
+    out.number("level", compression.level);
+    out.number("ratio", compression.ratio);
+    out.number("ring_buffer_size", compression.ring_buffer_size);
+  });
   out.number("directory_version", metadata.directory_version);
   if (out.is_for_people()) return out.number("auxtrace_index_entries", unless_zero(metadata.auxtrace_index.size()));
   out.objects("auxtrace_index", metadata.auxtrace_index, [&](const AuxtraceIndexEntry& entry) {

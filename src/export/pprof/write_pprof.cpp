@@ -2,7 +2,7 @@
 #include <set>
 
 #include "export/pprof/schema.hpp"
-#include "io/gzip.hpp"
+#include "io/encoder.hpp"
 #include "perfmill/pprof.hpp"
 #include "stream/pipeline.hpp"
 

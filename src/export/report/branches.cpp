@@ -8,10 +8,9 @@ namespace perfmill {
 namespace exporting::report {
 namespace {
 
-class BranchView {
+class BranchView : public SectionView<BranchRow> {
  public:
-  BranchView(Keys keys, const Report<BranchRow>::Section& section)
-      : keys_(keys), event_(section.event), rows_(section.rows) {
+  BranchView(Keys keys, const Report<BranchRow>::Section& section) : SectionView(keys, section) {
     for (const BranchRow& row : rows_) {
       count_ += row.count;
       predicted_ += row.predicted;
@@ -81,9 +80,6 @@ class BranchView {
     append_left_out(rows.size() - shown.size(), percent(rest, whole), out);
   }
 
-  Keys keys_;
-  const Profile::Event& event_;
-  std::span<const BranchRow> rows_;
   std::uint64_t count_ = 0;
   std::uint64_t predicted_ = 0;
   std::uint64_t mispredicted_ = 0;

@@ -14,12 +14,9 @@ std::string relation_of(const CallRow& row) {
   return kNames.at(static_cast<std::size_t>(row.relation));
 }
 
-class CallView {
+class CallView : public SectionView<CallRow> {
  public:
-  CallView(Keys keys, const Report<CallRow>::Section& section)
-      : keys_(keys), event_(section.event), rows_(section.rows) {}
-
-  void describe_section(FieldSink& sink) const { describe_event(sink, event_); }
+  using SectionView::SectionView;
 
   void describe_row(FieldSink& sink, const CallRow& row) const {
     sink.text("relation", relation_of(row));
@@ -44,11 +41,6 @@ class CallView {
     table.append_to(out);
     append_left_out(left_out, "", out);
   }
-
- private:
-  Keys keys_;
-  const Profile::Event& event_;
-  std::span<const CallRow> rows_;
 };
 
 }  // namespace

@@ -4,12 +4,9 @@ namespace perfmill {
 namespace exporting::report {
 namespace {
 
-class CostView {
+class CostView : public SectionView<CostRow> {
  public:
-  CostView(Keys keys, const Report<CostRow>::Section& section)
-      : keys_(keys), event_(section.event), rows_(section.rows) {}
-
-  void describe_section(FieldSink& sink) const { describe_event(sink, event_); }
+  using SectionView::SectionView;
 
   void describe_row(FieldSink& sink, const CostRow& row) const {
     describe_label(sink, keys_, row.label);
@@ -31,11 +28,6 @@ class CostView {
     table.append_to(out);
     append_left_out(rows_.size() - shown.size(), event_.period != 0 ? percent(rest, event_.period) + " self" : "", out);
   }
-
- private:
-  Keys keys_;
-  const Profile::Event& event_;
-  std::span<const CostRow> rows_;
 };
 
 }  // namespace

@@ -53,10 +53,6 @@ void CsvSink::text(std::string_view name, std::string_view value) {
   out_ += '"';
 }
 
-void CsvSink::bytes(std::string_view name, Bytes value) {
-  std::string digits;
-  base::append_hex_digits(digits, value);
-  text(name, digits);
-}
+void CsvSink::bytes(std::string_view name, Bytes value) { text(name, base::to_hex(value)); }
 
 }  // namespace perfmill::exporting

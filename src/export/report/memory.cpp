@@ -17,14 +17,11 @@ constexpr std::array<std::pair<std::string_view, std::uint64_t Latency::*>, 6> k
     {"latency_max", &Latency::max},
 }};
 
-class MemoryView {
+class MemoryView : public SectionView<MemoryRow> {
  public:
-  MemoryView(Keys keys, const Report<MemoryRow>::Section& section)
-      : keys_(keys), event_(section.event), rows_(section.rows) {
+  MemoryView(Keys keys, const Report<MemoryRow>::Section& section) : SectionView(keys, section) {
     for (const MemoryRow& row : rows_) latency_ += row.latency.value_or(Latency()).sum;
   }
-
-  void describe_section(FieldSink& sink) const { describe_event(sink, event_); }
 
   void describe_row(FieldSink& sink, const MemoryRow& row) const {
     describe_label(sink, keys_, row.label);
@@ -68,9 +65,6 @@ class MemoryView {
   }
 
  private:
-  Keys keys_;
-  const Profile::Event& event_;
-  std::span<const MemoryRow> rows_;
   std::uint64_t latency_ = 0;
 };
 

@@ -20,6 +20,21 @@ std::string heading_of(const Profile::Event& event);
 
 std::string cell_of(ReportKey key, const ReportLabel& label);
 
+/// What the views of a Report's sections have in common.
+template <class Row>
+class SectionView {
+ public:
+  SectionView(Keys keys, const typename Report<Row>::Section& section)
+      : keys_(keys), event_(section.event), rows_(section.rows) {}
+
+  void describe_section(FieldSink& sink) const { describe_event(sink, event_); }
+
+ protected:
+  Keys keys_;
+  const Profile::Event& event_;
+  std::span<const Row> rows_;
+};
+
 /// A table whose last columns are labels.
 class LabelledTable {
  public:

@@ -14,7 +14,6 @@
 #include "format/salvage/sniff.hpp"
 #include "io/cancel.hpp"
 #include "io/pipe.hpp"
-#include "io/unpacked_source.hpp"
 
 namespace perfmill::format {
 namespace {

@@ -8,7 +8,6 @@
 
 #include "format/features/sections.hpp"
 #include "format/framing/record_stream.hpp"
-#include "format/tracepoints/placeholder.hpp"
 #include "io/file.hpp"
 
 namespace perfmill::format {

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "perfmill/metadata.hpp"
+#include "perfmill/sample.hpp"
 #include "perfmill/writer.hpp"
 
 // Makes the bodies of feature sections, and the other parts of a file that describe its records.
@@ -29,5 +30,12 @@ Body encode_tracing_data(const TracingData& data, std::endian order);
 Body encode_record_header(RecordType type, std::size_t body_size, std::endian order);
 /// With zeros up to a multiple of 8 bytes, if its header can count them.
 Body padded_record(Bytes record, std::endian order);
+
+// What has to be stored anew when samples are cut from a recording.
+Body encode_build_ids(std::span<const BuildIdEntry> entries, std::endian order);
+Body encode_sample_times(const SampleTimes& times, std::endian order);
+
+/// Replaces `bytes` with the sample, which gets one of `values` for each of its counters.
+void rewrite_counters(const Sample& sample, std::span<const std::uint64_t> values, Body& bytes);
 
 }  // namespace perfmill::format

@@ -7,7 +7,7 @@
 #include <utility>
 
 #include "format/features/sections.hpp"
-#include "format/writer/edits.hpp"
+#include "format/writer/sections.hpp"
 #include "rewrite/filter/dependencies.hpp"
 #include "rewrite/rewriter.hpp"
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "format/records/sample_rewrite.hpp"
-#include "format/writer/edits.hpp"
+#include "format/writer/sections.hpp"
 
 namespace perfmill::rewrite {
 namespace {

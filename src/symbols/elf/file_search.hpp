@@ -1,9 +1,11 @@
 #pragma once
 
+#include <cstdint>
 #include <memory>
 #include <string>
 #include <vector>
 
+#include "perfmill/bytes.hpp"
 #include "perfmill/symbols.hpp"
 #include "symbols/elf/elf_file.hpp"
 
@@ -36,5 +38,11 @@ std::unique_ptr<ElfFile> find_shared_debug_file(const ElfFile& debug_file, const
 
 /// The symbols that a stripped binary keeps compressed in `.gnu_debugdata`; null if it has none.
 std::unique_ptr<ElfFile> open_mini_debug_info(const ElfFile& binary);
+
+enum class Artifact : std::uint8_t { binary, debug_file };
+
+/// Has libdebuginfod download the file into its cache, and gives the path there. Empty if no server has it, or if
+/// the library is not installed: it is loaded only now, as it brings libcurl and a TLS stack with it.
+std::string ask_debuginfod(Artifact artifact, Bytes build_id);
 
 }  // namespace perfmill::symbols

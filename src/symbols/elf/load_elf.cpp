@@ -5,7 +5,6 @@
 #include <system_error>
 
 #include "base/hex.hpp"
-#include "symbols/elf/debuginfod.hpp"
 #include "symbols/elf/elf_image.hpp"
 #include "symbols/elf/file_search.hpp"
 #include "symbols/this_machine.hpp"

@@ -5,7 +5,7 @@
 
 #include "symbols/image.hpp"
 #include "symbols/kernel/kallsyms.hpp"
-#include "symbols/kernel/running_kernel.hpp"
+#include "symbols/this_machine.hpp"
 
 namespace perfmill::symbols {
 

@@ -1,6 +1,5 @@
 #include <fmt/format.h>
 
-#include "symbols/elf/debuginfod.hpp"
 #include "symbols/elf/dwarf_source.hpp"
 #include "symbols/elf/elf_symbols.hpp"
 #include "symbols/elf/file_search.hpp"

@@ -4,12 +4,17 @@
 #include <optional>
 #include <vector>
 
+#include "perfmill/record_type.hpp"
 #include "perfmill/symbols.hpp"
 #include "symbols/stack/dump_gauge.hpp"
 #include "symbols/stack/rule_cache.hpp"
-#include "symbols/stack/stack_address.hpp"
 
 namespace perfmill::symbols {
+
+struct StackAddress {
+  std::uint64_t address = 0;
+  CpuMode cpu_mode{};
+};
 
 /// Finds the user frames that take call frame information. It is for one thread.
 class Unwinder {

@@ -2,8 +2,12 @@
 
 #include <sys/stat.h>
 
+#include <map>
+#include <utility>
+
 #include "export/ctf/metadata.hpp"
-#include "export/ctf/raw/track_set.hpp"
+#include "export/ctf/raw/transcriber.hpp"
+#include "export/ctf/stream_set.hpp"
 #include "export/ctf/trace_directory.hpp"
 #include "format/raw_trace/header.hpp"
 #include "format/raw_trace/stored_form.hpp"
@@ -11,6 +15,70 @@
 
 namespace perfmill::ctf::raw {
 namespace {
+
+/// All streams of a raw trace.
+class TrackSet {
+ public:
+  TrackSet(OutputFiles& files, bool swapped) : files_(&files), swapped_(swapped), shuffled_(files, swapped) {}
+
+  void write(const Transcript& transcript);
+  void write(const Transcript::Gap& gap);
+  void close();
+
+  std::uint64_t size() const { return streams_.size() + shuffled_.size(); }
+  std::uint64_t discarded() const;
+  bool has_cpuless_streams() const { return !streams_.empty() && streams_.begin()->first.first == kNoCpu; }
+
+ private:
+  Stream& stream_of(Track track, std::uint64_t origin);
+
+  OutputFiles* files_;
+  bool swapped_;
+  std::map<std::pair<Lane, std::uint32_t>, Stream> streams_;
+  StreamSet shuffled_;
+};
+
+void TrackSet::write(const Transcript& transcript) {
+  const std::span runs(transcript.runs);
+  for (std::size_t index = 0; index < runs.size(); ++index) {
+    const auto [track, first] = runs[index];
+    const std::size_t end = index + 1 < runs.size() ? runs[index + 1].first_event : transcript.bounds.size() - 1;
+    const auto bounds = std::span(transcript.bounds).subspan(first, end - first + 1);
+    if (track.ordinal != Track::kShuffled) {
+      stream_of(track, 0).append({transcript.events.data(), bounds});
+      continue;
+    }
+    for (std::size_t event = 1; event < bounds.size(); ++event) {
+      shuffled_.add_late(track.lane, transcript.events.slice(bounds[event - 1], bounds[event]));
+    }
+  }
+  for (const Transcript::Gap& gap : transcript.gaps) write(gap);
+}
+
+void TrackSet::write(const Transcript::Gap& gap) {
+  Stream& stream = stream_of({gap.lane, Track::kLoss}, gap.begin);
+  stream.add_gap(gap.begin, 0);
+  stream.add_gap(gap.end, gap.count);
+}
+
+void TrackSet::close() {
+  shuffled_.close();
+  for (auto& [track, stream] : streams_) stream.close_packets();
+}
+
+std::uint64_t TrackSet::discarded() const {
+  std::uint64_t sum = 0;
+  for (const auto& [track, stream] : streams_) sum += std::min(stream.discarded(), ~sum);
+  return sum;
+}
+
+Stream& TrackSet::stream_of(Track track, std::uint64_t origin) {
+  const std::pair key(track.lane, track.ordinal);
+  if (const auto known = streams_.find(key); known != streams_.end()) return known->second;
+  std::string name = stream_name(cpu_of(track.lane), 0);
+  if (track.ordinal != 0) name += track.ordinal == Track::kLoss ? "_loss" : "_run" + std::to_string(track.ordinal);
+  return streams_.try_emplace(key, *files_, name, cpu_of(track.lane), swapped_, origin).first->second;
+}
 
 namespace stored = format::raw_trace;
 
