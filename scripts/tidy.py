@@ -45,7 +45,8 @@ def checks_of(unit: Path, command: str, wanted: list[Path]) -> Iterator[Check]:
 
     def tidy(source: Path) -> Check:
         options = ["--quiet", f"--config-file={ROOT / '.clang-tidy'}"]
-        return Check(source, flags, ["clang-tidy", *options, str(source), "--", *flags[1:]])
+        # clang-tidy's newer Clang would warn of more than the compiler does, in the standard library too.
+        return Check(source, flags, ["clang-tidy", *options, str(source), "--", *flags[1:], "-Wno-error"])
 
     as_unit = len(wanted) > FEW_FILES
     if as_unit:
