@@ -114,6 +114,9 @@ enum class BinaryStatus : std::uint8_t {
   stripped,  ///< The file has no symbols at all.
   missing,
   mismatched,  ///< All that was found is another build, or another kernel or boot. It is not used.
+  incomplete,  ///< It is used, but lacks the names, inlined functions or lines of some addresses.
+  unreadable,  ///< It is there, but may not be read or is cut.
+  unverified,  ///< Nothing shows that what was found is the recorded one. It is not used.
 };
 
 std::string_view name_of(StackEnd);

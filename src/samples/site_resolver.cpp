@@ -58,18 +58,19 @@ SiteAddress SiteResolver::find_in_stack(symbols::StackAddress where, const Named
       (is_kernel ? thread.kernel : thread.user).find(where.address) == nullptr) {
     where = {0, CpuMode::unknown};
   }
-  return find(where, thread, sample.time().value_or(0), true);
+  return find(where, thread, sample.time().value_or(0), is_caller ? Role::caller : Role::own);
 }
 
 SiteAddress SiteResolver::leaf(const NamedSample& sample) {
   start(sample);
-  return find({sample.ip().value_or(0), sample.record().cpu_mode()}, sample.thread(), sample.time().value_or(0), true);
+  return find({sample.ip().value_or(0), sample.record().cpu_mode()}, sample.thread(), sample.time().value_or(0),
+              Role::own);
 }
 
 SiteAddress SiteResolver::locate(const Record& record, const ThreadState& thread, std::uint64_t address,
                                  std::optional<CpuMode> cpu_mode) {
   if (!cpu_mode) cpu_mode = thread.kernel.find(address) != nullptr ? CpuMode::kernel : CpuMode::user;
-  return find({address, *cpu_mode}, thread, record.time().value_or(0), false);
+  return find({address, *cpu_mode}, thread, record.time().value_or(0), Role::other);
 }
 
 bool SiteResolver::renew_table() {
@@ -92,8 +93,12 @@ inline void SiteResolver::start(const NamedSample& sample) {
   stack_.reset();
 }
 
+inline void SiteResolver::count(samples::ProblemCount& count) const {
+  if (std::exchange(count.last_sample, tally_.samples) != tally_.samples) ++count.problem.samples;
+}
+
 inline SiteAddress SiteResolver::find(symbols::StackAddress where, const ThreadState& thread, std::uint64_t time,
-                                      bool counts) {
+                                      Role role) {
   const AddressSpace& space = where.cpu_mode == CpuMode::kernel ? thread.kernel : thread.user;
   const std::uint64_t tag = tag_of(where.cpu_mode, space.version());
   const Slot* slot = &slot_of(where.address, tag);
@@ -107,9 +112,14 @@ inline SiteAddress SiteResolver::find(symbols::StackAddress where, const ThreadS
     const bool holds = now.name.data() == slot->site->symbol.data() && now.offset == slot->site->symbol_offset;
     if (!holds) slot = &add(where, space, tag, time);
   }
-  if (counts && binary.problem != nullptr &&
-      std::exchange(binary.problem->last_sample, tally_.samples) != tally_.samples) {
-    ++binary.problem->samples;
+  if (role != Role::other && binary.problem != nullptr) count(*binary.problem);
+  // Nearly every stack has a caller that a distribution's binary cannot name, so only the sample's own address counts.
+  const symbols::Shortfall* const shortfall = static_cast<const samples::SiteTable::Row*>(slot->site)->shortfall;
+  if (role == Role::own && shortfall != nullptr) {
+    const auto [known, is_new] = tally_.problems.try_emplace(shortfall);
+    if (is_new)
+      known->second.add({slot->site->binary->name, slot->site->binary->kind, shortfall->status, shortfall->reason});
+    count(known->second);
   }
   return {where.address, slot->site, slot->id};
 }
@@ -124,9 +134,11 @@ inline SiteAddress SiteResolver::find(symbols::StackAddress where, const ThreadS
     const base::Index index = know(code.mapping->binary);
     const KnownBinary& binary = binaries_[index];
     code = {code.mapping, binary.loaded, binary.build};
-    if (binary.problem != nullptr || binary.depends_on_time) special_binary = index;
+    special_binary = index;
   }
-  const Site& site = table_->find(code, where.address, where.cpu_mode, time);
+  const samples::SiteTable::Row& site = table_->find(code, where.address, where.cpu_mode, time);
+  if (code.mapping != nullptr && site.shortfall == nullptr && binaries_[special_binary].is_plain())
+    special_binary = base::kNone;
   ++used_slots_;
   return slot_of(where.address, tag) = {where.address, tag, &site, site.id, special_binary};
 }
@@ -135,7 +147,7 @@ base::Index SiteResolver::know(const std::shared_ptr<const Binary>& binary) {
   if (const auto known = binary_index_.find(binary); known != binary_index_.end()) return known->second;
   const symbols::LoadedImage& loaded = shared_->images.get(*binary);
   samples::ProblemCount* const problem = loaded.status != BinaryStatus::ok ? &tally_.problems[&loaded] : nullptr;
-  if (problem != nullptr) problem->add(binary->name, binary->kind);
+  if (problem != nullptr) problem->add({binary->name, binary->kind, loaded.status, loaded.reason});
   const base::Index index = binary_index_[binary] = base::next_index(binaries_);
   binaries_.push_back({&loaded, table_->add_build(binary), problem, loaded.image && loaded.image->depends_on_time()});
   return index;

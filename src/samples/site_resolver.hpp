@@ -40,11 +40,15 @@ class SiteResolver {
  private:
   static constexpr std::size_t kFewestSlots = 1 << 10;
 
+  /// What an address is to its sample.
+  enum class Role : std::uint8_t { own, caller, other };
   struct KnownBinary {
     const symbols::LoadedImage* loaded = nullptr;
     base::Index build = base::kNone;
     samples::ProblemCount* problem = nullptr;
     bool depends_on_time = false;
+
+    bool is_plain() const { return problem == nullptr && !depends_on_time; }
   };
   /// Aligned, so that none lies in two cache lines.
   struct alignas(32) Slot {
@@ -52,13 +56,14 @@ class SiteResolver {
     std::uint64_t space = ~std::uint64_t{0};  ///< The address space's version, and the CPU mode.
     const Site* site = nullptr;
     SiteId id = 0;
-    /// Into `binaries_`, if the binary has a problem to count or its names depend on the time.
+    /// Into `binaries_`, if the site has a problem to count or its names depend on the time.
     base::Index special_binary = base::kNone;
   };
 
   SiteAddress find_in_stack(symbols::StackAddress where, const NamedSample& sample, bool is_caller);
   void start(const NamedSample& sample);
-  SiteAddress find(symbols::StackAddress where, const ThreadState& thread, std::uint64_t time, bool counts);
+  SiteAddress find(symbols::StackAddress where, const ThreadState& thread, std::uint64_t time, Role role);
+  void count(samples::ProblemCount& count) const;
   Slot& add(symbols::StackAddress where, const AddressSpace& space, std::uint64_t tag, std::uint64_t time);
   base::Index know(const std::shared_ptr<const Binary>& binary);
   std::size_t home_of(std::uint64_t address, std::uint64_t tag) const;

@@ -37,7 +37,7 @@ Index SiteTable::add_build(const std::shared_ptr<const Binary>& binary) {
   return namesakes.back();
 }
 
-const Site& SiteTable::find(const Code& code, std::uint64_t address, CpuMode cpu_mode, std::uint64_t time) {
+const SiteTable::Row& SiteTable::find(const Code& code, std::uint64_t address, CpuMode cpu_mode, std::uint64_t time) {
   const Mapping* const mapping = code.mapping;
   Row site{{.offset = mapping != nullptr ? mapping->to_file_offset(address) : address, .cpu_mode = cpu_mode},
            code.loaded,
@@ -78,6 +78,7 @@ void SiteTable::name(Row& site, const Code& code, std::uint64_t address, std::ui
   if (site.frames.empty()) site.frames.emplace_back();
   // DWARF may know the outermost function by an alias, or without its scope.
   if (!site.frames.back().is_inlined && !site.symbol.empty()) site.frames.back().function = site.symbol;
+  if (has_image(code)) site.shortfall = code.loaded->image->shortfall(site);
 }
 
 FunctionId SiteTable::number_function(std::string_view name, Index build) {

@@ -41,12 +41,13 @@ class SiteTable {
   struct Row : Site {
     const symbols::LoadedImage* loaded = nullptr;
     base::Index build = base::kNone;
+    const symbols::Shortfall* shortfall = nullptr;
   };
 
   explicit SiteTable(const SymbolOptions& options) : reads_dwarf_(options.inline_frames || options.source_lines) {}
 
   base::Index add_build(const std::shared_ptr<const Binary>& binary);
-  const Site& find(const Code& code, std::uint64_t address, CpuMode cpu_mode, std::uint64_t time);
+  const Row& find(const Code& code, std::uint64_t address, CpuMode cpu_mode, std::uint64_t time);
   /// StackTable::number() under the lock.
   StackId number_stack(const StackKey& key, const SiteId* key_sites);
   /// Takes no lock. A profile numbers its inlined functions with it, after the pass.

@@ -46,7 +46,9 @@ std::string_view name_of(StackEnd end) {
 }
 
 std::string_view name_of(BinaryStatus status) {
-  return pick(std::array{"ok", "suspect", "stripped", "missing", "mismatched"}, status);
+  return pick(
+      std::array{"ok", "suspect", "stripped", "missing", "mismatched", "incomplete", "unreadable", "unverified"},
+      status);
 }
 
 Symbolizer::Symbolizer(const Recording& recording, const SymbolOptions& options)
@@ -60,7 +62,7 @@ BinaryFinding Symbolizer::find(const Binary& binary) const {
 
 SymbolSummary Symbolizer::summary() const {
   SymbolSummary summary;
-  std::map<const symbols::LoadedImage*, samples::ProblemCount> by_image;
+  std::map<const void*, samples::ProblemCount> by_cause;
   symbols::DumpGauge dumps;
   for (const samples::Tally& tally : shared_->tallies) {
     dumps.add(tally.dumps);
@@ -68,15 +70,11 @@ SymbolSummary Symbolizer::summary() const {
     for (std::size_t end = 0; end < tally.stack_ends.size(); ++end) {
       if (tally.stack_ends[end] != 0) summary.stack_ends[static_cast<StackEnd>(end)] += tally.stack_ends[end];
     }
-    for (const auto& [image, count] : tally.problems) {
-      by_image[image].add(count.name, count.kind);
-      by_image[image].samples += count.samples;
-    }
+    for (const auto& [cause, count] : tally.problems) by_cause[cause].add(count.problem);
   }
   summary.full_dumps = dumps.result();
-  for (const auto& [image, count] : by_image) {
-    if (count.samples != 0)
-      summary.problems.push_back({count.name, count.kind, image->status, image->reason, count.samples});
+  for (const auto& [cause, count] : by_cause) {
+    if (count.problem.samples != 0) summary.problems.push_back(count.problem);
   }
   std::ranges::sort(summary.problems, [](const BinaryProblem& a, const BinaryProblem& b) {
     return std::tie(b.samples, a.name, a.reason) < std::tie(a.samples, b.name, b.reason);

@@ -14,23 +14,21 @@ namespace perfmill {
 namespace samples {
 
 struct ProblemCount {
-  /// The processes without a map file share one problem, which then has no one name.
-  void add(const std::string& other, BinaryKind its_kind) {
-    name = name.empty() || name == other ? other : "/tmp/perf-PID.map";
-    kind = its_kind;
+  void add(const BinaryProblem& other) {
+    // The processes without a map file share one problem, which then has no one name.
+    const std::string name = problem.name.empty() || problem.name == other.name ? other.name : "/tmp/perf-PID.map";
+    problem = {name, other.kind, other.status, other.reason, problem.samples + other.samples};
   }
 
-  std::string name;
-  BinaryKind kind{};
-  std::uint64_t samples = 0;
+  BinaryProblem problem;
   std::uint64_t last_sample = 0;
 };
 
 /// What one resolver has counted for the summary, in cache lines of its own.
 struct alignas(128) Tally {
   std::uint64_t samples = 0;
-  std::unordered_map<const symbols::LoadedImage*, ProblemCount> problems;
-  std::array<std::uint64_t, 256> stack_ends{};  ///< By StackEnd.
+  std::unordered_map<const void*, ProblemCount> problems;  ///< By their LoadedImage or Shortfall.
+  std::array<std::uint64_t, 256> stack_ends{};             ///< By StackEnd.
   symbols::DumpGauge dumps;
 };
 

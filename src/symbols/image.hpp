@@ -27,6 +27,22 @@ struct SymbolHit {
   std::uint64_t offset = 0;
 };
 
+/// Why an image that is in use cannot tell all about some of its addresses.
+struct Shortfall {
+  BinaryStatus status = BinaryStatus::incomplete;
+  std::string reason;  ///< A short clause for the user.
+};
+
+/// The unwind rules that a runtime gave for code that it generated.
+struct GeneratedEhFrame {
+  Bytes bytes;                ///< In the form of an .eh_frame section.
+  std::uint64_t address = 0;  ///< Where the bytes are taken to lie in the process, as their pointers are relative.
+  std::uint64_t code_start = 0;
+  std::uint16_t machine = 0;  ///< As in an ELF header.
+  bool is_swapped = false;
+  std::shared_ptr<const void> owner;  ///< Keeps the bytes.
+};
+
 /// The names in one binary. Several threads ask at once, and the texts live as long as the image.
 /// Addresses are those of the running program, within `mapping`.
 class Image {
@@ -41,6 +57,12 @@ class Image {
   /// The outermost takes the symbol's name, if there is one.
   virtual void source(const Mapping& /*mapping*/, std::uint64_t /*address*/, std::uint64_t /*time*/,
                       std::vector<Frame>& /*frames*/) const {}
+  /// Why a site lacks something, once symbol() and source() have filled it in; null if it lacks nothing. Sites with one
+  /// cause get the same object, which lives as long as the image.
+  virtual const Shortfall* shortfall(const Site& /*site*/) const { return nullptr; }
+  virtual std::optional<GeneratedEhFrame> generated_eh_frame(std::uint64_t /*address*/, std::uint64_t /*time*/) const {
+    return std::nullopt;
+  }
   virtual bool has_dwarf() const { return false; }
   /// The address that the linker gave it, if the image is of a program or library.
   virtual std::optional<std::uint64_t> link_time_address(const Mapping& /*mapping*/, std::uint64_t /*address*/) const {

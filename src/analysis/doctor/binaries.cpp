@@ -17,6 +17,9 @@ Verdict verdict_on(BinaryStatus status) {
   if (status == BinaryStatus::stripped) return {FindingKind::stripped_binary, "is stripped"};
   if (status == BinaryStatus::mismatched) return {FindingKind::mismatched_binary, "is not the one that was recorded"};
   if (status == BinaryStatus::suspect) return {FindingKind::suspect_binary, "may have changed since the recording"};
+  if (status == BinaryStatus::incomplete) return {FindingKind::stripped_binary, "cannot name all of its code"};
+  if (status == BinaryStatus::unreadable) return {FindingKind::missing_binary, "cannot be read"};
+  if (status == BinaryStatus::unverified) return {FindingKind::mismatched_binary, "cannot be verified"};
   return {FindingKind::missing_binary, "is missing"};
 }
 
@@ -30,7 +33,7 @@ std::string remedy_for(BinaryStatus status, const Profile::Binary& binary) {
   }
   const std::string id = base::to_hex(binary.build_id);
   const std::string build = id.empty() ? "" : " (build id " + id + ")";
-  if (status == BinaryStatus::stripped) {
+  if (status == BinaryStatus::stripped || status == BinaryStatus::incomplete) {
     return "Install its debug file" + build + ", give its directory with `--debug-dir`, or set DEBUGINFOD_URLS.";
   }
   if (status == BinaryStatus::suspect) return "Record with `--buildid-mmap`, so that the build can be checked.";
