@@ -87,12 +87,7 @@ class FlameGraph : public Command {
     std::optional<WarningsAbout> about;
     if (baseline_) about.emplace(input.name);
     if (input.profile.entries.empty()) warn("there are no samples to show");
-    const std::vector<Finding>& findings = input.findings.value();
-    for (const Finding& finding : findings) warn(finding.message);
-    if (std::ranges::count(findings, FindingKind::lost_records, &Finding::kind) == 0) {
-      warn_of_loss(input.profile.statistics.loss);
-    }
-    warn_of_late_records(input.profile.late_records);
+    warn_of_pass(input.profile);
   }
 
   std::optional<std::string> path_;

@@ -66,12 +66,26 @@ void warn_of_short_stacks(const SymbolSummary& summary) {
   std::uint64_t cut = 0;
   std::string causes;
   for (const auto& [end, count] : summary.stack_ends) {
-    // Every program starts with an exec, so those are news only if they are most of the recording.
-    if (cause_of(end).empty() || (end == StackEnd::no_stack_dump && count <= all / 2)) continue;
+    // Every recording has a few odd stacks. Every program starts with an exec, so those are news only if they are most.
+    const bool is_news = 2 * count >= all || (end != StackEnd::no_stack_dump && count >= 5 && 100 * count >= all);
+    if (cause_of(end).empty() || !is_news) continue;
     cut += count;
     causes.append(causes.empty() ? "" : ", ").append(std::to_string(count)).append(" ").append(cause_of(end));
   }
   if (cut != 0) warn(counted(cut, "stack") + " (" + share(cut, all) + ") ended early: " + causes);
+}
+
+void warn_of_broken_walks(const SymbolSummary& summary) {
+  std::uint64_t broken = 0;
+  std::string binaries;
+  for (const BrokenWalks& walks : summary.broken_walks) {
+    broken += walks.stacks;
+    binaries.append(binaries.empty() ? "" : ", ").append(walks.name);
+  }
+  if (broken == 0) return;
+  warn(counted(broken, "stack") + " (" + share(broken, summary.walked_stacks) +
+       ") broke off for want of frame pointers in " + binaries +
+       ", so callers and totals are too low; record with `--call-graph dwarf`, or build with frame pointers");
 }
 
 }  // namespace
@@ -98,6 +112,7 @@ void warn_of_pass(const Statistics& statistics, const SymbolSummary& symbols, st
 void warn_of_symbols(const SymbolSummary& summary) {
   warn_of_binaries(summary);
   warn_of_short_stacks(summary);
+  warn_of_broken_walks(summary);
 }
 
 void warn_of_loss(const Loss& loss) {

@@ -68,6 +68,9 @@ struct Site {
   std::uint64_t symbol_offset = 0;  ///< From the start of `symbol`.
   /// Innermost first, and at least one. The last is `symbol`, unless only DWARF has a name for it.
   std::vector<Frame> frames;
+  /// A return address has the names of the call before it. If that call ends its function, this is the site that is
+  /// named by the address itself, as perf names it.
+  const Site* after_call = nullptr;
 };
 
 /// An address in a running program, and the site that it shows.
@@ -134,14 +137,14 @@ struct Stack {
   StackEnd end{};
 };
 
-/// A binary that samples fell in, and whose status is not `ok`.
+/// A binary that samples fell in, and whose status is not `ok`. An `incomplete` one is listed from 1% of them on.
 struct BinaryProblem {
   /// Binary::name. Several processes without a map file are one problem, named `/tmp/perf-PID.map`.
   std::string name;
   BinaryKind kind{};
   BinaryStatus status{};
   std::string reason;         ///< As a clause.
-  std::uint64_t samples = 0;  ///< Those with an address in it.
+  std::uint64_t samples = 0;  ///< Those with an address in it; if it is `incomplete`, with their own address.
 };
 
 /// The stacks that ended with StackEnd::stack_dump_exhausted and that a larger dump would have taken further. The
@@ -150,6 +153,13 @@ struct FullDumps {
   std::uint64_t stacks = 0;
   /// A dump of this size would have held them all. Empty if a thread has no whole stack to show where its stack begins.
   std::optional<std::uint64_t> enough_bytes;
+};
+
+/// Callchains that the kernel could not follow beyond a binary, which therefore seems to have no frame pointers.
+struct BrokenWalks {
+  std::string name;  ///< Binary::name.
+  BinaryKind kind{};
+  std::uint64_t stacks = 0;
 };
 
 /// What the search for one binary came to.
@@ -165,6 +175,8 @@ struct SymbolSummary {
   std::vector<BinaryProblem> problems;           ///< The most sampled first.
   std::map<StackEnd, std::uint64_t> stack_ends;  ///< How many stacks ended in each way.
   FullDumps full_dumps;
+  std::uint64_t walked_stacks = 0;        ///< Those whose user part the kernel found by frame pointers.
+  std::vector<BrokenWalks> broken_walks;  ///< The binaries that broke 5% of them or more, the worst first.
 };
 
 /// Finds and reads the binaries of one recording, each when it is first needed. Any number of threads may share it.

@@ -18,9 +18,11 @@ const Location& samples::Locations::of(std::uint64_t number, const SiteAddress& 
                rows_[row].space == space.version();
       });
   if (found != fresh) return rows_[found];
+  const Mapping* const mapping =
+      site.binary ? mapping_of({where.address, site.cpu_mode, symbols::AddressKind::return_address}, space) : nullptr;
   return rows_.emplace_back(
-      Row{{where.address, site.cpu_mode, site.binary ? *space.find(where.address) : Mapping(), site.linked_address,
-           site.symbol, site.symbol_offset, site.frames, site.has_dwarf, ++last_key_},
+      Row{{where.address, site.cpu_mode, mapping != nullptr ? *mapping : Mapping(), site.linked_address, site.symbol,
+           site.symbol_offset, site.frames, site.has_dwarf, ++last_key_},
           where.id,
           space.version()});
 }

@@ -6,7 +6,9 @@
 namespace perfmill::detail {
 namespace {
 
-std::uint64_t tag_of(CpuMode mode, std::uint64_t version) { return version << 3 | static_cast<std::uint64_t>(mode); }
+std::uint64_t tag_of(symbols::StackAddress where, std::uint64_t version) {
+  return version << 5 | static_cast<std::uint64_t>(where.kind) << 3 | static_cast<std::uint64_t>(where.cpu_mode);
+}
 
 }  // namespace
 
@@ -33,32 +35,39 @@ SiteStack SiteResolver::stack(const NamedSample& sample) {
   // Copied, as the compiler must take each store below for a change to the originals.
   const std::uint64_t user = thread.user.version();
   const std::uint64_t kernel = thread.kernel.version();
-  const auto tag_for = [=](CpuMode mode) { return tag_of(mode, mode == CpuMode::kernel ? kernel : user); };
+  const auto tag_for = [=](symbols::StackAddress where) {
+    return tag_of(where, where.cpu_mode == CpuMode::kernel ? kernel : user);
+  };
   // The table is too large for the nearest caches. Asked for together, its misses overlap.
   for (const symbols::StackAddress where : walked_) {
-    __builtin_prefetch(&slots_[home_of(where.address, tag_for(where.cpu_mode))]);
+    __builtin_prefetch(&slots_[home_of(where.address, tag_for(where))]);
   }
   for (SiteAddress* next = addresses_.data(); const symbols::StackAddress where : walked_) {
-    const std::uint64_t tag = tag_for(where.cpu_mode);
+    const std::uint64_t tag = tag_for(where);
     const Slot& slot = slots_[home_of(where.address, tag)];
     if (slot.address == where.address && slot.space == tag && slot.special_binary == base::kNone) [[likely]] {
       *next++ = {where.address, slot.site, slot.id};
     } else {
-      *next = find_in_stack(where, sample, next != addresses_.data());
+      *next = find_in_stack(static_cast<std::size_t>(next - addresses_.data()), sample);
       ++next;
     }
   }
-  return stack_.emplace(SiteStack{std::span(addresses_).first(walked_.size()), end});
+  stack_ = {std::span(addresses_).first(walked_.size()), end};
+  tally_.walks.add(sample.event(), *stack_);
+  return *stack_;
 }
 
-SiteAddress SiteResolver::find_in_stack(symbols::StackAddress where, const NamedSample& sample, bool is_caller) {
+SiteAddress SiteResolver::find_in_stack(std::size_t depth, const NamedSample& sample) {
   const ThreadState& thread = sample.thread();
-  const bool is_kernel = where.cpu_mode == CpuMode::kernel;
-  if (is_caller && merges_unmapped_callers_ &&
-      (is_kernel ? thread.kernel : thread.user).find(where.address) == nullptr) {
-    where = {0, CpuMode::unknown};
+  symbols::StackAddress where = walked_[depth];
+  const AddressSpace& space = where.cpu_mode == CpuMode::kernel ? thread.kernel : thread.user;
+  if (depth != 0 && merges_unmapped_callers_ && samples::mapping_of(where, space) == nullptr) where = {};
+  const SiteAddress found = find(where, thread, sample.time().value_or(0), depth != 0 ? Role::caller : Role::own);
+  if (samples::row_of(*found.site).is_interrupt_entry && depth + 1 < walked_.size()) {
+    symbols::AddressKind& next = walked_[depth + 1].kind;
+    if (next == symbols::AddressKind::return_address) next = symbols::AddressKind::exact;
   }
-  return find(where, thread, sample.time().value_or(0), is_caller ? Role::caller : Role::own);
+  return found;
 }
 
 SiteAddress SiteResolver::leaf(const NamedSample& sample) {
@@ -100,21 +109,23 @@ inline void SiteResolver::count(samples::ProblemCount& count) const {
 inline SiteAddress SiteResolver::find(symbols::StackAddress where, const ThreadState& thread, std::uint64_t time,
                                       Role role) {
   const AddressSpace& space = where.cpu_mode == CpuMode::kernel ? thread.kernel : thread.user;
-  const std::uint64_t tag = tag_of(where.cpu_mode, space.version());
+  const std::uint64_t tag = tag_of(where, space.version());
   const Slot* slot = &slot_of(where.address, tag);
   if (slot->site == nullptr) slot = &add(where, space, tag, time);
   if (slot->special_binary == base::kNone) return {where.address, slot->site, slot->id};
 
   const KnownBinary binary = binaries_[slot->special_binary];
   if (binary.depends_on_time) {
-    const auto now =
-        binary.loaded->image->symbol(*space.find(where.address), where.address, time).value_or(symbols::SymbolHit());
-    const bool holds = now.name.data() == slot->site->symbol.data() && now.offset == slot->site->symbol_offset;
+    const std::uint64_t back = samples::row_of(*slot->site).is_named_by_call ? 1 : 0;
+    const auto now = binary.loaded->image->symbol(*samples::mapping_of(where, space), where.address - back, time);
+    const bool holds =
+        now ? now->name.data() == slot->site->symbol.data() && now->offset + back == slot->site->symbol_offset
+            : slot->site->symbol.empty();
     if (!holds) slot = &add(where, space, tag, time);
   }
   if (role != Role::other && binary.problem != nullptr) count(*binary.problem);
   // Nearly every stack has a caller that a distribution's binary cannot name, so only the sample's own address counts.
-  const symbols::Shortfall* const shortfall = static_cast<const samples::SiteTable::Row*>(slot->site)->shortfall;
+  const symbols::Shortfall* const shortfall = samples::row_of(*slot->site).shortfall;
   if (role == Role::own && shortfall != nullptr) {
     const auto [known, is_new] = tally_.problems.try_emplace(shortfall);
     if (is_new)
@@ -127,8 +138,7 @@ inline SiteAddress SiteResolver::find(symbols::StackAddress where, const ThreadS
 [[gnu::noinline]] SiteResolver::Slot& SiteResolver::add(symbols::StackAddress where, const AddressSpace& space,
                                                         std::uint64_t tag, std::uint64_t time) {
   make_room();
-  const bool is_host = where.cpu_mode == CpuMode::kernel || where.cpu_mode == CpuMode::user;
-  samples::SiteTable::Code code{is_host ? space.find(where.address) : nullptr};
+  samples::SiteTable::Code code{samples::mapping_of(where, space)};
   base::Index special_binary = base::kNone;
   if (code.mapping != nullptr) {
     const base::Index index = know(code.mapping->binary);
@@ -136,9 +146,12 @@ inline SiteAddress SiteResolver::find(symbols::StackAddress where, const ThreadS
     code = {code.mapping, binary.loaded, binary.build};
     special_binary = index;
   }
-  const samples::SiteTable::Row& site = table_->find(code, where.address, where.cpu_mode, time);
-  if (code.mapping != nullptr && site.shortfall == nullptr && binaries_[special_binary].is_plain())
+  const samples::SiteTable::Row& site = table_->find(code, where, time);
+  const bool may_count_shortfall = site.shortfall != nullptr && where.kind == symbols::AddressKind::exact;
+  if (code.mapping != nullptr && binaries_[special_binary].is_plain() && !may_count_shortfall &&
+      !site.is_interrupt_entry) {
     special_binary = base::kNone;
+  }
   ++used_slots_;
   return slot_of(where.address, tag) = {where.address, tag, &site, site.id, special_binary};
 }

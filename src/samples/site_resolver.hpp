@@ -53,14 +53,15 @@ class SiteResolver {
   /// Aligned, so that none lies in two cache lines.
   struct alignas(32) Slot {
     std::uint64_t address = 0;
-    std::uint64_t space = ~std::uint64_t{0};  ///< The address space's version, and the CPU mode.
+    std::uint64_t space = ~std::uint64_t{0};  ///< The address space's version, the CPU mode and the AddressKind.
     const Site* site = nullptr;
     SiteId id = 0;
-    /// Into `binaries_`, if the site has a problem to count or its names depend on the time.
+    /// Into `binaries_`, if the site needs more than this slot: it has a problem to count, its names depend on the
+    /// time, or it is an interrupt entry.
     base::Index special_binary = base::kNone;
   };
 
-  SiteAddress find_in_stack(symbols::StackAddress where, const NamedSample& sample, bool is_caller);
+  SiteAddress find_in_stack(std::size_t depth, const NamedSample& sample);
   void start(const NamedSample& sample);
   SiteAddress find(symbols::StackAddress where, const ThreadState& thread, std::uint64_t time, Role role);
   void count(samples::ProblemCount& count) const;

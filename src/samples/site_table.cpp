@@ -2,6 +2,9 @@
 
 #include <algorithm>
 
+#include "symbols/stack/known_functions.hpp"
+#include "symbols/stack/unwind_table.hpp"
+
 namespace perfmill::samples {
 
 using base::Index;
@@ -10,17 +13,17 @@ namespace {
 
 bool has_image(const SiteTable::Code& code) { return code.loaded != nullptr && code.loaded->image; }
 
-void find_symbol(Site& site, const SiteTable::Code& code, std::uint64_t address, std::uint64_t time) {
-  const symbols::SymbolHit hit =
-      code.loaded->image->symbol(*code.mapping, address, time).value_or(symbols::SymbolHit());
-  site.symbol = hit.name;
-  site.symbol_offset = hit.offset;
+void find_symbol(SiteTable::Row& site, const SiteTable::Code& code, std::uint64_t address, std::uint64_t time) {
+  const std::uint64_t back = site.is_named_by_call ? 1 : 0;
+  const std::optional<symbols::SymbolHit> hit = code.loaded->image->symbol(*code.mapping, address - back, time);
+  site.symbol = hit ? hit->name : std::string_view();
+  site.symbol_offset = hit ? hit->offset + back : 0;
 }
 
 /// A link-time address decides all names. Other code, such as a JIT's, can have several symbols at one offset.
 bool is_same_site(const SiteTable::Row& a, const SiteTable::Row& b) {
   return a.offset == b.offset && a.build == b.build && a.loaded == b.loaded && a.cpu_mode == b.cpu_mode &&
-         a.linked_address == b.linked_address &&
+         a.is_return_address == b.is_return_address && a.linked_address == b.linked_address &&
          (a.linked_address || (a.symbol.data() == b.symbol.data() && a.symbol_offset == b.symbol_offset));
 }
 
@@ -37,13 +40,18 @@ Index SiteTable::add_build(const std::shared_ptr<const Binary>& binary) {
   return namesakes.back();
 }
 
-const SiteTable::Row& SiteTable::find(const Code& code, std::uint64_t address, CpuMode cpu_mode, std::uint64_t time) {
+const SiteTable::Row& SiteTable::find(const Code& code, symbols::StackAddress where, std::uint64_t time) {
+  const std::uint64_t address = where.address;
   const Mapping* const mapping = code.mapping;
-  Row site{{.offset = mapping != nullptr ? mapping->to_file_offset(address) : address, .cpu_mode = cpu_mode},
+  Row site{{.offset = mapping != nullptr ? mapping->to_file_offset(address) : address, .cpu_mode = where.cpu_mode},
            code.loaded,
            code.build};
-  if (has_image(code)) site.linked_address = code.loaded->image->link_time_address(*mapping, address);
-  if (has_image(code) && !site.linked_address) find_symbol(site, code, address, time);
+  if (has_image(code)) {
+    site.is_named_by_call = site.is_return_address =
+        where.kind == symbols::AddressKind::return_address && address != mapping->start;
+    site.linked_address = code.loaded->image->link_time_address(*mapping, address);
+    if (!site.linked_address) name_symbol(site, code, address, time);
+  }
   const std::uint32_t hash =
       base::hash_of(site.offset, site.build, reinterpret_cast<std::uintptr_t>(site.symbol.data()));
   const auto matches = [&](SiteId id) { return is_same_site(sites[id], site); };
@@ -68,17 +76,36 @@ const SiteTable::Row& SiteTable::find(const Code& code, std::uint64_t address, C
   return sites.emplace_back(std::move(site));
 }
 
-void SiteTable::name(Row& site, const Code& code, std::uint64_t address, std::uint64_t time) const {
+void SiteTable::name(Row& site, const Code& code, std::uint64_t address, std::uint64_t time) {
   if (code.mapping != nullptr) site.binary = code.mapping->binary;
   if (has_image(code)) {
-    if (site.linked_address) find_symbol(site, code, address, time);
-    if (reads_dwarf_) code.loaded->image->source(*code.mapping, address, time, site.frames);
+    if (site.linked_address) name_symbol(site, code, address, time);
+    if (reads_dwarf_)
+      code.loaded->image->source(*code.mapping, address - (site.is_named_by_call ? 1 : 0), time, site.frames);
     site.has_dwarf = code.loaded->image->has_dwarf();
+    site.is_interrupt_entry = symbols::is_interrupt_entry(site.symbol, site.cpu_mode == CpuMode::kernel);
+    site.starts_thread = symbols::starts_thread(site.symbol);
   }
   if (site.frames.empty()) site.frames.emplace_back();
   // DWARF may know the outermost function by an alias, or without its scope.
   if (!site.frames.back().is_inlined && !site.symbol.empty()) site.frames.back().function = site.symbol;
   if (has_image(code)) site.shortfall = code.loaded->image->shortfall(site);
+}
+
+void SiteTable::name_symbol(Row& site, const Code& code, std::uint64_t address, std::uint64_t time) {
+  find_symbol(site, code, address, time);
+  if (!site.is_return_address) return;
+  const symbols::Image& image = *code.loaded->image;
+  const symbols::SymbolHit next = image.symbol(*code.mapping, address, time).value_or(symbols::SymbolHit());
+  if (next.name.data() == site.symbol.data() && next.offset == site.symbol_offset) return;
+  // At the edge of a function, the address either follows a call that never returns, or was put on the stack by hand.
+  const symbols::UnwindTable* const table = site.linked_address ? image.unwind_table() : nullptr;
+  if (symbols::is_trampoline(next.name) || (table != nullptr && table->ends_call(*site.linked_address - 1) == false)) {
+    site.is_named_by_call = false;
+    find_symbol(site, code, address, time);
+  } else {
+    site.after_call = &find(code, {address, site.cpu_mode}, time);
+  }
 }
 
 FunctionId SiteTable::number_function(std::string_view name, Index build) {

@@ -7,6 +7,7 @@
 
 #include "samples/stack_table.hpp"
 #include "symbols/image.hpp"
+#include "symbols/stack/frame_cursor.hpp"
 
 namespace perfmill::samples {
 
@@ -42,12 +43,16 @@ class SiteTable {
     const symbols::LoadedImage* loaded = nullptr;
     base::Index build = base::kNone;
     const symbols::Shortfall* shortfall = nullptr;
+    bool is_return_address = false;
+    bool is_named_by_call = false;  ///< It is a return address, and nothing shows that no call precedes it.
+    bool is_interrupt_entry = false;
+    bool starts_thread = false;
   };
 
   explicit SiteTable(const SymbolOptions& options) : reads_dwarf_(options.inline_frames || options.source_lines) {}
 
   base::Index add_build(const std::shared_ptr<const Binary>& binary);
-  const Row& find(const Code& code, std::uint64_t address, CpuMode cpu_mode, std::uint64_t time);
+  const Row& find(const Code& code, symbols::StackAddress where, std::uint64_t time);
   /// StackTable::number() under the lock.
   StackId number_stack(const StackKey& key, const SiteId* key_sites);
   /// Takes no lock. A profile numbers its inlined functions with it, after the pass.
@@ -60,7 +65,8 @@ class SiteTable {
   StackTable<Stack> stacks;
 
  private:
-  void name(Row& site, const Code& code, std::uint64_t address, std::uint64_t time) const;
+  void name(Row& site, const Code& code, std::uint64_t address, std::uint64_t time);
+  void name_symbol(Row& site, const Code& code, std::uint64_t address, std::uint64_t time);
 
   bool reads_dwarf_;
   std::mutex mutex_;
@@ -69,5 +75,16 @@ class SiteTable {
   base::IndexTable function_index_;
   base::IndexTable site_index_;
 };
+
+/// Null if nothing is known to be mapped there. A call can be the last instruction of its mapping.
+inline const Mapping* mapping_of(symbols::StackAddress where, const AddressSpace& space) {
+  if (where.cpu_mode != CpuMode::kernel && where.cpu_mode != CpuMode::user) return nullptr;
+  const Mapping* const mapping = space.find(where.address);
+  return mapping == nullptr && where.kind == symbols::AddressKind::return_address ? space.find(where.address - 1)
+                                                                                  : mapping;
+}
+
+/// Every site is a row of a SiteTable.
+inline const SiteTable::Row& row_of(const Site& site) { return static_cast<const SiteTable::Row&>(site); }
 
 }  // namespace perfmill::samples

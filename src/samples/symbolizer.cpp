@@ -5,6 +5,7 @@
 #include <array>
 #include <map>
 
+#include "base/share.hpp"
 #include "samples/symbolizer_state.hpp"
 
 namespace perfmill {
@@ -64,8 +65,10 @@ SymbolSummary Symbolizer::summary() const {
   SymbolSummary summary;
   std::map<const void*, samples::ProblemCount> by_cause;
   symbols::DumpGauge dumps;
+  samples::WalkTally walks;
   for (const samples::Tally& tally : shared_->tallies) {
     dumps.add(tally.dumps);
+    walks.add(tally.walks);
     summary.samples += tally.samples;
     for (std::size_t end = 0; end < tally.stack_ends.size(); ++end) {
       if (tally.stack_ends[end] != 0) summary.stack_ends[static_cast<StackEnd>(end)] += tally.stack_ends[end];
@@ -73,8 +76,13 @@ SymbolSummary Symbolizer::summary() const {
     for (const auto& [cause, count] : tally.problems) by_cause[cause].add(count.problem);
   }
   summary.full_dumps = dumps.result();
+  walks.summarize(summary);
   for (const auto& [cause, count] : by_cause) {
-    if (count.problem.samples != 0) summary.problems.push_back(count.problem);
+    const BinaryProblem& problem = count.problem;
+    // Nearly every program spends a few samples in the unnamed code of a distribution's libraries.
+    const bool is_slight =
+        problem.status == BinaryStatus::incomplete && !base::matters(problem.samples, summary.samples);
+    if (problem.samples != 0 && !is_slight) summary.problems.push_back(problem);
   }
   std::ranges::sort(summary.problems, [](const BinaryProblem& a, const BinaryProblem& b) {
     return std::tie(b.samples, a.name, a.reason) < std::tie(a.samples, b.name, b.reason);

@@ -6,6 +6,7 @@
 #include <unordered_map>
 
 #include "samples/site_table.hpp"
+#include "samples/walk_tally.hpp"
 #include "symbols/image_cache.hpp"
 #include "symbols/stack/dump_gauge.hpp"
 
@@ -30,6 +31,7 @@ struct alignas(128) Tally {
   std::unordered_map<const void*, ProblemCount> problems;  ///< By their LoadedImage or Shortfall.
   std::array<std::uint64_t, 256> stack_ends{};             ///< By StackEnd.
   symbols::DumpGauge dumps;
+  WalkTally walks;
 };
 
 }  // namespace samples

@@ -22,9 +22,12 @@ struct Environment {
   std::optional<std::int64_t> recorded_at;
 };
 
+class UnwindTable;
+
 struct SymbolHit {
   std::string_view name;
   std::uint64_t offset = 0;
+  bool has_size = true;  ///< If not, the symbol was only taken to reach up to the next.
 };
 
 /// Why an image that is in use cannot tell all about some of its addresses.
@@ -72,8 +75,8 @@ class Image {
   virtual bool depends_on_time() const { return false; }
   /// Of the file that the names are from, if that is a program or library.
   virtual Bytes build_id() const { return {}; }
-  /// For the unwinder, which needs handles of its own: the binary itself, and then its debug file if it has one.
-  virtual std::vector<std::unique_ptr<ElfFile>> open_elf_files() const { return {}; }
+  /// Null unless the image has the binary's own file.
+  virtual const UnwindTable* unwind_table() const { return nullptr; }
 };
 
 struct LoadedImage {

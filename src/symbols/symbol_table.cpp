@@ -21,6 +21,7 @@ struct Entry {
   std::uint32_t name_size = 0;
   Symbol::Binding binding{};
   bool has_type = false;
+  bool has_size = false;
 };
 
 std::uint64_t saturating_sum(std::uint64_t a, std::uint64_t b) {
@@ -99,7 +100,8 @@ SymbolTable::~SymbolTable() = default;
 
 void SymbolTable::add(const Symbol& symbol) {
   contents_->entries.push_back({symbol.start, saturating_sum(symbol.start, symbol.size), contents_->names.size(),
-                                static_cast<std::uint32_t>(symbol.name.size()), symbol.binding, symbol.has_type});
+                                static_cast<std::uint32_t>(symbol.name.size()), symbol.binding, symbol.has_type,
+                                symbol.size != 0});
   contents_->names += symbol.name;
 }
 
@@ -122,7 +124,8 @@ bool SymbolTable::empty() const { return contents_->entries.empty(); }
 std::optional<SymbolHit> SymbolTable::find(std::uint64_t address) const {
   const std::optional<std::size_t> index = contents_->by_address.find(address);
   if (!index) return std::nullopt;
-  return SymbolHit{contents_->shown_name(*index), address - contents_->entries[*index].start};
+  const Entry& entry = contents_->entries[*index];
+  return SymbolHit{contents_->shown_name(*index), address - entry.start, entry.has_size};
 }
 
 }  // namespace perfmill::symbols

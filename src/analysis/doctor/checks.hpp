@@ -6,12 +6,14 @@
 #include <vector>
 
 #include "base/counted.hpp"
+#include "base/share.hpp"
 #include "perfmill/doctor.hpp"
 #include "perfmill/profile.hpp"
 
 namespace perfmill::analysis {
 
 using base::counted;
+using base::matters;
 
 using Findings = std::vector<Finding>;
 
@@ -22,9 +24,6 @@ void check_rates(const Recording& recording, const Profile& profile, Findings& f
 void check_stacks(const Recording& recording, const Profile& profile, Findings& findings);
 void check_frame_pointers(const Recording& recording, const Profile& profile, Findings& findings);
 void check_binaries(const Recording& recording, const Profile& profile, Findings& findings);
-
-/// Every recording has a few odd samples, such as those taken while a program starts.
-bool matters(std::uint64_t part, std::uint64_t whole, unsigned least_percent = 1);
 
 /// Such as `3 of 200 samples (1.5%)`. It never rounds to none or to all.
 std::string share(std::uint64_t part, std::uint64_t whole, std::string_view noun);

@@ -9,12 +9,6 @@
 namespace perfmill {
 namespace analysis {
 
-bool matters(std::uint64_t part, std::uint64_t whole, unsigned least_percent) {
-  constexpr std::uint64_t kFew = 5;
-  const double percent = 100.0 * static_cast<double>(part) / static_cast<double>(std::max<std::uint64_t>(whole, 1));
-  return percent >= (part < kFew ? 50 : least_percent);
-}
-
 std::string share(std::uint64_t part, std::uint64_t whole, std::string_view noun) {
   const double percent = part >= whole ? 100 : 100.0 * static_cast<double>(part) / static_cast<double>(whole);
   const std::string text = part >= whole   ? "100"

@@ -124,4 +124,21 @@ void check_stacks(const Recording& recording, const Profile& profile, Findings& 
   check_unwinding(profile.symbols, total, findings);
 }
 
+void check_frame_pointers(const Recording& /*recording*/, const Profile& profile, Findings& findings) {
+  const std::uint64_t total = profile.symbols.walked_stacks;
+  for (const auto& [name, kind, stacks] : profile.symbols.broken_walks) {
+    findings.push_back(
+        {.kind = FindingKind::no_frame_pointers,
+         .subject = name,
+         .count = stacks,
+         .total = total,
+         .unit = "stacks",
+         .message = fmt::format("{} seems to have no frame pointers: {} break off in it.", name,
+                                share(stacks, total, "stack")),
+         .remedy = kind == BinaryKind::jit
+                       ? "Have the runtime keep them, as Java does with `-XX:+PreserveFramePointer`."
+                       : "Record with `--call-graph dwarf`, or build it with `-fno-omit-frame-pointer`."});
+  }
+}
+
 }  // namespace perfmill::analysis

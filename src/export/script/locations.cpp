@@ -55,8 +55,8 @@ void LocationTexts::write_part(const Site& site, std::size_t part, Text& out) {
     out.add(' ');
     add_symbol(frame.function, site, style_.fields.has(Field::symoff), out);
   }
-  // The symbol table names the outermost function, whatever DWARF calls it.
-  if (!is_inlined) add_names(site, style_.fields, out);
+  // The symbol table names the outermost function, whatever DWARF calls it. perf takes a return address as it is.
+  if (!is_inlined) add_names(site.after_call != nullptr ? *site.after_call : site, style_.fields, out);
   write_source_line(site, frame, out);
   if (style_.is_in_stack) out.add(is_inlined ? " (inlined)\n" : "\n");
 }

@@ -14,6 +14,8 @@ class DwarfCursor {
       : section_(section), offset_(offset), is_big_endian_(detail::is_big_endian(swapped)) {}
 
   bool has_failed() const { return has_failed_; }
+  bool at_end() const { return offset_ >= section_.size(); }
+  std::uint64_t offset() const { return offset_; }
 
   std::uint64_t fixed(unsigned size) {
     std::uint64_t value = 0;
@@ -21,6 +23,11 @@ class DwarfCursor {
       value = is_big_endian_ ? value << 8 | byte() : value | byte() << (8 * index);
     }
     return value;
+  }
+
+  std::uint64_t fixed_signed(unsigned size) {
+    const std::uint64_t sign = std::uint64_t{1} << (8 * size - 1);
+    return (fixed(size) ^ sign) - sign;
   }
 
   std::uint64_t leb128(bool is_signed = false) {

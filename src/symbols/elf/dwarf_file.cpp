@@ -45,6 +45,14 @@ DwarfFile::DwarfFile(std::unique_ptr<ElfFile> file) : file_(std::move(file)) {
   }
 }
 
+DwarfFile::DwarfFile(std::unique_ptr<ElfFile> file, std::string_view only_section) : file_(std::move(file)) {
+  if (const ElfSection* const section = file_->section(only_section)) {
+    unpack(*section);
+  } else if (const ElfSection* const older = file_->section(std::string(only_section).insert(1, "z"))) {
+    elf_compress_gnu(older->handle, 0, 0);
+  }
+}
+
 DwarfHandle DwarfFile::begin() const { return {dwarf_begin_elf(file_->get(), DWARF_C_READ, nullptr), &dwarf_end}; }
 
 Bytes DwarfFile::section(std::string_view name) const {

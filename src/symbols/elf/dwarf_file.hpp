@@ -17,6 +17,8 @@ using DwarfHandle = std::unique_ptr<Dwarf, int (*)(Dwarf*)>;
 class DwarfFile {
  public:
   explicit DwarfFile(std::unique_ptr<ElfFile> file);
+  /// Unpacks just that section, for section() alone.
+  DwarfFile(std::unique_ptr<ElfFile> file, std::string_view only_section);
 
   /// Null if it has no DWARF that can be read. It must not outlive this.
   DwarfHandle begin() const;

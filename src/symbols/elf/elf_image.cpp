@@ -8,6 +8,7 @@
 #include "symbols/elf/elf_symbols.hpp"
 #include "symbols/elf/file_search.hpp"
 #include "symbols/elf/plt.hpp"
+#include "symbols/stack/unwind_table.hpp"
 
 namespace perfmill::symbols {
 namespace {
@@ -31,6 +32,7 @@ class ElfImage : public Image {
   ElfImage(ElfFiles files, const SymbolOptions& options)
       : files_(std::move(files)), symbols_(options.demangle), stubs_(options.demangle) {
     read_symbols();
+    if (files_.binary) unwind_table_.emplace(*files_.binary, files_.debug.get());
     if (!options.inline_frames && !options.source_lines) return;
     const ElfFile& file = files_.debug ? *files_.debug : *files_.binary;
     if (std::unique_ptr<ElfFile> own = file.has_dwarf() ? file.reopen() : nullptr) {
@@ -46,7 +48,10 @@ class ElfImage : public Image {
     if (!linked) return std::nullopt;
     // Stubs come first, as `_init` has no size and would reach over them.
     if (const std::optional<SymbolHit> stub = stubs_.find(*linked)) return stub;
-    return symbols_.find(*linked);
+    const std::optional<SymbolHit> hit = symbols_.find(*linked);
+    const bool is_of_later_function =
+        hit && !hit->has_size && unwind_table_ && unwind_table_->last_function_start(*linked) > *linked - hit->offset;
+    return is_of_later_function ? std::nullopt : hit;
   }
 
   void source(const Mapping& mapping, std::uint64_t address, std::uint64_t, std::vector<Frame>& frames) const override {
@@ -59,15 +64,7 @@ class ElfImage : public Image {
     return file != nullptr ? file->build_id() : Bytes();
   }
 
-  std::vector<std::unique_ptr<ElfFile>> open_elf_files() const override {
-    std::vector<std::unique_ptr<ElfFile>> files;
-    for (const ElfFile* file : {files_.binary.get(), files_.debug.get()}) {
-      std::unique_ptr<ElfFile> own = file != nullptr ? file->reopen() : nullptr;
-      if (!own) break;
-      files.push_back(std::move(own));
-    }
-    return files;
-  }
+  const UnwindTable* unwind_table() const override { return unwind_table_ ? &*unwind_table_ : nullptr; }
 
   bool has_dwarf() const override { return dwarf_ != nullptr; }
 
@@ -96,6 +93,7 @@ class ElfImage : public Image {
   }
 
   ElfFiles files_;
+  std::optional<UnwindTable> unwind_table_;
   SymbolTable symbols_;
   SymbolTable stubs_;
   std::unique_ptr<DwarfSource> dwarf_;

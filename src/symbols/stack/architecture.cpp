@@ -42,6 +42,9 @@ constexpr Architecture kRiscv64{.machine = EM_RISCV,
                                 .link_register = 1,
                                 .preserved = bits(8, 9) | bits(18, 27),
                                 .plt_header_size = 32};
+// Their stack dumps are not unwound, but their rules tell which entry of a callchain is stale.
+constexpr Architecture kPowerpc64{.machine = EM_PPC64, .stack_pointer = 1, .link_register = 65};
+constexpr Architecture kPowerpc{.machine = EM_PPC, .word_size = 4, .stack_pointer = 1, .link_register = 65};
 constexpr Architecture kS390x{.machine = EM_S390,
                               .stack_pointer = 15,
                               .link_register = 14,
@@ -70,6 +73,7 @@ constexpr std::array kLayouts{
 std::span<const RegisterLayout> register_layouts() { return kLayouts; }
 
 const Architecture* find_architecture(std::uint16_t machine, unsigned word_size) {
+  if (machine == EM_PPC64 || machine == EM_PPC) return machine == EM_PPC ? &kPowerpc : &kPowerpc64;
   for (const RegisterLayout& layout : kLayouts) {
     if (layout.architecture->machine == machine && layout.architecture->word_size == word_size) {
       return layout.architecture;

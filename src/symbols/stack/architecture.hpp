@@ -39,7 +39,7 @@ struct RegisterLayout {
 };
 
 std::span<const RegisterLayout> register_layouts();
-/// Null if its stacks cannot be unwound.
+/// Null if its unwind rules are of no use.
 const Architecture* find_architecture(std::uint16_t machine, unsigned word_size);
 /// The RegisterLayout::kernel_machine of a recording, 0 for any other; empty if the recording does not tell.
 std::optional<std::uint16_t> kernel_machine_of(const Metadata& metadata);

@@ -151,7 +151,43 @@ class Evaluator {
   bool has_failed_ = false;
 };
 
+Operation read_operation(DwarfCursor& in) {
+  const auto code = static_cast<std::uint8_t>(in.fixed(1));
+  if (code >= DW_OP_const1u && code <= DW_OP_const8s) {
+    const unsigned size = 1U << (code - DW_OP_const1u) / 2;
+    return {code, (code - DW_OP_const1u) % 2 == 0 ? in.fixed(size) : in.fixed_signed(size)};
+  }
+  if (code == DW_OP_consts || (code >= DW_OP_breg0 && code <= DW_OP_breg31)) return {code, in.leb128(true)};
+  if (code == DW_OP_constu || code == DW_OP_plus_uconst) return {code, in.leb128()};
+  if (code == DW_OP_bregx) return {code, in.leb128(), in.leb128(true)};
+  if (code == DW_OP_pick || code == DW_OP_deref_size) return {code, in.fixed(1)};
+  if (code != DW_OP_skip && code != DW_OP_bra) return {code};
+  const std::uint64_t distance = in.fixed_signed(2);
+  return {code, in.offset() + distance};
+}
+
 }  // namespace
+
+Expression decode_expression(DwarfCursor in, bool starts_with_frame_address) {
+  // No compiler comes near it, and it bounds what a bad file can put into the cache.
+  constexpr std::size_t kLongest = 64;
+  Expression expression;
+  if (starts_with_frame_address) expression.push_back({DW_OP_call_frame_cfa});
+  std::vector<std::optional<std::uint64_t>> offsets(expression.size());
+  while (!in.at_end()) {
+    if (expression.size() == kLongest) return {};
+    offsets.emplace_back(in.offset());
+    expression.push_back(read_operation(in));
+  }
+  offsets.emplace_back(in.offset());
+  for (Operation& operation : expression) {
+    if (operation.code != DW_OP_skip && operation.code != DW_OP_bra) continue;
+    const auto target = std::ranges::find(offsets, operation.operand);
+    if (target == offsets.end()) return {};
+    operation.operand = static_cast<std::uint64_t>(target - offsets.begin());
+  }
+  return in.has_failed() ? Expression() : expression;
+}
 
 std::optional<std::uint64_t> evaluate(const Expression& expression, const ExpressionContext& context) {
   return Evaluator(context).run(expression);

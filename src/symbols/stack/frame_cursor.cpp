@@ -6,6 +6,7 @@
 #include <bit>
 
 #include "symbols/stack/expression.hpp"
+#include "symbols/stack/unwind_table.hpp"
 
 namespace perfmill::symbols {
 
@@ -27,7 +28,8 @@ const CodeSite& find_caller(RuleCache& sites, const AddressSpace& space, const A
 }
 
 FrameCursor::FrameCursor(RuleCache& sites, const AddressSpace& space, const Architecture& architecture,
-                         std::uint64_t program_counter, const RegisterFile& registers, const StackDump& stack)
+                         std::uint64_t program_counter, const RegisterFile& registers, const StackDump& stack,
+                         std::uint64_t time)
     : sites_(sites),
       space_(space),
       architecture_(architecture),
@@ -37,19 +39,25 @@ FrameCursor::FrameCursor(RuleCache& sites, const AddressSpace& space, const Arch
       registers_(registers),
       floor_(stack.start()),
       // Only the innermost frames can do without a word of the stack.
-      steps_left_(stack.size() / architecture.word_size + 4) {}
+      steps_left_(stack.size() / architecture.word_size + 4),
+      time_(time) {}
 
 std::optional<StackEnd> FrameCursor::step() {
   if (site_->kind == Kind::unmapped) return StackEnd::no_mapping;
   if (site_->kind == Kind::no_binary) return StackEnd::no_binary;
   if (site_->kind != Kind::jit && site_->architecture != &architecture_) return StackEnd::unsupported_architecture;
-  if (site_->rules.is_outermost) return StackEnd::complete;
+  if (site_->rules.is_outermost || is_planted_ || (site_->starts_stack && !was_interrupted_)) return StackEnd::complete;
   if (steps_left_-- == 0) return StackEnd::bad_frame;
-  if (site_->kind == Kind::has_rules && registers_.get(architecture_.stack_pointer)) return follow_rules(site_->rules);
+  if (!registers_.get(architecture_.stack_pointer)) return follow_frame_pointer();
+  if (site_->kind == Kind::has_rules) return follow_rules(site_->rules);
+  if (const auto rules = RuleCache::generated_rules(*site_, address().address, time_, architecture_)) {
+    return rules->is_outermost ? StackEnd::complete : follow_rules(*rules);
+  }
   return follow_frame_pointer();
 }
 
 std::optional<StackEnd> FrameCursor::follow_rules(const FrameRules& rules) {
+  rules_ = &rules;
   const auto frame_address = value_of(rules.frame_address, std::nullopt);
   if (!frame_address) return missing_value();
   auto return_address = value_of(rules.return_address, frame_address);
@@ -64,12 +72,19 @@ std::optional<StackEnd> FrameCursor::follow_rules(const FrameRules& rules) {
   const CodeSite& site = rules.is_signal_frame ? sites_.find(space_, *return_address)
                                                : find_caller(sites_, space_, architecture_, *return_address);
   if (site.kind == Kind::unmapped) return StackEnd::no_mapping;
-  program_counter_ = *return_address;
-  site_ = &site;
-  floor_ = stack_pointer;
   was_interrupted_ = rules.is_signal_frame;
+  move_to(*return_address, site);
+  floor_ = stack_pointer;
   is_on_chain_ = false;
   return std::nullopt;
+}
+
+inline void FrameCursor::move_to(std::uint64_t return_address, const CodeSite& site) {
+  program_counter_ = return_address;
+  site_ = &site;
+  if (!site.precedes_function || was_interrupted_ || site.table->ends_call(site.linked_address) != false) return;
+  site_ = &sites_.find(space_, return_address);
+  is_planted_ = !site_->rules.is_signal_frame;
 }
 
 void FrameCursor::restore_registers(const FrameRules& rules, std::uint64_t frame_address) {
@@ -116,7 +131,8 @@ std::optional<StackEnd> FrameCursor::follow_frame_pointer() {
   const std::uint64_t above = *record + std::uint64_t{2} * word;
   if (*next_record != 0 && !could_be_record(*next_record, above)) return kNoRecord;
   const CodeSite& site = find_caller(sites_, space_, architecture_, *return_address);
-  if (!site.ends_call && site.kind != Kind::jit) return kNoRecord;
+  const bool follows_call = site.table != nullptr && site.table->ends_call(site.linked_address) == true;
+  if (!follows_call && !site.starts_stack && site.kind != Kind::jit) return kNoRecord;
 
   program_counter_ = *return_address;
   site_ = &site;
@@ -135,7 +151,7 @@ std::optional<std::uint64_t> FrameCursor::locate(const Rule& rule, std::optional
   if (rule.base == Rule::Base::register_value) {
     base = registers_.get(rule.source);
   } else if (rule.base == Rule::Base::expression) [[unlikely]] {
-    base = evaluate(site_->rules.expressions[rule.source],
+    base = evaluate(rules_->expressions[rule.source],
                     {architecture_, registers_, stack_, program_counter_, frame_address});
   }
   if (!base) return std::nullopt;

@@ -7,6 +7,9 @@
 
 namespace perfmill::symbols {
 
+class Image;
+class UnwindTable;
+
 /// One step of a DWARF expression. A branch's operand is the index of its target.
 struct Operation {
   std::uint8_t code = 0;
@@ -50,8 +53,12 @@ struct CodeSite {
   };
 
   Kind kind{};
-  bool ends_call = false;                      ///< A call instruction ends with this byte.
+  bool precedes_function = false;              ///< An unwind entry starts with the next byte.
+  bool starts_stack = false;                   ///< See starts_stack().
   const Architecture* architecture = nullptr;  ///< Of its file.
+  const UnwindTable* table = nullptr;          ///< Null unless the address is in its file's segments.
+  std::uint64_t linked_address = 0;
+  const Image* jit_image = nullptr;
   FrameRules rules;
 };
 

@@ -2,19 +2,22 @@
 
 #include <algorithm>
 
+#include "symbols/stack/known_functions.hpp"
+#include "symbols/stack/rule_compiler.hpp"
 #include "symbols/stack/unwind_table.hpp"
 
 namespace perfmill::symbols {
 
-struct RuleCache::Sites {
-  explicit Sites(std::vector<std::unique_ptr<ElfFile>> files) : table(std::move(files)) {}
-
-  UnwindTable table;
-  std::unordered_map<std::uint64_t, CodeSite> by_file_offset;
-};
-
-RuleCache::RuleCache(ImageCache& images) : images_(images) {}
-RuleCache::~RuleCache() = default;
+std::optional<FrameRules> RuleCache::generated_rules(const CodeSite& site, std::uint64_t address, std::uint64_t time,
+                                                     const Architecture& architecture) {
+  const auto given = site.jit_image != nullptr ? site.jit_image->generated_eh_frame(address, time) : std::nullopt;
+  if (!given) return std::nullopt;
+  const CallFrames frames({.section = {given->bytes, given->address},
+                           .is_swapped = given->is_swapped,
+                           .word_size = architecture.word_size});
+  const std::optional<FrameEntry> entry = frames.find(address);
+  return entry ? compile_rules(frames, *entry, address, architecture) : std::nullopt;
+}
 
 void RuleCache::trim() {
   constexpr std::size_t kMostSites = 1 << 16;
@@ -29,27 +32,24 @@ void RuleCache::trim() {
 const CodeSite& RuleCache::look_up(const AddressSpace& space, std::uint64_t address) {
   const Mapping* const mapping = space.find(address);
   if (mapping == nullptr || !mapping->is_executable) return unmapped_;
-  if (mapping->binary->kind == BinaryKind::jit) return jit_;
-  Sites* const sites = sites_of(mapping->binary);
-  if (sites == nullptr) return no_binary_;
-
-  const auto [known, is_new] = sites->by_file_offset.try_emplace(mapping->to_file_offset(address));
+  Sites& sites = sites_of(mapping->binary);
+  const UnwindTable* const table = sites.image != nullptr ? sites.image->unwind_table() : nullptr;
+  if (table == nullptr) return mapping->binary->kind == BinaryKind::jit ? sites.jit : no_binary_;
+  const auto [known, is_new] = sites.by_file_offset.try_emplace(mapping->to_file_offset(address));
   if (is_new) {
-    known->second = sites->table.describe(known->first);
+    known->second = table->describe(known->first);
+    known->second.starts_stack = starts_stack(sites.image->symbol(*mapping, address, 0).value_or(SymbolHit()).name);
     ++site_count_;
   }
   return known->second;
 }
 
-RuleCache::Sites* RuleCache::sites_of(const std::shared_ptr<const Binary>& binary) {
-  if (const auto known = by_binary_.find(binary); known != by_binary_.end()) return known->second;
+RuleCache::Sites& RuleCache::sites_of(const std::shared_ptr<const Binary>& binary) {
+  if (const auto known = by_binary_.find(binary); known != by_binary_.end()) return *known->second;
   const Image* const image = images_.get(*binary).image.get();
-  const auto [known, is_new] = by_image_.try_emplace(image);
-  if (is_new && image != nullptr) {
-    auto files = image->open_elf_files();
-    if (!files.empty()) known->second = std::make_unique<Sites>(std::move(files));
-  }
-  return by_binary_[binary] = known->second.get();
+  Sites& sites = by_image_[image];
+  sites.image = sites.jit.jit_image = image;
+  return *(by_binary_[binary] = &sites);
 }
 
 }  // namespace perfmill::symbols

@@ -14,8 +14,7 @@ namespace perfmill::symbols {
 /// Finds what is known of the code at an address. Each place in a binary is compiled once for all its processes.
 class RuleCache {
  public:
-  explicit RuleCache(ImageCache& images);
-  ~RuleCache();
+  explicit RuleCache(ImageCache& images) : images_(images) {}
 
   /// The site lives until trim().
   const CodeSite& find(const AddressSpace& space, std::uint64_t address) {
@@ -26,6 +25,10 @@ class RuleCache {
     }
     return *slot.site;
   }
+  /// For JIT code, whose rules depend on the time. Empty if the runtime gave none.
+  static std::optional<FrameRules> generated_rules(const CodeSite& site, std::uint64_t address, std::uint64_t time,
+                                                   const Architecture& architecture);
+
   /// Starts anew if it has grown too large.
   void trim();
 
@@ -37,21 +40,23 @@ class RuleCache {
     std::uint64_t version = 0;
     const CodeSite* site = nullptr;
   };
-  struct Sites;
+  struct Sites {
+    const Image* image = nullptr;
+    CodeSite jit{.kind = CodeSite::Kind::jit};
+    std::unordered_map<std::uint64_t, CodeSite> by_file_offset;
+  };
 
   const CodeSite& look_up(const AddressSpace& space, std::uint64_t address);
-  Sites* sites_of(const std::shared_ptr<const Binary>& binary);
+  Sites& sites_of(const std::shared_ptr<const Binary>& binary);
 
   ImageCache& images_;
   std::vector<Slot> recent_ = std::vector<Slot>(std::size_t{1} << kSlotBits);
-  /// In both, null stands for a binary without a file.
-  std::unordered_map<const Image*, std::unique_ptr<Sites>> by_image_;
+  std::unordered_map<const Image*, Sites> by_image_;
   std::unordered_map<std::shared_ptr<const Binary>, Sites*> by_binary_;
   std::size_t site_count_ = 0;
 
   const CodeSite unmapped_{.kind = CodeSite::Kind::unmapped};
   const CodeSite no_binary_{.kind = CodeSite::Kind::no_binary};
-  const CodeSite jit_{.kind = CodeSite::Kind::jit};
 };
 
 }  // namespace perfmill::symbols

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <charconv>
 #include <cstddef>
+#include <utility>
 
 #include "perfmill/metadata.hpp"
 
@@ -32,6 +33,7 @@ ListedCallchain list_callchain(const Sample& sample, const ThreadState& thread, 
 
   ListedCallchain listed;
   CpuMode mode = CpuMode::user;
+  AddressKind kind = AddressKind::exact;
   std::size_t count = 0;
   for (std::size_t i = 0; i < entries.size(); ++i) {
     const std::uint64_t entry = entries[i];
@@ -40,10 +42,11 @@ ListedCallchain list_callchain(const Sample& sample, const ThreadState& thread, 
         listed.end = StackEnd::depth_limit;
         break;
       }
-      room[count++] = {entry, mode};
+      room[count++] = {entry, mode, std::exchange(kind, AddressKind::return_address)};
       continue;
     }
     const CallchainMarker marker{entry};
+    kind = AddressKind::exact;
     if (marker == CallchainMarker::kernel) {
       mode = CpuMode::kernel;
     } else if (marker == CallchainMarker::hypervisor) {
@@ -90,7 +93,7 @@ StackEnd list_branch_callchain(const Sample& sample, std::size_t capacity, std::
   const BranchStack calls = sample.branches();
   for (const Branch call : calls) {
     if (addresses.size() >= limit) return StackEnd::depth_limit;
-    addresses.push_back({call.from(), CpuMode::user});
+    addresses.push_back({call.from(), CpuMode::user, AddressKind::call});
   }
   return calls.size() >= capacity ? StackEnd::depth_limit : StackEnd::complete;
 }
@@ -115,6 +118,12 @@ StackEnd StackWalker::walk(const Sample& sample, const ThreadState& thread, std:
     return list_branch_callchain(sample, depths.branches, user_start, limit_, addresses);
   }
   if (format.has(SampleField::regs_user)) add_leaf_caller(sample, thread, user_start, addresses);
+  if (is_powerpc_) {
+    const auto depth = unwinder().stale_powerpc_caller(thread.user, addresses[user_start].address);
+    if (depth && user_start + *depth < addresses.size()) {
+      addresses.erase(addresses.begin() + static_cast<std::ptrdiff_t>(user_start + *depth));
+    }
+  }
   if (addresses.size() <= limit_) return end;
   addresses.pop_back();
   return StackEnd::depth_limit;
@@ -127,7 +136,8 @@ void StackWalker::add_leaf_caller(const Sample& sample, const ThreadState& threa
   if (!registers || leaf + 1 == addresses.size()) return;
   const auto caller = unwinder().link_register_caller(*registers, thread.user, addresses[leaf].address);
   if (!caller) return;
-  addresses.insert(addresses.begin() + static_cast<std::ptrdiff_t>(leaf + 1), {*caller - 1, CpuMode::user});
+  addresses.insert(addresses.begin() + static_cast<std::ptrdiff_t>(leaf + 1),
+                   {*caller - 1, CpuMode::user, AddressKind::call});
 }
 
 const StackWalker::Depths& StackWalker::depths_of(const Event& event) {

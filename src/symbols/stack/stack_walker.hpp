@@ -33,6 +33,7 @@ class StackWalker {
   ImageCache& images_;
   DumpGauge& dumps_;
   std::size_t limit_;
+  bool is_powerpc_ = images_.environment().metadata.arch.value_or("").starts_with("ppc");
   std::optional<Unwinder> unwinder_;
   std::vector<std::optional<Depths>> depths_;  ///< By event.
 };

@@ -1,35 +1,41 @@
 #pragma once
 
-#include <elfutils/libdw.h>
-
-#include <cstdint>
 #include <memory>
-#include <optional>
-#include <vector>
+#include <mutex>
 
 #include "symbols/elf/elf_file.hpp"
+#include "symbols/stack/call_frames.hpp"
 #include "symbols/stack/frame_rules.hpp"
 
 namespace perfmill::symbols {
 
-/// All that one binary says of how to unwind its code. It is for one thread, as libdw is.
+class DwarfFile;
+
+/// All that one binary says of how to unwind its code. Several threads may ask at once, by link-time addresses.
 class UnwindTable {
  public:
-  /// The binary itself, which must be there, and then its debug file.
-  explicit UnwindTable(std::vector<std::unique_ptr<ElfFile>> files);
+  /// The files must outlive it. `debug` may be null.
+  UnwindTable(const ElfFile& binary, const ElfFile* debug);
+  ~UnwindTable();
 
-  CodeSite describe(std::uint64_t file_offset);
+  CodeSite describe(std::uint64_t file_offset) const;
+  /// Where the last unwind entry at or before the address starts; 0 if there is none.
+  std::uint64_t last_function_start(std::uint64_t address) const;
+  /// Whether a call instruction ends with this byte. Empty for an architecture whose calls are not known.
+  std::optional<bool> ends_call(std::uint64_t address) const;
 
  private:
-  std::optional<FrameRules> rules_at(std::uint64_t address);
-  Dwarf_CFI* debug_frame();
+  bool find_rules(std::uint64_t address, CodeSite& site) const;
+  const CallFrames* debug_frame() const;
 
-  std::vector<std::unique_ptr<ElfFile>> files_;
-  const Architecture* architecture_ = nullptr;
+  const ElfFile& binary_;
+  const ElfFile* debug_;
+  const Architecture* architecture_;
   std::uint64_t entry_point_ = 0;
-  std::unique_ptr<Dwarf_CFI, int (*)(Dwarf_CFI*)> eh_frame_{nullptr, dwarf_cfi_end};
-  std::unique_ptr<Dwarf, int (*)(Dwarf*)> dwarf_{nullptr, dwarf_end};
-  bool has_sought_dwarf_ = false;
+  CallFrames eh_frame_;
+  mutable std::once_flag opening_;
+  mutable std::unique_ptr<DwarfFile> unpacked_;
+  mutable std::optional<CallFrames> debug_frame_;
 };
 
 }  // namespace perfmill::symbols

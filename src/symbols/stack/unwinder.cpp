@@ -2,8 +2,6 @@
 
 #include <elf.h>
 
-#include "symbols/stack/frame_cursor.hpp"
-
 namespace perfmill::symbols {
 
 Unwinder::Unwinder(ImageCache& images)
@@ -31,9 +29,10 @@ StackEnd Unwinder::unwind(const Sample& sample, const AddressSpace& space, std::
 
   const UserStack dump = sample.user_stack().value_or(UserStack());
   const StackDump stack(dump.bytes, *stack_pointer, sample.record().byte_order() != std::endian::native);
-  FrameCursor cursor(sites_, space, architecture, *program_counter & architecture.word_mask(), registers, stack);
+  FrameCursor cursor(sites_, space, architecture, *program_counter & architecture.word_mask(), registers, stack,
+                     sample.time().value_or(0));
   for (std::size_t count = 0; count < limit; ++count) {
-    addresses.push_back({cursor.address(), CpuMode::user});
+    addresses.push_back(cursor.address());
     if (const auto end = cursor.step()) {
       // An exec drops the old program's stack and mappings long before it changes the registers.
       const bool lacks_stack = dump.bytes.empty() && sample.record().cpu_mode() == CpuMode::kernel;
@@ -62,6 +61,19 @@ std::optional<std::uint64_t> Unwinder::link_register_caller(const Registers& reg
     return std::nullopt;
   }
   return caller;
+}
+
+std::optional<std::size_t> Unwinder::stale_powerpc_caller(const AddressSpace& space, std::uint64_t address) {
+  sites_.trim();
+  const CodeSite& site = sites_.find(space, address);
+  if (site.kind != CodeSite::Kind::has_rules || site.rules.is_outermost) return std::nullopt;
+  // Once it is saved, the register repeats the saved address or is left over from a call that has returned.
+  if (site.rules.return_address.is_in_memory) return 1;
+  // With a frame of its own, the function has a slot for its return address that it has not written.
+  const Rule& frame = site.rules.frame_address;
+  const bool has_frame =
+      frame.base != Rule::Base::register_value || frame.source != site.architecture->stack_pointer || frame.offset != 0;
+  return has_frame ? std::optional<std::size_t>(2) : std::nullopt;
 }
 
 const RegisterLayout* Unwinder::layout_of(const Registers& registers, const AddressSpace& space) {

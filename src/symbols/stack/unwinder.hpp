@@ -7,14 +7,9 @@
 #include "perfmill/record_type.hpp"
 #include "perfmill/symbols.hpp"
 #include "symbols/stack/dump_gauge.hpp"
-#include "symbols/stack/rule_cache.hpp"
+#include "symbols/stack/frame_cursor.hpp"
 
 namespace perfmill::symbols {
-
-struct StackAddress {
-  std::uint64_t address = 0;
-  CpuMode cpu_mode{};
-};
 
 /// Finds the user frames that take call frame information. It is for one thread.
 class Unwinder {
@@ -27,6 +22,10 @@ class Unwinder {
   /// On arm64, the return address of the function at `address`, if that is still in the link register alone.
   std::optional<std::uint64_t> link_register_caller(const Registers& registers, const AddressSpace& space,
                                                     std::uint64_t address);
+
+  /// PowerPC's kernel lists the link register after the sampled address, and then the saved return addresses. This
+  /// gives the depth, 1 or 2, of the one that is stale, if any is.
+  std::optional<std::size_t> stale_powerpc_caller(const AddressSpace& space, std::uint64_t address);
 
  private:
   const RegisterLayout* layout_of(const Registers& registers, const AddressSpace& space);
