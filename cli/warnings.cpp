@@ -67,7 +67,7 @@ void warn_of_short_stacks(const SymbolSummary& summary) {
   std::string causes;
   for (const auto& [end, count] : summary.stack_ends) {
     // Every recording has a few odd stacks. Every program starts with an exec, so those are news only if they are most.
-    const bool is_news = 2 * count >= all || (end != StackEnd::no_stack_dump && count >= 5 && 100 * count >= all);
+    const bool is_news = end == StackEnd::no_stack_dump ? 2 * count > all : (count >= 5 ? 100 : 2) * count >= all;
     if (cause_of(end).empty() || !is_news) continue;
     cut += count;
     causes.append(causes.empty() ? "" : ", ").append(std::to_string(count)).append(" ").append(cause_of(end));

@@ -180,7 +180,7 @@ TEST(Doctor, StacksThatBreakOffShowMissingFramePointers) {
   for (const auto& stack : {std::vector{kAt(1)}, std::vector{kAt(1), kAt(0), kJunk}, endless}) {
     EXPECT_THAT(findings_of(Scene(stack, 50)), ElementsAre(is(no_frame_pointers, 50)));
   }
-  EXPECT_THAT(findings_of(Scene({kAt(1), kAt(2), kJunk}, 50)), IsEmpty());
+  EXPECT_THAT(findings_of(Scene({kAt(1), kAt(2) + 5, kJunk}, 50)), IsEmpty());
   EXPECT_THAT(findings_of(Scene({kJunk}, 50)), ElementsAre(is(unmapped_samples, 50)));
 }
 

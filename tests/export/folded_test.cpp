@@ -49,7 +49,7 @@ TEST(Folded, ANameStaysOneFrame) {
   StackScene scene({"cycles"}, {"<[u8; 4]>::fmt", "f(int, char)", "line 12"});
   scene.sample(0, {kAt(1), 0x9000000}, 1);
   scene.rename("# a;b\nc\xff");
-  scene.sample(0, {kAt(2), kAt(1), kAt(0)}, 2);
+  scene.sample(0, {kAt(2), kAt(1) + 5, kAt(0) + 5}, 2);
   EXPECT_THAT(lines_of(fold(scene).out), ElementsAre(":7;[unknown];f(int, char) 1",
                                                      R"(\x23 a:b\x0ac\xff;<[u8: 4]>::fmt;f(int, char);line\x2012 2)"));
 }
@@ -75,7 +75,7 @@ TEST(Folded, ManyLinesAreTheSameForAnyNumberOfThreads) {
   std::string expected;
   for (const std::uint64_t offset : {0, 1}) {
     for (std::size_t i = 0; i < kFunctions * kFunctions; ++i) {
-      scene.sample(0, {kAt(i % kFunctions) + offset, kAt(i / kFunctions)}, i);
+      scene.sample(0, {kAt(i % kFunctions) + offset, kAt(i / kFunctions) + 5}, i);
       if (offset == 0)
         expected += ":7;" + names[i / kFunctions] + ';' + names[i % kFunctions] + ' ' + std::to_string(2 * i) + '\n';
     }

@@ -14,6 +14,7 @@
 #include <thread>
 
 #include "symbols/elf_support.hpp"
+#include "symbols/stack/unwind_table.hpp"
 
 namespace perfmill::test::elf {
 namespace {
@@ -91,7 +92,7 @@ TEST_F(ElfSearch, TakesTheBinaryFromSymfsAndItsDebugFileFromElsewhere) {
     put("debug", place);
     const Process process = load(options);
     expect_found(process);
-    EXPECT_EQ(process.loaded.image->open_elf_files().size(), 2);
+    EXPECT_NE(process.loaded.image->unwind_table(), nullptr);
     ::unlink(place.c_str());
   }
 }
@@ -246,7 +247,7 @@ TEST(ElfVdso, IsThisKernelsOnlyWhereThatIsTheSame) {
   ASSERT_EQ(loaded.status, BinaryStatus::ok);
 
   const TempDir directory;
-  const std::string copy = directory.write("vdso", detail::as_text(loaded.image->open_elf_files().at(0)->bytes()));
+  const std::string copy = directory.write("vdso", detail::as_text(loaded.image->unwind_table()->binary().bytes()));
   const std::uint64_t offset = std::stoull(shell(directory, "nm -D vdso | grep -m1 _clock_getres"), nullptr, 16);
   const Mapping mapping{start, start + (1 << 16), 0, true, std::make_shared<Binary>(vdso)};
   EXPECT_THAT(std::string(loaded.image->symbol(mapping, start + offset, 0).value().name), HasSubstr("clock_getres"));

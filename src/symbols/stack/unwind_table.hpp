@@ -18,6 +18,7 @@ class UnwindTable {
   UnwindTable(const ElfFile& binary, const ElfFile* debug);
   ~UnwindTable();
 
+  const ElfFile& binary() const { return binary_; }
   CodeSite describe(std::uint64_t file_offset) const;
   /// Where the last unwind entry at or before the address starts; 0 if there is none.
   std::uint64_t last_function_start(std::uint64_t address) const;
