@@ -3,6 +3,7 @@
 #include <limits>
 
 #include "support.hpp"
+#include "symbols/jit/java_names.hpp"
 #include "symbols/jit/jitdump.hpp"
 #include "symbols/jit/perf_map.hpp"
 #include "symbols/kernel/kallsyms.hpp"
@@ -35,9 +36,14 @@ void look_up_all(const JitCode& code) {
     require(found != nullptr && found->time == placement.time, "code is there from its own time");
     require(last - found->start < found->size, "what is found covers the address");
     const JitFunction& function = history.function_of(*found);
-    for (const JitLine& line : function.lines) require(line.file < function.files.size(), "a line has a file");
+    for (const JitLine& line : code.lines_of(function)) {
+      require(code.text_of(line.file).size() == line.file.size, "a line has a file");
+    }
+    require(code.text_of(function.eh_frame).size() == function.eh_frame.size, "unwind rules are whole");
+    const std::string_view name = history.name_of(*found);
+    require(demangle_java(name).empty() == name.empty(), "a name stays a name");
     const Placement* undisputed = history.undisputed(last);
-    require(undisputed == nullptr || history.function_of(*undisputed).name == function.name, "nobody disputes it");
+    require(undisputed == nullptr || history.name_of(*undisputed) == name, "nobody disputes it");
   }
 }
 

@@ -28,6 +28,16 @@ enum class BinaryKind : std::uint8_t {
 
 std::string_view name_of(BinaryKind);
 
+/// What a TIME_CONV record says: a reading of the processor's counter stands for `cycles + ((reading - cycles) &
+/// mask)`, and that for the time `zero + (count * multiplier >> shift)`.
+struct CounterClock {
+  std::uint64_t shift = 0;
+  std::uint64_t multiplier = 0;
+  std::uint64_t zero = 0;
+  std::uint64_t cycles = 0;
+  std::uint64_t mask = ~std::uint64_t{0};
+};
+
 /// Something that was mapped, as the recording describes it. One object serves all its mappings.
 struct Binary {
   BinaryKind kind{};
@@ -42,6 +52,10 @@ struct Binary {
   std::uint64_t reference_address = 0;
   std::uint64_t end_address = 0;         ///< For `kernel`: where its mapping ends.
   std::shared_ptr<const Binary> kernel;  ///< For `module` and `kernel_code`: the kernel that they run in, if recorded.
+  /// For a `file` that may hold generated code, such as a memfd: the `jit` binary that names the code, unless the file
+  /// proves to be ELF. Each process then has an object of its own.
+  std::shared_ptr<const Binary> jit{};
+  std::optional<CounterClock> counter_clock{};  ///< For `jit`: converts the times of a jitdump that counts cycles.
 };
 
 /// A range of addresses that shows a part of a binary.

@@ -98,12 +98,30 @@ Mapping Binaries::kernel_code(const Ksymbol& symbol) const {
   return mapping;
 }
 
-std::shared_ptr<const Binary> Binaries::jit(std::int32_t pid, std::string_view jitdump) {
+void Binaries::set_counter_clock(const TimeConv& conversion) {
+  const auto extension = conversion.extension();
+  if (conversion.multiplier() == 0 || conversion.shift() >= 64 || (extension && !extension->has_zero)) return;
+  counter_clock_ = {conversion.shift(), conversion.multiplier(), conversion.zero()};
+  if (!extension || !extension->is_short) return;
+  counter_clock_->cycles = extension->cycles;
+  counter_clock_->mask = extension->mask;
+}
+
+std::shared_ptr<const Binary> Binaries::jit(std::int32_t pid, std::string_view jitdump) const {
   return std::make_shared<const Binary>(Binary{.kind = BinaryKind::jit,
                                                .path = "//anon",
                                                .name = "/tmp/perf-" + std::to_string(pid) + ".map",
                                                .pid = pid,
-                                               .jitdump = std::string(jitdump)});
+                                               .jitdump = std::string(jitdump),
+                                               .counter_clock = counter_clock_});
+}
+
+bool Binaries::may_hold_jit_code(const Mapping& mapping) {
+  const Binary& binary = *mapping.binary;
+  if (!mapping.is_executable || binary.kind != BinaryKind::file || !binary.build_id.empty()) return false;
+  // A pipe has no build ids, and its processes should still share their libraries.
+  const std::string_view name = base::file_name(binary.path);
+  return !name.ends_with(".so") && name.find(".so.") == std::string_view::npos;
 }
 
 bool Binaries::is_jitdump(std::string_view path) {

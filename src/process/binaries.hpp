@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "perfmill/process.hpp"
+#include "perfmill/tool_records.hpp"
 
 namespace perfmill::process {
 
@@ -23,7 +24,10 @@ class Binaries {
   Mapping kernel_mapping(const Mmap& mmap);
   Mapping kernel_code(const Ksymbol& symbol) const;
 
-  static std::shared_ptr<const Binary> jit(std::int32_t pid, std::string_view jitdump);
+  void set_counter_clock(const TimeConv& conversion);
+  std::shared_ptr<const Binary> jit(std::int32_t pid, std::string_view jitdump) const;
+  /// Whether code is mapped from a file that nothing in the recording shows to be a program or library.
+  static bool may_hold_jit_code(const Mapping& mapping);
   static bool is_jitdump(std::string_view path);
 
  private:
@@ -39,6 +43,7 @@ class Binaries {
   std::map<Key, std::weak_ptr<const Binary>> known_;
   std::size_t sweep_at_ = 1024;
   std::shared_ptr<const Binary> kernel_;
+  std::optional<CounterClock> counter_clock_;
   std::map<std::string, std::vector<std::byte>, std::less<>> build_ids_;
   std::size_t build_ids_indexed_ = 0;
 };

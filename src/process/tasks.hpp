@@ -2,11 +2,11 @@
 
 #include <cstdint>
 #include <deque>
+#include <map>
 #include <memory>
 #include <optional>
 #include <string>
 #include <unordered_map>
-#include <vector>
 
 #include "perfmill/process.hpp"
 
@@ -17,7 +17,10 @@ struct Process {
   std::optional<std::string> name;
   AddressSpace space;
   std::shared_ptr<const Binary> jit;
-  std::vector<Mapping> jit_without_dump;  ///< Code that was mapped before any jitdump file was.
+  /// The ends, by their starts, of the mappings that got `jit` before any jitdump file was mapped.
+  std::map<std::uint64_t, std::uint64_t> jit_without_dump;
+  /// The process's own copies of files that may hold JIT code, by the originals.
+  std::map<std::shared_ptr<const Binary>, std::shared_ptr<const Binary>> jit_files;
   std::uint64_t changes = 0;
 };
 

@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <utility>
 
 #include "perfmill/process.hpp"
@@ -80,6 +81,7 @@ class ProcessTracker::Machine {
       return task;
     }
     if (const auto symbol = record.as<Ksymbol>()) change_kernel_code(*symbol);
+    if (const auto conversion = record.as<TimeConv>()) binaries_.set_counter_clock(*conversion);
     return running_task(record);
   }
 
@@ -97,6 +99,7 @@ class ProcessTracker::Machine {
     if (comm.is_exec()) {
       process.jit.reset();
       process.jit_without_dump.clear();
+      process.jit_files.clear();
     }
     return task;
   }
@@ -108,7 +111,7 @@ class ProcessTracker::Machine {
       kernel_ = kernel_.with({}, binaries_.kernel_mapping(mmap), ++versions_);
     } else if (mode != CpuMode::guest_kernel && mode != CpuMode::guest_user) {
       Mapping mapping = binaries_.user_mapping(mmap);
-      if (!mapping.binary) name_jit_code(task, mapping);
+      if (!mapping.binary || Binaries::may_hold_jit_code(mapping)) name_jit_code(task, mapping);
       add(*task.process, mapping);
       if (Binaries::is_jitdump(mmap.path())) adopt_jitdump(task, mmap.path());
     }
@@ -120,27 +123,42 @@ class ProcessTracker::Machine {
     ++process.changes;
   }
 
-  static void name_jit_code(Task& task, Mapping& mapping) {
-    // A runtime opens its dump as it starts, so only the first few mappings can be before it.
-    constexpr std::size_t kMostBeforeDump = 256;
+  void name_jit_code(Task& task, Mapping& mapping) const {
     Process& process = *task.process;
-    if (!process.jit) process.jit = Binaries::jit(task.pid, "");
-    mapping.binary = process.jit;
-    if (process.jit->jitdump.empty() && process.jit_without_dump.size() < kMostBeforeDump) {
-      process.jit_without_dump.push_back(mapping);
+    if (!process.jit) process.jit = binaries_.jit(task.pid, "");
+    if (process.jit->jitdump.empty()) {
+      std::uint64_t& end = process.jit_without_dump[mapping.start];
+      end = std::max(end, mapping.end);
     }
+    if (!mapping.binary || mapping.binary->kind == BinaryKind::jit) {
+      mapping.binary = process.jit;
+      return;
+    }
+    std::shared_ptr<const Binary>& own = process.jit_files[mapping.binary];
+    if (!own) {
+      Binary copy = *mapping.binary;
+      copy.jit = process.jit;
+      own = std::make_shared<const Binary>(std::move(copy));
+    }
+    mapping.binary = own;
   }
 
+  /// `perf record -p` lists the mappings by address, so any number of them can come before the dump's.
   void adopt_jitdump(Task& task, std::string_view path) {
     Process& process = *task.process;
-    const std::shared_ptr<const Binary> before = std::exchange(process.jit, Binaries::jit(task.pid, path));
-    for (const Mapping& earlier : std::exchange(process.jit_without_dump, {})) {
-      for (std::uint64_t address = earlier.start; address < earlier.end;) {
+    if (process.jit && process.jit->jitdump == path) return;
+    const std::shared_ptr<const Binary> before = std::exchange(process.jit, binaries_.jit(task.pid, path));
+    process.jit_files.clear();
+    std::uint64_t address = 0;
+    for (const auto& [start, end] : std::exchange(process.jit_without_dump, {})) {
+      for (address = std::max(address, start); address < end;) {
         const Mapping* const found = process.space.find(address);
         if (found == nullptr) break;
         Mapping piece = *found;
         address = piece.end;
-        if (std::exchange(piece.binary, process.jit) == before) add(process, piece);
+        if (piece.binary != before && piece.binary->jit != before) continue;
+        name_jit_code(task, piece);
+        add(process, piece);
       }
     }
   }

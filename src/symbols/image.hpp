@@ -40,8 +40,6 @@ struct Shortfall {
 struct GeneratedEhFrame {
   Bytes bytes;                ///< In the form of an .eh_frame section.
   std::uint64_t address = 0;  ///< Where the bytes are taken to lie in the process, as their pointers are relative.
-  std::uint64_t code_start = 0;
-  std::uint16_t machine = 0;  ///< As in an ELF header.
   bool is_swapped = false;
   std::shared_ptr<const void> owner;  ///< Keeps the bytes.
 };
@@ -66,6 +64,8 @@ class Image {
   virtual std::optional<GeneratedEhFrame> generated_eh_frame(std::uint64_t /*address*/, std::uint64_t /*time*/) const {
     return std::nullopt;
   }
+  /// Whether a runtime has ever listed code at the address.
+  virtual bool is_generated(std::uint64_t /*address*/) const { return false; }
   virtual bool has_dwarf() const { return false; }
   /// The address that the linker gave it, if the image is of a program or library.
   virtual std::optional<std::uint64_t> link_time_address(const Mapping& /*mapping*/, std::uint64_t /*address*/) const {
@@ -88,7 +88,6 @@ struct LoadedImage {
 // None of these throws for what it finds or fails to find.
 LoadedImage load_elf(const Binary& binary, const Environment& environment);
 LoadedImage load_vdso(const Binary& binary, const Environment& environment);
-LoadedImage load_jit(const Binary& binary, const Environment& environment);
 /// From the symbol table that the recording itself holds for the binary; null `image` if there is none.
 LoadedImage load_embedded(const Binary& binary, const Environment& environment);
 

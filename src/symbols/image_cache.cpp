@@ -9,7 +9,7 @@ LoadedImage ImageCache::load_own(const Binary& binary) {
     case BinaryKind::vdso:
       return load_vdso(binary, environment_);
     case BinaryKind::jit:
-      return load_jit(binary, environment_);
+      return load_jit(binary, environment_, jit_budget_);
     case BinaryKind::anonymous:
       return {.status = BinaryStatus::ok};
     default:
@@ -27,6 +27,19 @@ LoadedImage ImageCache::load(const Binary& binary) {
 }
 
 const LoadedImage& ImageCache::get(const Binary& binary) {
+  const LoadedImage& own = get_own(binary);
+  if (own.image || !binary.jit) return own;
+  const LoadedImage& jit = get_own(*binary.jit);
+  // Without a map file or a jitdump, only its path can tell that a file was no program.
+  const bool is_memory = binary.path.starts_with("/memfd:") || binary.path.starts_with("/dev/shm/");
+  if (jit.status == BinaryStatus::missing && binary.jit->jitdump.empty() && !is_memory) return own;
+  const std::lock_guard lock(entries_mutex_);
+  const auto [known, is_new] = jit_files_.try_emplace({&own, &jit});
+  if (is_new) known->second = load_jit_file(own, jit);
+  return known->second;
+}
+
+const LoadedImage& ImageCache::get_own(const Binary& binary) {
   const std::uint64_t inode = binary.identity ? binary.identity->inode : 0;
   const std::string& file = binary.kind == BinaryKind::jit ? binary.jitdump : binary.path;
   const Key key{binary.kind, binary.name, file, binary.build_id, inode, binary.reference_address};

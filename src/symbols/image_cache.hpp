@@ -6,6 +6,7 @@
 #include <tuple>
 
 #include "symbols/image.hpp"
+#include "symbols/jit/load_jit.hpp"
 #include "symbols/kernel/kernel_images.hpp"
 
 namespace perfmill::symbols {
@@ -26,6 +27,7 @@ class ImageCache {
   };
   using Key = std::tuple<BinaryKind, std::string, std::string, std::vector<std::byte>, std::uint64_t, std::uint64_t>;
 
+  const LoadedImage& get_own(const Binary& binary);
   LoadedImage load_own(const Binary& binary);
   LoadedImage load(const Binary& binary);
 
@@ -33,6 +35,9 @@ class ImageCache {
   std::mutex entries_mutex_;
   std::map<Key, std::shared_ptr<Entry>> entries_;
   std::optional<LoadedImage> no_map_file_;
+  /// By what was found of the file itself and of its process's JIT code.
+  std::map<std::pair<const LoadedImage*, const LoadedImage*>, LoadedImage> jit_files_;
+  std::shared_ptr<JitBudget> jit_budget_ = std::make_shared<JitBudget>();
   std::mutex kernel_mutex_;
   KernelImages kernel_;
 };

@@ -12,6 +12,7 @@
 #include <libiberty/demangle.h>
 
 #include "base/parse.hpp"
+#include "symbols/jit/java_names.hpp"
 
 namespace perfmill::symbols {
 namespace {
@@ -148,7 +149,8 @@ std::string demangle_ocaml(std::string_view name) {
 }  // namespace
 
 bool looks_mangled(std::string_view name) {
-  return name.starts_with("_Z") || name.starts_with("_R") || name.starts_with("_GLOBAL_") || is_ocaml(name);
+  return name.starts_with("_Z") || name.starts_with("_R") || name.starts_with("_GLOBAL_") || is_ocaml(name) ||
+         looks_like_java(name);
 }
 
 std::string demangle(std::string_view name) {
@@ -157,6 +159,7 @@ std::string demangle(std::string_view name) {
     return demangle(name.substr(0, name.find('@'))).append(name.substr(name.find('@')));
   }
   if (is_ocaml(name)) return demangle_ocaml(name);
+  if (looks_like_java(name)) return demangle_java(name);
   std::optional<std::string> text = demangle_rust(name);
   if (!text) text = run(cplus_demangle_v3_callback, name, DMGL_PARAMS);
   return text ? std::move(*text) : std::string(name);

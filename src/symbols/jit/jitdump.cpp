@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+#include <utility>
 
 namespace perfmill::symbols {
 namespace {
@@ -18,25 +19,28 @@ constexpr std::uint64_t kV8LineBias = 64;
 constexpr std::uint32_t kLoad = 0;
 constexpr std::uint32_t kMove = 1;
 constexpr std::uint32_t kLines = 2;
+constexpr std::uint32_t kUnwinding = 4;
 
 class Parser {
  public:
   explicit Parser(bool swapped) : swapped_(swapped) {}
 
   Jitdump parse(Bytes file) && {
-    dump_.is_monotonic = (u64(file, 32) & kCounterTimesFlag) == 0;
+    dump_.is_swapped = swapped_;
+    dump_.has_counter_times = (u64(file, 32) & kCounterTimesFlag) != 0;
     line_bias_ = u32(file, 16) == kV8Padding ? kV8LineBias : 0;
     std::uint64_t offset = std::max<std::uint64_t>(u32(file, 8), kFileHeaderSize);
     while (offset + kRecordHeaderSize <= file.size()) {
       const Bytes rest = file.subspan(offset);
       const std::uint32_t size = u32(rest, 4);
-      if (size > rest.size() || is_unwritten(rest, size)) break;
+      if (size > rest.size() || (size == 0 && is_unwritten(rest))) break;
       if (size < kRecordHeaderSize || !read_record(rest.first(size))) {
         dump_.damaged_at = offset;
         break;
       }
       offset += size;
     }
+    dump_.is_cut = !dump_.damaged_at && (offset > file.size() || !is_unwritten(file.subspan(offset)));
     return std::move(dump_);
   }
 
@@ -45,8 +49,8 @@ class Parser {
   std::uint64_t u64(Bytes bytes, std::size_t at) const { return detail::load<std::uint64_t>(&bytes[at], swapped_); }
 
   /// A runtime that writes through a mapping leaves zeros after its last record.
-  static bool is_unwritten(Bytes rest, std::uint32_t size) {
-    return size == 0 && detail::as_text(rest).find_first_not_of('\0') == std::string_view::npos;
+  static bool is_unwritten(Bytes rest) {
+    return detail::as_text(rest).find_first_not_of('\0') == std::string_view::npos;
   }
 
   bool read_record(Bytes record) {
@@ -60,6 +64,8 @@ class Parser {
         if (body.size() < 16) return false;
         waiting_lines_[u64(body, 0)] = body;  // They come before their function.
         return true;
+      case kUnwinding:
+        return read_unwinding(body);
       default:
         return true;
     }
@@ -72,7 +78,8 @@ class Parser {
     dump_.code.placements.push_back(placement);
     functions_by_index_[u64(body, 32)] = placement.function;
     JitFunction& function = dump_.code.functions.emplace_back();
-    function.name = detail::up_to_nul(body.subspan(40));
+    function.name = dump_.code.add_text(detail::up_to_nul(body.subspan(40)));
+    function.eh_frame = dump_.code.add_text(detail::as_text(std::exchange(waiting_eh_frame_, {})));
     if (const auto lines = waiting_lines_.extract(placement.start)) read_lines(lines.mapped(), function);
     return true;
   }
@@ -86,34 +93,46 @@ class Parser {
     return true;
   }
 
+  /// The size of the data, that of its .eh_frame_hdr, the size in memory, and the data: .eh_frame and then its header.
+  bool read_unwinding(Bytes body) {
+    if (body.size() < 24 || u64(body, 0) > body.size() - 24 || u64(body, 8) > u64(body, 0)) return false;
+    waiting_eh_frame_ = body.subspan(24, u64(body, 0) - u64(body, 8));
+    return true;
+  }
+
   /// The function's address, a count, and for each: address, line, discriminator, file.
-  void read_lines(Bytes body, JitFunction& function) const {
+  void read_lines(Bytes body, JitFunction& function) {
     constexpr std::string_view kSameFile = "\xff";
     const std::uint64_t start = u64(body, 0) + line_bias_;
     Bytes rest = body.subspan(16);
-    for (std::uint64_t left = u64(body, 8); left > 0 && rest.size() > 16; --left) {
+    JitCode& code = dump_.code;
+    function.lines.start = static_cast<std::uint32_t>(code.lines.size());
+    Extent path;
+    for (std::uint64_t left = u64(body, 8); left > 0 && rest.size() > 16; --left, ++function.lines.size) {
       const std::string_view file = detail::up_to_nul(rest.subspan(16));
-      if (function.files.empty() || (file != kSameFile && file != function.files.back())) {
-        function.files.emplace_back(file == kSameFile ? "" : file);
-      }
-      function.lines.push_back(
-          {u64(rest, 0) - start, u32(rest, 8), static_cast<std::uint32_t>(function.files.size() - 1)});
+      if (file != kSameFile && file != code.text_of(path)) path = code.add_text(file);
+      code.lines.push_back({u64(rest, 0) - start, u32(rest, 8), path});
       rest = rest.subspan(std::min(rest.size(), 16 + file.size() + 1));
     }
-    std::ranges::stable_sort(function.lines, {}, &JitLine::offset);
+    std::ranges::stable_sort(std::span(code.lines).last(function.lines.size), {}, &JitLine::offset);
   }
 
   bool swapped_;
   std::uint64_t line_bias_ = 0;
   Jitdump dump_;
   std::map<std::uint64_t, std::size_t> functions_by_index_;
+  Bytes waiting_eh_frame_;                        ///< Of the next function that is loaded.
   std::map<std::uint64_t, Bytes> waiting_lines_;  ///< By the function's address.
 };
 
 }  // namespace
 
 std::optional<Jitdump> parse_jitdump(Bytes file) {
-  if (file.size() < kFileHeaderSize) return std::nullopt;
+  if (file.size() < kFileHeaderSize) {
+    const std::string_view start = detail::as_text(file).substr(0, sizeof kMagic);
+    if (!std::string_view("JiTD").starts_with(start) && !std::string_view("DTiJ").starts_with(start)) return {};
+    return Jitdump{.is_cut = true};
+  }
   for (const bool swapped : {false, true}) {
     if (detail::load<std::uint32_t>(file.data(), swapped) == kMagic) return Parser(swapped).parse(file);
   }

@@ -10,13 +10,14 @@ namespace perfmill::symbols {
 
 struct Jitdump {
   JitCode code;
-  /// Its times are those of CLOCK_MONOTONIC, and not a processor's counter.
-  bool is_monotonic = false;
+  bool is_swapped = false;
+  bool has_counter_times = false;  ///< A processor's, and not those of CLOCK_MONOTONIC.
   /// Where a record that cannot be right kept the rest from being read. A last one that is cut short does not count.
   std::optional<std::uint64_t> damaged_at;
+  bool is_cut = false;  ///< It ends within a record, as when its process runs on or was killed.
 };
 
-/// Of either byte order. Nothing if it is no jitdump.
+/// Of either byte order. Nothing if the file is no jitdump, nor the start of one.
 std::optional<Jitdump> parse_jitdump(Bytes file);
 
 }  // namespace perfmill::symbols

@@ -1,58 +1,15 @@
+#include "symbols/jit/load_jit.hpp"
+
 #include <fcntl.h>
 #include <sys/stat.h>
 
 #include <algorithm>
-#include <limits>
 
-#include "symbols/image.hpp"
-#include "symbols/jit/jitdump.hpp"
-#include "symbols/jit/perf_map.hpp"
-#include "symbols/text_file.hpp"
+#include "symbols/jit/jit_image.hpp"
 #include "symbols/this_machine.hpp"
 
 namespace perfmill::symbols {
 namespace {
-
-/// How to choose among the functions that an address has held.
-enum class Choice : std::uint8_t { newest, by_time, only_if_undisputed };
-
-class JitImage final : public Image {
- public:
-  JitImage(JitCode code, Choice choice) : history_(std::move(code)), choice_(choice) {}
-
-  std::optional<SymbolHit> symbol(const Mapping& /*mapping*/, std::uint64_t address,
-                                  std::uint64_t time) const override {
-    const Placement* placement = find(address, time);
-    if (placement == nullptr) return std::nullopt;
-    return SymbolHit{history_.function_of(*placement).name, address - placement->start};
-  }
-
-  void source(const Mapping& /*mapping*/, std::uint64_t address, std::uint64_t time,
-              std::vector<Frame>& frames) const override {
-    const Placement* placement = find(address, time);
-    // Two compilations of a function share its name, but not their lines.
-    if (placement == nullptr || (!knows(time) && placement != history_.sole(address))) return;
-    const JitFunction& function = history_.function_of(*placement);
-    const auto next = std::ranges::upper_bound(function.lines, address - placement->start, {}, &JitLine::offset);
-    if (next == function.lines.begin()) return;
-    const JitLine& line = *std::prev(next);
-    frames.push_back({.function = {}, .file = function.files[line.file], .line = line.line});
-  }
-
-  bool depends_on_time() const override { return choice_ == Choice::by_time; }
-
- private:
-  /// A sample without a time has 0.
-  bool knows(std::uint64_t time) const { return choice_ == Choice::by_time && time != 0; }
-
-  const Placement* find(std::uint64_t address, std::uint64_t time) const {
-    if (choice_ == Choice::newest) return history_.at(address, std::numeric_limits<std::uint64_t>::max());
-    return knows(time) ? history_.at(address, time) : history_.undisputed(address);
-  }
-
-  CodeHistory history_;
-  Choice choice_;
-};
 
 /// The process that has the binary's pid on this machine now.
 struct Namesake {
@@ -93,57 +50,55 @@ std::string doubt_about(const std::string& path, const Namesake& namesake, const
   return {};
 }
 
-LoadedImage loaded(JitCode code, Choice choice, std::string doubt) {
-  const BinaryStatus status = doubt.empty() ? BinaryStatus::ok : BinaryStatus::suspect;
-  return {std::make_unique<JitImage>(std::move(code), choice), status, std::move(doubt)};
-}
-
 bool has_monotonic_times(const Metadata& metadata) {
   if (metadata.clock_data) return metadata.clock_data->clock == Clock::monotonic;
   const auto clock = metadata.simpleperf_info.find("clockid");
   return clock != metadata.simpleperf_info.end() && clock->second == "monotonic";
 }
 
-LoadedImage load_dump(const Binary& binary, const Namesake& namesake, const Environment& environment) {
-  std::optional<std::string> contents;
-  const std::string path = environment.options.symfs + binary.jitdump;
-  if (!namesake.root.empty()) contents = read_whole_file(namesake.root + binary.jitdump);
-  if (!contents) contents = read_whole_file(path);
-  if (!contents) return {nullptr, BinaryStatus::missing, "cannot read " + path};
-  auto dump = parse_jitdump(std::as_bytes(std::span(*contents)));
-  if (!dump) return {nullptr, BinaryStatus::mismatched, path + " is not a jitdump"};
-
-  std::string doubt = doubt_about(path, namesake, environment);
-  if (dump->damaged_at) doubt = path + " is damaged at byte " + std::to_string(*dump->damaged_at);
-  if (dump->code.placements.empty()) {
-    return {nullptr, BinaryStatus::stripped, doubt.empty() ? path + " names no code" : doubt};
+JitSources sources_of(const Binary& binary, const Namesake& namesake, const Environment& environment) {
+  JitSources sources{.has_monotonic_times = has_monotonic_times(environment.metadata)};
+  // TIME_CONV leads to the kernel's own perf clock, and not to one that `perf record -k` chose.
+  if (!environment.metadata.clock_data) sources.counter_clock = binary.counter_clock;
+  sources.map.path = environment.options.symfs + binary.name;
+  if (!binary.jitdump.empty()) sources.dump.path = environment.options.symfs + binary.jitdump;
+  if (namesake.process && !namesake.root.empty()) {
+    sources.map.live_path = namesake.root + "/tmp/perf-" + namesake.process->own_pid + ".map";
+    if (!binary.jitdump.empty()) sources.dump.live_path = namesake.root + binary.jitdump;
+    sources.is_in_container = namesake.process->own_pid != std::to_string(binary.pid);
   }
-  const bool clocks_match = dump->is_monotonic && has_monotonic_times(environment.metadata);
-  return loaded(std::move(dump->code), clocks_match ? Choice::by_time : Choice::only_if_undisputed, doubt);
+  return sources;
 }
 
-LoadedImage load_map(const Binary& binary, const Namesake& namesake, const Environment& environment) {
-  std::optional<std::string> text;
-  const std::string path = environment.options.symfs + binary.name;
-  if (namesake.process && !namesake.root.empty()) {
-    text = read_whole_file(namesake.root + "/tmp/perf-" + namesake.process->own_pid + ".map");
-  }
-  if (!text) text = read_whole_file(path);
-  if (!text) return {nullptr, BinaryStatus::missing, "no map file; have the runtime write one"};
-  JitCode code = parse_perf_map(*text);
-  if (code.placements.empty()) return {nullptr, BinaryStatus::stripped, "it has no lines of the form START SIZE NAME"};
-  return loaded(std::move(code), Choice::newest, doubt_about(path, namesake, environment));
+/// What both files have to say of an address that neither names. The map file counts only if it is there.
+Shortfall combined(const JitReading& dump, const JitReading& map) {
+  if (dump.reason.empty()) return {map.status, map.reason};
+  if (map.status == BinaryStatus::missing) return {dump.status, dump.reason};
+  const bool map_decides = map.status == BinaryStatus::unreadable;
+  return {map_decides ? map.status : dump.status, dump.reason + ", and " + map.reason};
 }
 
 }  // namespace
 
-LoadedImage load_jit(const Binary& binary, const Environment& environment) {
+LoadedImage load_jit(const Binary& binary, const Environment& environment, std::shared_ptr<JitBudget> budget) {
   const Namesake namesake = namesake_of(binary, environment);
-  if (binary.jitdump.empty()) return load_map(binary, namesake, environment);
-  LoadedImage dump = load_dump(binary, namesake, environment);
-  if (dump.image) return dump;
-  LoadedImage map = load_map(binary, namesake, environment);
-  return map.image ? std::move(map) : std::move(dump);
+  JitSources sources = sources_of(binary, namesake, environment);
+  auto tables = std::make_shared<JitTables>();
+  const JitReading dump = tables->read_dump(sources);
+  std::string doubt = doubt_about(dump.has_code ? sources.dump.path : sources.map.path, namesake, environment);
+  if (dump.has_code && doubt.empty() && !doubt_about(sources.map.path, namesake, environment).empty()) sources.map = {};
+  const JitReading map = tables->read_map(sources);
+  Shortfall unlisted = combined(dump, map);
+  if (!dump.has_code && !map.has_code) return {nullptr, unlisted.status, std::move(unlisted.reason)};
+
+  if (dump.has_code && dump.is_damaged) doubt = dump.reason;
+  if (unlisted.status != BinaryStatus::unreadable) unlisted.status = BinaryStatus::incomplete;
+  if (!dump.has_code) sources.dump = {};
+  if (!map.has_code) sources.map = {};
+  const BinaryStatus status = doubt.empty() ? BinaryStatus::ok : BinaryStatus::suspect;
+  return {make_jit_image(std::move(sources), std::move(tables), std::move(unlisted), environment.options.demangle,
+                         std::move(budget)),
+          status, std::move(doubt)};
 }
 
 }  // namespace perfmill::symbols

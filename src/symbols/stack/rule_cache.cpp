@@ -34,7 +34,11 @@ const CodeSite& RuleCache::look_up(const AddressSpace& space, std::uint64_t addr
   if (mapping == nullptr || !mapping->is_executable) return unmapped_;
   Sites& sites = sites_of(mapping->binary);
   const UnwindTable* const table = sites.image != nullptr ? sites.image->unwind_table() : nullptr;
-  if (table == nullptr) return mapping->binary->kind == BinaryKind::jit ? sites.jit : no_binary_;
+  if (table == nullptr) {
+    const bool is_jit =
+        mapping->binary->kind == BinaryKind::jit || (sites.image != nullptr && sites.image->is_generated(address));
+    return is_jit ? sites.jit : no_binary_;
+  }
   const auto [known, is_new] = sites.by_file_offset.try_emplace(mapping->to_file_offset(address));
   if (is_new) {
     known->second = table->describe(known->first);
