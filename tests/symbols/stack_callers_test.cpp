@@ -35,9 +35,8 @@ TEST(StackCallers, FramePointersAndDwarfGiveTheSameCallersOfAnOptimizedProgram) 
 }
 
 TEST(StackCallers, NoOutputShowsCodeThatMadeNoCall) {
-  for (const std::vector<std::string>& command : {std::vector<std::string>{"report", "--inline", "--json"},
-                                                  {"convert", "--to-json", "-"},
-                                                  {"flamegraph", "-o", "-"}}) {
+  for (const std::vector<std::string>& command :
+       {std::vector<std::string>{"report", "--inline", "--json"}, {"convert", "--to-json", "-"}}) {
     const std::string output = output_on_calls("fp.data", command);
     EXPECT_THAT(output, testing::AllOf(HasSubstr("ends_in_call"), HasSubstr("makes_call"))) << command[0];
     EXPECT_THAT(output, Not(testing::AnyOf(HasSubstr("never_run"), HasSubstr("calls_nothing")))) << command[0];

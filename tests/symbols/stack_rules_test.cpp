@@ -28,7 +28,7 @@ const Code kOutermost{DW_CFA_def_cfa, 7, 8, DW_CFA_undefined, 16};
 ProgramSpec amd64_program(const Code& rules = kLeaf, bool is_signal_frame = false) {
   return {.entry_point = 0x1f00,
           .functions = {{0x1000, kLeaf}, {0x1100, kFramed}, {0x1200, kOutermost}, {0x1300, rules, is_signal_frame}},
-          .code = {{0x111b, {0xe8}}, {0x141d, {0xff, 0x50, 0x10}}, {0x201b, {0xe9}}}};
+          .code = {{0x111b, {0xe8}}, {0x12fb, {0xe8}}, {0x141d, {0xff, 0x50, 0x10}}, {0x201b, {0xe9}}}};
 }
 
 TEST(StackRules, FollowsEitherSectionInEitherByteOrder) {
