@@ -60,8 +60,7 @@ TEST_F(CtfDirectory, ReplacingNeedsLeaveAndLeavesNoStaleStream) {
   fs::permissions(trace_, fs::perms::owner_all);
   expect_refusal(trace_, {});
   convert(samples_on(2), trace_, {.replace = true});
-  EXPECT_THAT(list_directory(trace_), ElementsAre("index", "metadata", "perf_stream_2"));
-  EXPECT_THAT(list_directory(trace_ + "/index"), ElementsAre("perf_stream_2.idx"));
+  EXPECT_THAT(list_directory(trace_), ElementsAre("metadata", "perf_stream_2"));
   EXPECT_THAT(list_directory(site_.path()), ElementsAre("trace"));
   EXPECT_EQ(fs::status(trace_).permissions(), fs::perms::owner_all);
 }
@@ -70,10 +69,17 @@ TEST_F(CtfDirectory, ForeignContentsAreNeverReplaced) {
   for (const char* name : {"notes.txt", ".hidden", "metadata", "perf_stream_9", "index/mine.idx"}) {
     fs::remove_all(trace_);
     convert(samples_on(1), trace_);
+    fs::create_directory(trace_ + "/index");
     write_file(trace_ + "/" + name, "somebody's work");
     expect_refusal(trace_, {.replace = true});
   }
   expect_refusal(site_.write("file", "text"), {.replace = true});
+}
+
+TEST_F(CtfDirectory, ATraceWithTheIndexOfAnEarlierReleaseIsReplaced) {
+  fs::copy(recording_path("../compat/stored/raw-1.0"), trace_, fs::copy_options::recursive);
+  convert(samples_on(2), trace_, {.replace = true});
+  EXPECT_THAT(list_directory(trace_), ElementsAre("metadata", "perf_stream_2"));
 }
 
 TEST_F(CtfDirectory, ALinkIsFollowedAndKept) {
@@ -81,14 +87,14 @@ TEST_F(CtfDirectory, ALinkIsFollowedAndKept) {
   fs::create_directory_symlink("new/parents/trace", site_ / "link");
   convert(samples_on(2), site_ / "link/", {.replace = true});
   EXPECT_TRUE(fs::is_symlink(site_ / "link"));
-  EXPECT_THAT(list_directory(site_ / "new/parents/trace"), ElementsAre("index", "metadata", "perf_stream_2"));
+  EXPECT_THAT(list_directory(site_ / "new/parents/trace"), ElementsAre("metadata", "perf_stream_2"));
 }
 
 TEST_F(CtfDirectory, TheWorkingDirectoryStaysTheSameDirectory) {
   convert(samples_on(1), trace_);
   site_.write("in", samples_on(2).build());
   const Outcome outcome = shell("cd trace && \"$0\" convert -f --to-ctf . -i ../in && ls -A");
-  EXPECT_THAT(lines_of(outcome.out), ElementsAre("index", "metadata", "perf_stream_2")) << outcome.err;
+  EXPECT_THAT(lines_of(outcome.out), ElementsAre("metadata", "perf_stream_2")) << outcome.err;
   EXPECT_EQ(read_trace(trace_).events.size(), 1);
 }
 

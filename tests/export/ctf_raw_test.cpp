@@ -73,6 +73,26 @@ TEST_F(CtfRaw, LossIsDiscardedEvents) {
   }
 }
 
+TEST_F(CtfRaw, Babeltrace1ReadsEveryEvent) {
+  for (const char* name : {"x86_64-sched.data", "x86_64-lost.data", "s390x-mixed.data"}) {
+    const CtfSummary summary = store(name);
+    const Outcome outcome = run({"babeltrace", trace_});
+    EXPECT_EQ(outcome.status, 0) << outcome.err;
+    EXPECT_EQ(lines_of(outcome.out).size(), summary.samples + summary.other_records) << name;
+  }
+}
+
+TEST_F(CtfRaw, TheEventThatHoldsAnIdleCpusLossIsNoRecord) {
+  RecordingBuilder builder;
+  builder.event({.name = "cycles", .read_format = PERF_FORMAT_ID | kFormatLost, .ids = {7}});
+  builder.id_index({{.id = 7, .cpu = 2}}).sample(0, {.time = 100}).finished_round();
+  builder.kernel_record(PERF_RECORD_LOST_SAMPLES, builder.encoder().u64(37), {});
+  convert(builder, trace_, {.raw = true});
+  EXPECT_EQ(read_trace(trace_).discarded(), 37);
+  EXPECT_EQ(dump_without_offsets(trace_), dump_without_offsets(directory_.write("in", builder.build())));
+  EXPECT_TRUE(Recording::open(trace_).is_complete());
+}
+
 TEST_F(CtfRaw, APipeThatRunsBackwardKeepsItsTimesAndItsOrder) {
   RecordingBuilder builder({.pipe = true});
   builder.event({.name = "cycles", .sample_type = PERF_SAMPLE_TIME | PERF_SAMPLE_CPU, .ids = {7}});

@@ -1,5 +1,7 @@
 #include <gmock/gmock.h>
 
+#include <algorithm>
+#include <array>
 #include <random>
 
 #include "export/ctf_trace.hpp"
@@ -31,11 +33,11 @@ void add_clock_data(RecordingBuilder& builder, std::uint64_t wall_ns, std::uint6
   builder.feature(29, builder.encoder().u32(1).u32(CLOCK_MONOTONIC).u64(wall_ns).u64(clock_ns));
 }
 
-TEST(CtfStreams, EachCpuHasAStreamAndAnIndex) {
+TEST(CtfStreams, EachCpuHasAStream) {
   const TempDir trace;
   const CtfSummary summary =
       convert(cycles().sample(0, {.time = 20, .cpu = 5}).sample(0, {.time = 10, .cpu = 2}), trace.path());
-  EXPECT_THAT(list_directory(trace.path()), ElementsAre("index", "metadata", "perf_stream_2", "perf_stream_5"));
+  EXPECT_THAT(list_directory(trace.path()), ElementsAre("metadata", "perf_stream_2", "perf_stream_5"));
   EXPECT_EQ(summary.samples, 2);
   EXPECT_EQ(summary.streams, 2);
 
@@ -43,10 +45,6 @@ TEST(CtfStreams, EachCpuHasAStreamAndAnIndex) {
   std::uint64_t bytes = 0;
   for (const auto& [name, contents] : files) bytes += contents.size();
   EXPECT_EQ(summary.bytes, bytes);
-  const std::uint64_t bits = 8 * files.at("perf_stream_5").size();
-  EXPECT_EQ(
-      files.at("index/perf_stream_5.idx"),
-      Encoder(std::endian::big).u32(0xC1F1DCC1).u32(1).u32(0).u32(56).words({0, bits, bits, 20, 20, 0, 0}).data());
 
   const Trace read = read_trace(trace.path());
   ASSERT_THAT(read.times(), ElementsAre(10, 20));
@@ -76,7 +74,7 @@ TEST(CtfStreams, EventsThatGoBackwardsKeepTheirTimeAndShareAnExtraStream) {
   for (std::uint64_t time = 1; time <= 3; ++time) builder.sample(0, {.time = time, .cpu = 1}).sample(1, {.cpu = 1});
   const TempDir trace;
   convert(builder, trace.path());
-  EXPECT_THAT(list_directory(trace.path()), ElementsAre("index", "metadata", "perf_stream_1", "perf_stream_1_1"));
+  EXPECT_THAT(list_directory(trace.path()), ElementsAre("metadata", "perf_stream_1", "perf_stream_1_1"));
   const Trace read = read_trace(trace.path());
   ASSERT_THAT(read.times(), ElementsAre(0, 0, 0, 1, 2, 3));
   EXPECT_THAT(read.events[0].fields, StartsWith("{ cpu_id = 1 }"));
@@ -110,7 +108,7 @@ TEST(CtfStreams, AThousandCpusNeedFewDescriptors) {
   const Outcome outcome = run({"sh", "-c", "ulimit -n 256; exec \"$@\"", "sh", program_path("perfmill"), "convert",
                                "--to-ctf", directory / "trace", directory.write("in", builder.build())});
   ASSERT_EQ(outcome.status, 0) << outcome.err;
-  EXPECT_EQ(list_directory(directory / "trace/index").size(), 1024);
+  EXPECT_EQ(list_directory(directory / "trace").size(), 1024 + 1);
   const Trace trace = read_trace(directory / "trace");
   ASSERT_EQ(trace.events.size(), 3 * 1024);
   EXPECT_THAT(trace.events.back().fields, StartsWith("{ cpu_id = 1023 }"));
@@ -158,6 +156,83 @@ TEST(CtfLoss, LossBeforeAStreamsFirstEventHasItsCount) {
   add_lost(builder, 9, 205, 3);
   builder.sample(0, {.time = 200, .cpu = 3});
   EXPECT_THAT(convert_and_read(builder).gaps, ElementsAre(TraceGap{9, 100, 200, "perf_stream_3"}));
+}
+
+void add_hardware_loss(RecordingBuilder& builder, std::uint64_t count, std::uint64_t time) {
+  builder.kernel_record(PERF_RECORD_LOST_SAMPLES, builder.encoder().u64(count), {.pid = 1, .tid = 1, .time = time});
+}
+
+TEST(CtfLoss, LossesWithNoEventBetweenThemShareAGap) {
+  RecordingBuilder builder = cycles().sample(0, {.time = 100}).sample(0, {.time = 150});
+  add_hardware_loss(builder, 4, 200);
+  add_hardware_loss(builder, 5, 300);
+  builder.sample(0, {.time = 400});
+  add_hardware_loss(builder, 6, 500);
+  const Trace trace = convert_and_read(builder);
+  EXPECT_THAT(trace.times(), ElementsAre(100, 150, 400));
+  EXPECT_THAT(trace.gaps, ElementsAre(TraceGap{9, 150, 300, "perf_stream_0"}, TraceGap{6, 300, 500, "perf_stream_0"}));
+}
+
+TEST(CtfLoss, ACpuWithoutEventsGetsOneToHoldItsLoss) {
+  RecordingBuilder builder = cycles().sample(0, {.time = 100});
+  add_lost(builder, 9, 205, 3);
+  const Trace bare = convert_and_read(builder);
+  EXPECT_THAT(bare.gaps, ElementsAre(TraceGap{9, 100, 205, "perf_stream_3"}));
+  ASSERT_EQ(bare.events.size(), 2);
+  EXPECT_EQ(bare.events[1].name, "perf_loss");
+  EXPECT_EQ(bare.events[1].fields, "{ cpu_id = 3 }, { count = 9 }");
+}
+
+TEST(CtfLoss, LossGoesWithTheSamplesIfTheyHaveNoCpu) {
+  RecordingBuilder builder;
+  builder.event({.name = "cycles", .sample_type = PERF_SAMPLE_TID | PERF_SAMPLE_TIME, .ids = {kId, kId + 1}});
+  builder.id_index({{.id = kId, .cpu = 2}, {.id = kId + 1, .buffer = 1, .cpu = 3}}).sample(0, {.time = 100});
+  add_lost(builder, 9, 205);
+  builder.sample(0, {.time = 200});
+  const Trace trace = convert_and_read(builder);
+  EXPECT_THAT(trace.times(), ElementsAre(100, 200));
+  EXPECT_THAT(trace.gaps, ElementsAre(TraceGap{9, 200, 205, "perf_stream_nocpu"}));
+}
+
+TEST(CtfLoss, AnyOrderOfEventsAndLossesReadsWhole) {
+  constexpr unsigned kSteps = 4;
+  enum Step : std::uint8_t { selected, left_out, lost, kKinds };
+  // Each CPU has another of the 81 orders.
+  RecordingBuilder builder = cycles();
+  std::uint64_t time = 0;
+  std::array<std::uint64_t, kKinds> counts{};
+  for (std::uint32_t cpu = 0; cpu < 81; ++cpu) {
+    for (unsigned step = 0, rest = cpu; step < kSteps; ++step, rest /= kKinds) {
+      const unsigned kind = rest % kKinds;
+      ++counts[kind];
+      time += 10;
+      if (kind == lost) {
+        add_lost(builder, 1, time + (step % 2 == 0 ? 15 : 0), cpu);  // Later than its follower, or earlier.
+      } else {
+        builder.sample(0, {.pid = 1, .tid = kind == selected ? 1 : 2, .time = time, .cpu = cpu});
+      }
+    }
+  }
+  const auto check = [&](const CtfOptions& options, std::uint64_t samples) {
+    const Trace trace = convert_and_read(builder, options);
+    EXPECT_EQ(std::ranges::count(trace.events, "cycles", &TraceEvent::name), samples);
+    EXPECT_EQ(trace.discarded(), counts[lost]);
+  };
+  check({}, counts[selected] + counts[left_out]);
+  check({.all_records = true}, counts[selected] + counts[left_out]);
+  check({.raw = true}, counts[selected] + counts[left_out]);
+  check({.selection = {.tids = {1}}}, counts[selected]);
+}
+
+TEST(CtfLoss, AGapTakesAnEventThatIsAlreadyOnDisk) {
+  RecordingBuilder builder = cycles();
+  constexpr std::uint64_t kSamples = 3000;
+  for (std::uint64_t time = 1; time <= kSamples; ++time) builder.sample(0, {.time = time});
+  add_hardware_loss(builder, 4, kSamples + 5);
+  const Trace trace = convert_and_read(builder);
+  ASSERT_EQ(trace.events.size(), kSamples);
+  EXPECT_EQ(trace.events.back().time, kSamples);
+  EXPECT_THAT(trace.gaps, ElementsAre(TraceGap{4, kSamples, kSamples + 5, "perf_stream_0"}));
 }
 
 TEST(CtfLoss, HardwareLossCountsAndFilteringDoesNot) {

@@ -4,6 +4,7 @@
 
 #include <filesystem>
 
+#include "perfmill/bytes.hpp"
 #include "support/files.hpp"
 #include "support/process.hpp"
 
@@ -34,6 +35,38 @@ TraceGap parse_gap(std::string_view line) {
   TraceGap gap{std::stoull(take_between(line, "Tracer discarded ", " ")), take_time(line), take_time(line)};
   gap.stream = std::filesystem::path(take_between(line, "stream \"", "\"")).filename();
   return gap;
+}
+
+/// The loss that Trace Compass finds in a stream. Its reader (ctf.core 5.2) ends a stream without a word at a packet
+/// that is empty and not the first, or that begins before the last. The loss of a first packet counts in full.
+std::uint64_t loss_for_trace_compass(const std::filesystem::path& path) {
+  const std::string text = read_file(path);
+  const Bytes bytes = bytes_of(text);
+  const bool swapped = detail::load<std::uint32_t>(bytes.data(), false) != 0xC1FC1FC1;
+  const std::size_t header_size = detail::load<std::uint32_t>(&bytes[4], swapped) == 0 ? 52 : 48;
+  std::uint64_t begin = 0;
+  std::uint64_t lost = 0;
+  for (std::size_t at = 0; at < bytes.size();) {
+    const auto word = [&](std::size_t offset) { return detail::load<std::uint64_t>(&bytes[at + offset], swapped); };
+    const std::uint64_t size = word(32) / 8;
+    if (size < header_size || (at != 0 && (size == header_size || word(8) < begin))) {
+      ADD_FAILURE() << "Trace Compass stops at offset " << at << " of " << path;
+      break;
+    }
+    begin = word(8);
+    lost = word(40);
+    at += size;
+  }
+  return lost;
+}
+
+void expect_whole_in_trace_compass(const std::string& directory, std::uint64_t discarded) {
+  EXPECT_FALSE(std::filesystem::exists(directory + "/index")) << "Trace Compass refuses an index, or miscounts by it";
+  std::uint64_t lost = 0;
+  for (const auto& entry : std::filesystem::directory_iterator(directory)) {
+    if (entry.is_regular_file() && entry.path().filename() != "metadata") lost += loss_for_trace_compass(entry.path());
+  }
+  EXPECT_EQ(lost, discarded);
 }
 
 }  // namespace
@@ -70,6 +103,7 @@ Trace read_trace(const std::string& directory) {
       ADD_FAILURE() << "babeltrace2 says: " << line;
     }
   }
+  expect_whole_in_trace_compass(directory, trace.discarded());
   return trace;
 }
 

@@ -36,7 +36,7 @@ struct Trace {
   std::uint64_t discarded() const;
 };
 
-/// Fails the test unless babeltrace2 takes the whole trace.
+/// Fails the test unless babeltrace2 takes the whole trace, and Trace Compass would find the same events and loss.
 Trace read_trace(const std::string& directory);
 
 CtfSummary convert(const RecordingBuilder& builder, const std::string& directory, const CtfOptions& options = {});

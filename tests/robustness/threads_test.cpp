@@ -47,9 +47,7 @@ std::map<std::string, std::string> trace_files(const Recording& recording, const
   const TempDir trace;
   write_ctf(recording, trace.path(), options);
   std::map<std::string, std::string> files;
-  for (const std::string& name : list_directory(trace.path())) {
-    if (name != "index") files[name] = read_file(trace / name);
-  }
+  for (const std::string& name : list_directory(trace.path())) files[name] = read_file(trace / name);
   return files;
 }
 

@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "perfmill/error.hpp"
+
 namespace perfmill::ctf {
 namespace {
 
@@ -13,7 +15,7 @@ constexpr std::size_t kMostGathered = std::size_t{8} << 20;
 
 }  // namespace
 
-OutputFiles::OutputFiles(std::string directory) : directory_(std::move(directory)), files_(O_WRONLY | O_CREAT) {}
+OutputFiles::OutputFiles(std::string directory) : directory_(std::move(directory)), files_(O_RDWR | O_CREAT) {}
 
 std::size_t OutputFiles::create(const std::string& name) {
   tails_.emplace_back();
@@ -46,6 +48,24 @@ void OutputFiles::patch(std::size_t file, std::uint64_t offset, Bytes bytes) {
   } else {
     files_.get(file).write_at(offset, bytes);
   }
+}
+
+std::vector<std::byte> OutputFiles::take_back(std::size_t file, std::uint64_t offset) {
+  Tail& tail = tails_[file];
+  std::vector<std::byte> bytes(size(file) - offset);
+  if (offset >= tail.offset) {
+    std::ranges::copy(Bytes(tail.bytes).last(bytes.size()), bytes.begin());
+    tail.bytes.resize(offset - tail.offset);
+    gathered_ -= bytes.size();
+    return bytes;
+  }
+  flush(file);
+  const io::File& written = files_.get(file);
+  if (written.read_at(offset, bytes) != bytes.size()) {
+    throw Error(ErrorCode::io, written.name() + " shrank while it was being written");
+  }
+  tail.offset = offset;
+  return bytes;
 }
 
 void OutputFiles::close() {

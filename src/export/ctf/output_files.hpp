@@ -22,6 +22,8 @@ class OutputFiles {
   void append(std::size_t file, Bytes bytes);
   /// Overwrites what one earlier append() has written.
   void patch(std::size_t file, std::uint64_t offset, Bytes bytes);
+  /// Gives the bytes from `offset` on, and makes the next append() go there. At least as many must then be appended.
+  std::vector<std::byte> take_back(std::size_t file, std::uint64_t offset);
   void close();
 
  private:

@@ -54,9 +54,10 @@ inline Router::Place Router::place_of(const Record& record) {
 }
 
 inline Item::Kind Router::take_turn(const Place& place) {
-  std::uint64_t& last_stamp = lanes_[place.lane].last_stamp;
-  if (place.stamp < last_stamp) return Item::Kind::late_event;
-  last_stamp = place.stamp;
+  LaneState& lane = lanes_[place.lane];
+  if (place.stamp < lane.last_stamp) return Item::Kind::late_event;
+  lane.last_stamp = place.stamp;
+  lane.has_events = true;
   return Item::Kind::event;
 }
 
@@ -73,6 +74,7 @@ inline void Router::route_sample(const Record& record, const Place& place, Route
   const SamplePlan* plan = &plan_for(*frame_of(record).layout, place.variant);
   if (!plan->fits(Sample(record))) plan = &plan_for(*frame_of(record).layout, place.variant | kRawPayload);
   routes.items.emplace_back() = {take_turn(place), place.lane, place.stamp, 0, &record, plan};
+  has_cpuless_samples_ |= place.lane == kNoCpu;
   ++samples_;
 }
 
@@ -105,10 +107,15 @@ void Router::route_loss(const Record& record, std::uint64_t count, const Place& 
     return;
   }
   if (!selector_.may_concern(record)) return;
-  lane.last_stamp = std::max(lane.last_stamp, place.stamp);
-  // Where records do not say their CPU, this lane has none of the samples, so the gap's start is unknown.
-  if (!record.cpu() && place.lane != kNoCpu) routes.items.push_back({Item::Kind::add_gap, place.lane, lane.last_stamp});
-  routes.items.push_back({Item::Kind::add_gap, place.lane, lane.last_stamp, count});
+  const Lane target = all_records_ || record.cpu() ? place.lane : lane_for_loss(place.lane);
+  std::uint64_t& last_stamp = lanes_[target].last_stamp;
+  last_stamp = std::max(last_stamp, place.stamp);
+  routes.items.push_back({Item::Kind::add_gap, target, last_stamp, count});
+}
+
+Lane Router::lane_for_loss(Lane own) const {
+  const bool has_events = own < lanes_.size() && lanes_[own].has_events;
+  return !has_events && has_cpuless_samples_ ? kNoCpu : own;
 }
 
 }  // namespace perfmill::ctf

@@ -52,6 +52,8 @@ class Router {
   /// The earliest and latest real times so far, or 0.
   std::uint64_t first_time() const { return first_time_; }
   std::uint64_t last_time() const { return last_time_; }
+  /// A CPU's own lane, unless that has no events and there are samples without a CPU, of which the loss may be.
+  Lane lane_for_loss(Lane own) const;
 
  private:
   struct Place {
@@ -62,6 +64,7 @@ class Router {
   struct LaneState {
     std::uint64_t last_stamp = 0;
     std::uint64_t follower = 0;  ///< The sequence number of the latest record that came ahead of its LOST.
+    bool has_events = false;
     bool has_reserved_gap = false;
     bool awaits_follower = false;  ///< A LOST came before its follower, and has placed the gap itself.
   };
@@ -82,6 +85,7 @@ class Router {
   RecordEncoder record_encoder_;
   std::vector<std::array<std::unique_ptr<const SamplePlan>, kVariantCount>> plans_;  ///< By Layout::serial.
   std::vector<LaneState> lanes_;
+  bool has_cpuless_samples_ = false;
   std::uint64_t first_time_ = 0;
   std::uint64_t last_time_ = 0;
   std::uint64_t samples_ = 0;

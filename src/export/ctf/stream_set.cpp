@@ -4,7 +4,9 @@
 #include <array>
 #include <tuple>
 
+#include "export/ctf/loss.hpp"
 #include "export/ctf/trace_directory.hpp"
+#include "export/ctf/tsdl.hpp"
 #include "perfmill/error.hpp"
 
 namespace perfmill::ctf {
@@ -25,6 +27,20 @@ void StreamSet::add_late(Lane lane, Bytes event) {
   late_.push_back({lane, stamp_of(event.data(), swapped_), late_bytes_.size(), late_bytes_.size() + event.size()});
   late_bytes_.append(event);
   if (late_bytes_.size() + late_.size() * sizeof(LateEvent) >= kMostLateBytes) write_late_events();
+}
+
+void StreamSet::mark_bare_loss(EventClasses& classes) {
+  FieldList fields;
+  fields.add(integer_type(8), "count");
+  for (const LaneStreams& streams : lanes_) {
+    const std::optional<std::uint64_t> stamp = streams.main ? streams.main->missing_event() : std::nullopt;
+    if (!stamp) continue;
+    std::array<std::byte, kEventHeaderSize + 8> event{};
+    Encoder out(event.data(), swapped_);
+    out.event_header(classes.id_of({kLossEventName, fields.text()}), *stamp);
+    out.put(streams.main->discarded());
+    streams.main->append({event.data(), std::array<std::size_t, 2>{0, event.size()}});
+  }
 }
 
 void StreamSet::close() {

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "export/ctf/encoding.hpp"
+#include "export/ctf/event_classes.hpp"
 #include "export/ctf/lane.hpp"
 #include "export/ctf/stream.hpp"
 
@@ -18,6 +19,8 @@ class StreamSet {
   Stream& main(Lane lane, std::uint64_t origin);
   /// Late events are buffered and sorted, so that even a recording that runs backwards needs few extra streams.
   void add_late(Lane lane, Bytes event);
+  /// Adds a class to `classes` if a stream has loss but no events.
+  void mark_bare_loss(EventClasses& classes);
   void close();
 
   std::uint64_t size() const { return size_; }

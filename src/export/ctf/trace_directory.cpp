@@ -17,6 +17,10 @@ namespace fs = std::filesystem;
 
 using format::raw_trace::kStreamPrefix;
 
+// Earlier releases wrote index files. Trace Compass refuses their version 1.0, and miscounts the loss in version 1.1.
+constexpr const char* kIndexDirectory = "index";
+constexpr std::uint32_t kIndexMagic = 0xC1F1DCC1;
+
 /// An empty file passes, as perf leaves some when it fails.
 template <class Test>
 bool is_file_that_starts(const fs::path& path, Test looks_right) {
@@ -56,8 +60,6 @@ std::string stream_name(std::optional<std::uint32_t> cpu, std::size_t ordinal) {
   return std::string(kStreamPrefix) + (cpu ? std::to_string(*cpu) : "nocpu") +
          (ordinal != 0 ? "_" + std::to_string(ordinal) : "");
 }
-
-std::string index_path(const std::string& stream_name) { return kIndexDirectory + ("/" + stream_name) + ".idx"; }
 
 bool is_part_of_trace(const std::string& path) {
   const fs::path name = fs::path(path).filename();

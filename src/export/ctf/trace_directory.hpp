@@ -8,11 +8,9 @@
 namespace perfmill::ctf {
 
 inline constexpr const char* kMetadataName = "metadata";
-inline constexpr const char* kIndexDirectory = "index";
 
 /// A CPU's main stream has the ordinal 0.
 std::string stream_name(std::optional<std::uint32_t> cpu, std::size_t ordinal);
-std::string index_path(const std::string& stream_name);
 
 /// Whether an entry of a directory is, by name and by content, a part of a trace of ours or of perf's.
 bool is_part_of_trace(const std::string& path);

@@ -1,5 +1,3 @@
-#include <sys/stat.h>
-
 #include "export/ctf/encoded_batch.hpp"
 #include "export/ctf/metadata.hpp"
 #include "export/ctf/names.hpp"
@@ -70,7 +68,8 @@ void add_final_gaps(const Loss& loss, const TimeRange& range, Conversion& conver
   if (router.last_time() != 0 && !range.contains(router.last_time())) return;
   for (const CpuLoss& cpu : loss.cpus) {
     if (cpu.at_end == 0 || !router.selector().may_concern(cpu.cpu)) continue;
-    conversion.streams.main(lane_of(cpu.cpu), router.first_time()).add_gap(router.last_time(), cpu.at_end);
+    conversion.streams.main(router.lane_for_loss(lane_of(cpu.cpu)), router.first_time())
+        .add_gap(router.last_time(), cpu.at_end);
   }
 }
 
@@ -83,7 +82,6 @@ CtfSummary write_ctf(const Recording& recording, const std::string& directory, c
   rewrite::refuse_to_replace(recording, directory);
   io::AtomicDirectory draft(directory, kMetadataName,
                             [&](const std::string& entry) { check_removal(entry, directory, options.replace); });
-  if (::mkdir((draft.path() + "/" + kIndexDirectory).c_str(), 0777) != 0) io::throw_errno("create", directory);
   if (options.raw) {
     CtfSummary summary = raw::write(recording, draft.path(), options, clock);
     draft.publish();
@@ -106,6 +104,7 @@ CtfSummary write_ctf(const Recording& recording, const std::string& directory, c
     conversion.naming->binaries.write(pass.symbolizer(), conversion.router.first_time(), conversion.router.classes(),
                                       conversion.streams, conversion.swapped);
   }
+  conversion.streams.mark_bare_loss(conversion.router.classes());
   conversion.streams.close();
   const std::string metadata =
       metadata_text(recording, clock, conversion.router.classes(), conversion.streams.has_cpuless_streams());

@@ -24,6 +24,8 @@ inline constexpr bool kLittleIsSwapped = std::endian::native != std::endian::lit
 struct Tag {
   static constexpr std::size_t kOffset = 12;
   static constexpr std::size_t kEnd = kOffset + 8;
+  /// Of an event that is no record of the recording.
+  static constexpr std::uint64_t kNoSequence = (std::uint64_t{1} << 48) - 1;
   enum Flag : std::uint8_t {
     kPacked = 1 << 0,    ///< The record came out of a wrapper, which is stored too.
     kShuffled = 1 << 1,  ///< Its stream is not in the order of sequence numbers.

@@ -12,7 +12,6 @@ namespace perfmill::ctf::raw {
 /// One of a lane's streams.
 struct Track {
   static constexpr std::uint32_t kShuffled = ~0U;  ///< None fits, so the event has to be sorted.
-  static constexpr std::uint32_t kLoss = ~1U;      ///< The one that holds only gaps.
 
   Lane lane = kNoCpu;
   std::uint32_t ordinal = 0;
@@ -34,11 +33,6 @@ class RunPlacer {
     }
     *fit = stamp;
     return {lane, static_cast<std::uint32_t>(fit - ends.begin())};
-  }
-
-  /// Of the lane's latest event, or 0.
-  std::uint64_t last_stamp(Lane lane) const {
-    return lane < lanes_.size() && !lanes_[lane].empty() ? lanes_[lane][0] : 0;
   }
 
  private:

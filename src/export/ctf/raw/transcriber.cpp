@@ -23,7 +23,6 @@ void Transcriber::transcribe(const Batch& batch, Transcript& transcript) {
   transcript.events.truncate(0);
   transcript.bounds.assign(1, 0);
   transcript.runs.clear();
-  transcript.gaps.clear();
   for (const Record& record : batch) add(record, transcript);
 
   const Record& last = batch.records().back();  // In file order, a batch is of one file.
@@ -38,11 +37,12 @@ void Transcriber::transcribe(const Batch& batch, Transcript& transcript) {
   if (stamp > latest_stamp_) stamp = last_time_;
   if (stamp != 0) first_time_ = std::min(first_time_, stamp);
   last_time_ = std::max(last_time_, stamp);
-  if (!is_sample || open_gap_) note_loss(record, lane, stamp, transcript.gaps);
 
   const Track track = placer_.place(record, lane, stamp);
-  if (transcript.runs.empty() || transcript.runs.back().track != track) {
-    transcript.runs.push_back({track, transcript.bounds.size() - 1});
+  if (const std::uint64_t lost = is_sample ? 0 : loss_told_by(record); lost != 0) {
+    transcript.runs.push_back({track, transcript.bounds.size() - 1, Transcript::Gap{lane, first_time_, stamp, lost}});
+  } else if (transcript.runs.empty() || transcript.runs.back().track != track) {
+    transcript.runs.push_back({track, transcript.bounds.size() - 1, std::nullopt});
   }
 
   const bool swapped = frame_of(record).swapped();
@@ -71,36 +71,10 @@ inline SampleForm& Transcriber::form_of(const detail::Layout& layout) {
   return *form;
 }
 
-/// The kernel stamps a LOST record later than the record that it writes behind it, which marks the gap's end.
-void Transcriber::note_loss(const Record& record, Lane lane, std::uint64_t stamp, std::vector<Transcript::Gap>& gaps) {
-  if (!is_kernel_type(record.type())) return;
-  if (open_gap_) {
-    if (lane == open_gap_->lane && stamp >= open_gap_->begin) open_gap_->end = std::min(open_gap_->end, stamp);
-    gaps.push_back(*open_gap_);
-    open_gap_.reset();
-  }
-  const std::uint64_t count = loss_told_by(record);
-  if (count == 0) return;
-  // Where records do not say their CPU, the gap's start is unknown.
-  const Transcript::Gap gap{lane, record.cpu() ? gap_begin(lane, stamp) : stamp, stamp, count};
-  if (record.type() == RecordType::lost) {
-    open_gap_ = gap;
-  } else {
-    gaps.push_back(gap);
-  }
-}
-
-std::uint64_t Transcriber::gap_begin(Lane lane, std::uint64_t end) const {
-  const std::uint64_t last = placer_.last_stamp(lane);
-  return std::min(last != 0 ? last : first_time_, end);
-}
-
-std::vector<Transcript::Gap> Transcriber::final_gaps(const Loss& loss) {
+std::vector<Transcript::Gap> Transcriber::final_gaps(const Loss& loss) const {
   std::vector<Transcript::Gap> gaps;
-  if (open_gap_) gaps.push_back(*open_gap_);
   for (const CpuLoss& cpu : loss.cpus) {
-    const Lane lane = lane_of(cpu.cpu);
-    if (cpu.at_end != 0) gaps.push_back({lane, gap_begin(lane, last_time_), last_time_, cpu.at_end});
+    if (cpu.at_end != 0) gaps.push_back({lane_of(cpu.cpu), first_time_, last_time_, cpu.at_end});
   }
   return gaps;
 }

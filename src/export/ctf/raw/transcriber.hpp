@@ -13,15 +13,17 @@ namespace perfmill::ctf::raw {
 
 /// The events of one batch, in file order.
 struct Transcript {
+  /// A loss, for its lane's first track.
+  struct Gap {
+    Lane lane = kNoCpu;
+    std::uint64_t origin = 0;  ///< As for Stream.
+    std::uint64_t end = 0;
+    std::uint64_t count = 0;
+  };
   struct Run {
     Track track;
     std::size_t first_event;
-  };
-  struct Gap {
-    Lane lane;
-    std::uint64_t begin;
-    std::uint64_t end;
-    std::uint64_t count;
+    std::optional<Gap> gap;  ///< It goes before the events.
   };
 
   explicit Transcript(bool swapped) : events(swapped) {}
@@ -32,7 +34,6 @@ struct Transcript {
   EventBuffer events;
   std::vector<std::size_t> bounds;  ///< As in EventRun.
   std::vector<Run> runs;
-  std::vector<Gap> gaps;
 };
 
 /// Writes each record's event header, and decides on its class, its stream, and where loss goes.
@@ -43,9 +44,9 @@ class Transcriber {
   /// Batches must come in file order.
   void transcribe(const Batch& batch, Transcript& transcript);
   /// The gaps that only the end of the recording settles.
-  std::vector<Transcript::Gap> final_gaps(const Loss& loss);
+  std::vector<Transcript::Gap> final_gaps(const Loss& loss) const;
 
-  const EventClasses& classes() const { return classes_; }
+  EventClasses& classes() { return classes_; }
   std::uint64_t samples() const { return samples_; }
   std::uint64_t records() const { return file_ends_.empty() ? 0 : file_ends_.back(); }
   /// As in the trace's header, up to the last file that has records.
@@ -54,8 +55,6 @@ class Transcriber {
  private:
   void add(const Record& record, Transcript& transcript);
   SampleForm& form_of(const detail::Layout& layout);
-  void note_loss(const Record& record, Lane lane, std::uint64_t stamp, std::vector<Transcript::Gap>& gaps);
-  std::uint64_t gap_begin(Lane lane, std::uint64_t end) const;
 
   std::endian byte_order_;
   std::uint64_t latest_stamp_;
@@ -63,7 +62,6 @@ class Transcriber {
   RecordForms record_forms_;
   std::vector<std::unique_ptr<SampleForm>> sample_forms_;  ///< By Layout::serial.
   RunPlacer placer_;
-  std::optional<Transcript::Gap> open_gap_;  ///< That of a LOST record, until the next record tells its end.
   std::uint64_t first_time_ = ~std::uint64_t{0};
   std::uint64_t last_time_ = 0;
   std::uint64_t samples_ = 0;

@@ -2,19 +2,43 @@
 
 #include <sys/stat.h>
 
+#include <array>
 #include <map>
 #include <utility>
 
+#include "export/ctf/loss.hpp"
 #include "export/ctf/metadata.hpp"
 #include "export/ctf/raw/transcriber.hpp"
 #include "export/ctf/stream_set.hpp"
 #include "export/ctf/trace_directory.hpp"
+#include "export/ctf/tsdl.hpp"
 #include "format/raw_trace/header.hpp"
 #include "format/raw_trace/stored_form.hpp"
 #include "perfmill/parallel.hpp"
 
 namespace perfmill::ctf::raw {
 namespace {
+
+/// The event has the form of a stored record, but no place in the recording, so opening the trace passes over it.
+void append_loss_event(Stream& stream, std::uint64_t stamp, EventClasses& classes, bool swapped) {
+  using format::raw_trace::Tag;
+  constexpr std::uint16_t kRecordSize = 16;
+  FieldList fields;
+  fields.add(integer_type(4), "perf_type");
+  fields.add(integer_type(2, Notation::hex), "perf_misc");
+  fields.add(integer_type(2), "perf_size");
+  fields.add(integer_type(8), "count");
+
+  std::array<std::byte, Tag::kEnd + kRecordSize> event{};
+  Encoder(event.data(), swapped).event_header(classes.id_of({kLossEventName, fields.text()}), stamp);
+  Tag{.sequence = Tag::kNoSequence}.store(event.data());
+  Encoder out(&event[Tag::kEnd], swapped);
+  out.put(std::uint32_t{0});
+  out.put(std::uint16_t{0});
+  out.put(kRecordSize);
+  out.put(stream.discarded());
+  stream.append({event.data(), std::array<std::size_t, 2>{0, event.size()}});
+}
 
 /// All streams of a raw trace.
 class TrackSet {
@@ -23,7 +47,8 @@ class TrackSet {
 
   void write(const Transcript& transcript);
   void write(const Transcript::Gap& gap);
-  void close();
+  /// Adds a class to `classes` if a stream has loss but no events.
+  void close(EventClasses& classes);
 
   std::uint64_t size() const { return streams_.size() + shuffled_.size(); }
   std::uint64_t discarded() const;
@@ -41,7 +66,8 @@ class TrackSet {
 void TrackSet::write(const Transcript& transcript) {
   const std::span runs(transcript.runs);
   for (std::size_t index = 0; index < runs.size(); ++index) {
-    const auto [track, first] = runs[index];
+    const auto& [track, first, gap] = runs[index];
+    if (gap) write(*gap);
     const std::size_t end = index + 1 < runs.size() ? runs[index + 1].first_event : transcript.bounds.size() - 1;
     const auto bounds = std::span(transcript.bounds).subspan(first, end - first + 1);
     if (track.ordinal != Track::kShuffled) {
@@ -52,18 +78,16 @@ void TrackSet::write(const Transcript& transcript) {
       shuffled_.add_late(track.lane, transcript.events.slice(bounds[event - 1], bounds[event]));
     }
   }
-  for (const Transcript::Gap& gap : transcript.gaps) write(gap);
 }
 
-void TrackSet::write(const Transcript::Gap& gap) {
-  Stream& stream = stream_of({gap.lane, Track::kLoss}, gap.begin);
-  stream.add_gap(gap.begin, 0);
-  stream.add_gap(gap.end, gap.count);
-}
+void TrackSet::write(const Transcript::Gap& gap) { stream_of({gap.lane, 0}, gap.origin).add_gap(gap.end, gap.count); }
 
-void TrackSet::close() {
+void TrackSet::close(EventClasses& classes) {
   shuffled_.close();
-  for (auto& [track, stream] : streams_) stream.close_packets();
+  for (auto& [track, stream] : streams_) {
+    if (const auto stamp = stream.missing_event()) append_loss_event(stream, *stamp, classes, swapped_);
+    stream.close_packets();
+  }
 }
 
 std::uint64_t TrackSet::discarded() const {
@@ -76,7 +100,7 @@ Stream& TrackSet::stream_of(Track track, std::uint64_t origin) {
   const std::pair key(track.lane, track.ordinal);
   if (const auto known = streams_.find(key); known != streams_.end()) return known->second;
   std::string name = stream_name(cpu_of(track.lane), 0);
-  if (track.ordinal != 0) name += track.ordinal == Track::kLoss ? "_loss" : "_run" + std::to_string(track.ordinal);
+  if (track.ordinal != 0) name += "_run" + std::to_string(track.ordinal);
   return streams_.try_emplace(key, *files_, name, cpu_of(track.lane), swapped_, origin).first->second;
 }
 
@@ -119,7 +143,8 @@ std::string tag_fields() {
   FieldList context;
   context.add(integer_type(1), "perf_flags");
   context.add(integer_type(1), "perf_lengths_size");
-  context.add("integer { size = 48; align = 8; byte_order = le; }", "perf_sequence");
+  // babeltrace 1.5 aborts on an integer of this size that is declared as aligned to bytes.
+  context.add(bits_type(48), "perf_sequence");
   return context.text();
 }
 
@@ -157,7 +182,7 @@ CtfSummary write(const Recording& recording, const std::string& directory, const
 
   Statistics statistics = collector.result();
   for (const Transcript::Gap& gap : transcriber.final_gaps(statistics.loss)) tracks.write(gap);
-  tracks.close();
+  tracks.close(transcriber.classes());
   const std::string metadata =
       metadata_text(recording, clock, transcriber.classes(), tracks.has_cpuless_streams(), tag_fields());
   files.append(files.create(kMetadataName), std::as_bytes(std::span(metadata)));
