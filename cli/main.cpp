@@ -121,7 +121,7 @@ Status run(std::span<const char* const> arguments) {
     complain(std::string(error.what()) + " (see --help)");
     return Status::usage;
   } catch (const Error& error) {
-    if (error.code() != ErrorCode::cancelled) complain(error.what());
+    if (error.code() != ErrorCode::cancelled && !output_was_closed()) complain(error.what());
   } catch (const std::bad_alloc&) {
     complain("out of memory");
   } catch (const std::exception& error) {

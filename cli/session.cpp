@@ -6,6 +6,7 @@
 
 #include "console.hpp"
 #include "damage.hpp"
+#include "piped_input.hpp"
 #include "progress.hpp"
 #include "signals.hpp"
 #include "words.hpp"
@@ -34,7 +35,8 @@ void Session::declare(Options& options) {
   const Options::Heading heading(options, "Input");
   options.text("file", "FILE", input_argument_, "The recording");
   options.text("-i,--input", "FILE", input_option_,
-               "The recording, which may also stand alone: perf.data unless given, and - for standard input");
+               "The recording, which may also stand alone; - for standard input (default: one that is piped in, or "
+               "else perf.data)");
   options.value(
       "-j,--threads", "N", [this](const std::string& text) { threads_ = parse_threads(text); },
       "Threads to work with (default: one for each CPU, up to 8)");
@@ -45,9 +47,21 @@ void Session::declare(Options& options) {
                 "Borrow missing tracepoint formats from a tracefs, such as /sys/kernel/tracing");
 }
 
-std::string Session::input() const {
+const std::string& Session::input() {
   if (input_option_ && input_argument_) throw UsageError("the recording is given twice, with and without -i");
-  return input_option_.value_or(input_argument_.value_or("perf.data"));
+  if (!input_) input_ = input_option_ ? input_option_ : input_argument_;
+  if (input_) return *input_;
+
+  set_aside(open_options_.like);
+  const StandardInput found = may_take_standard_input_ ? examine_standard_input() : StandardInput::other;
+  if (found == StandardInput::doubtful) {
+    note("no recording has come on standard input, so reading perf.data; name the input with `-i -` or `-i perf.data`");
+  }
+  return input_.emplace(found == StandardInput::recording ? "-" : "perf.data");
+}
+
+void Session::set_aside(const std::string& path) {
+  if (names_standard_input(path)) may_take_standard_input_ = false;
 }
 
 std::optional<std::string> Session::take_operand_beside_input() {

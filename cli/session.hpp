@@ -23,8 +23,10 @@ class Session {
   const Recording& rereadable_recording();
   /// One to compare with, which is opened with the same options, and whose damage is told too. Call it once.
   const Recording& second_recording(const std::string& path);
-  /// The path of the first, as it was given.
-  std::string input() const;
+  /// The path of the first, as it was given. If none was, `-` for a recording on standard input, or else `perf.data`.
+  const std::string& input();
+  /// Tells, before the first is opened, of a path that is for something else. It may be that of standard input.
+  void set_aside(const std::string& path);
   /// For a command with two operands: where -i stands for the first, what was taken for that is the second.
   std::optional<std::string> take_operand_beside_input();
   unsigned threads() const { return threads_; }
@@ -41,6 +43,8 @@ class Session {
 
   std::optional<std::string> input_option_;
   std::optional<std::string> input_argument_;
+  std::optional<std::string> input_;
+  bool may_take_standard_input_ = true;
   unsigned threads_ = 0;
   OpenOptions open_options_;
   bool expects_damage_ = false;

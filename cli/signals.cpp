@@ -83,6 +83,8 @@ void outlast_the_producer() { reads_pipe = true; }
 
 const std::atomic<bool>& stop_requested() { return stop; }
 
+bool output_was_closed() { return caught == SIGPIPE; }
+
 void end_by_caught_signal() {
   if (caught == 0) return;
   std::signal(caught, SIG_DFL);

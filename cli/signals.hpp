@@ -13,6 +13,9 @@ void outlast_the_producer();
 
 const std::atomic<bool>& stop_requested();
 
+/// Whether the reader of an output has gone, which is nothing to complain of.
+bool output_was_closed();
+
 /// If a signal was caught, ends the process by it, as shells expect.
 void end_by_caught_signal();
 

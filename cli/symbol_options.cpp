@@ -1,6 +1,7 @@
 #include "symbol_options.hpp"
 
 #include "console.hpp"
+#include "piped_input.hpp"
 #include "words.hpp"
 
 namespace perfmill::cli {
@@ -30,10 +31,11 @@ void SymbolFlags::declare(Options& options) {
       "--debug-dir", "DIR", [this](Text text) { options_.debug_directories.push_back(path_of(text)); },
       "Also look here for binaries and debug files; may be repeated");
   options.value(
-      "--kallsyms", "FILE", [this](Text text) { options_.kallsyms = path_of(text); },
+      "--kallsyms", "FILE", [this](Text text) { options_.kallsyms = rereadable(path_of(text)); },
       "A copy of the recording machine's /proc/kallsyms");
   options.value(
-      "-k,--vmlinux", "FILE", [this](Text text) { options_.vmlinux = path_of(text); }, "The kernel's ELF file");
+      "-k,--vmlinux", "FILE", [this](Text text) { options_.vmlinux = rereadable(path_of(text)); },
+      "The kernel's ELF file");
   options.flag("--demangle,!--no-demangle", options_.demangle, "Demangle C++ and Rust names (default)");
   options.flag("--inline,!--no-inline", options_.inline_frames,
                "Show inlined functions in stacks (default, except in report and diff)");

@@ -43,7 +43,8 @@ class Folded : public Conversion {
   }
 
   void run(Session& session, const ConvertFlags& flags, const std::string& target) override {
-    OutputFile file(target, {.replace = flags.replace, .sources = {session.recording()}});
+    OutputFile file(target,
+                    {.replace = flags.replace, .sources = {session.recording()}, .symbols = flags.symbols.get()});
     const ProfileOptions options{
         .selection = flags.selection, .symbols = flags.symbols.get(), .threads = session.threads()};
     const Profile profile = build_profile(session.recording(), options);

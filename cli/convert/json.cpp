@@ -15,7 +15,8 @@ class Json : public Conversion {
   void run(Session& session, const ConvertFlags& flags, const std::string& target) override {
     const JsonOptions options{
         .selection = flags.selection, .symbols = flags.symbols.get(), .threads = session.threads()};
-    OutputFile file(target, {.replace = flags.replace, .sources = {session.recording()}});
+    OutputFile file(target,
+                    {.replace = flags.replace, .sources = {session.recording()}, .symbols = flags.symbols.get()});
     const JsonSummary summary = write_json(session.recording(), options, file.output());
     file.finish();
     note("wrote " + counted(summary.samples, "sample") + " to " + (target == "-" ? "standard output" : target));

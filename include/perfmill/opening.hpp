@@ -17,6 +17,10 @@ enum class Packing : std::uint8_t { none, gzip, xz, zstd };
 std::string_view name_of(Container);
 std::string_view name_of(Packing);
 
+/// Whether an input that starts with these bytes is a recording, packed or not. Empty if it takes more bytes to tell,
+/// as after text, which may come before a recording in a pipe.
+std::optional<bool> starts_a_recording(std::string_view start);
+
 /// How far one sweep over the input has come.
 struct ReadProgress {
   enum class Stage : std::uint8_t {

@@ -1,11 +1,13 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
 #include "perfmill/output.hpp"
 #include "perfmill/recording.hpp"
+#include "perfmill/symbols.hpp"
 
 namespace perfmill {
 
@@ -14,6 +16,8 @@ struct OutputFileOptions {
   bool replace = false;
   /// What the output is made from, and so may never replace.
   std::vector<Recording> sources{};
+  /// If the output has names: it may then not replace their kallsyms or vmlinux, nor any ELF file, JIT map or jitdump.
+  std::optional<SymbolOptions> symbols{};
 };
 
 /// A file for an exporter's output, which appears whole or not at all. Standard output (`-`), a pipe or a device is

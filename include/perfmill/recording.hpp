@@ -71,7 +71,7 @@ class Recording {
 
   /// What has been found unreadable so far; all of it once a pass has reached the end. Reading ends its life.
   std::span<const Damage> damage() const;
-  /// How many records have been found so far.
+  /// How many records have been found so far, less those that were gone when a shrinking file was read again.
   std::uint64_t records_read() const;
   /// No damage has been found so far. Lost samples are no damage: see Statistics::loss.
   bool is_complete() const { return damage().empty(); }

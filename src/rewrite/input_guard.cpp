@@ -1,6 +1,7 @@
 #include "rewrite/input_guard.hpp"
 
 #include <filesystem>
+#include <fstream>
 
 #include "format/raw_trace/stored_form.hpp"
 #include "io/atomic_file.hpp"
@@ -25,9 +26,29 @@ bool lies_in(const fs::path& path, const fs::path& directory) {
   return false;
 }
 
+fs::path path_of(const std::string& output) { return output == io::kStandardOutput ? "/proc/self/fd/1" : output; }
+
+/// Which binaries and JIT files a recording names is not known before it has been read, so any such file may be one.
+bool may_hold_symbols(const fs::path& path) {
+  std::error_code error;
+  if (!fs::is_regular_file(path, error)) return false;
+  const std::string name = fs::canonical(path, error).filename();
+  if (name.starts_with("perf-") && name.ends_with(".map")) return true;
+  if (name.starts_with("jit-") && name.ends_with(".dump")) return true;
+  std::string magic(4, '\0');
+  std::ifstream(path).read(magic.data(), std::ssize(magic));
+  return magic == "\177ELF";
+}
+
 }  // namespace
 
 void refuse_to_replace(const Recording& recording, const std::string& directory) {
+  for (const Borrowing::Lender& lender : recording.borrowing().lenders) {
+    if (is_same(lender.path, directory) || lies_in(directory, lender.path)) {
+      throw Error(ErrorCode::invalid_argument,
+                  "the output would overwrite " + lender.path + ", which is borrowed from");
+    }
+  }
   const std::string& first = recording.files().front();
   if (!first.ends_with(format::raw_trace::kHeaderPath)) return;
   const fs::path trace = fs::path(first).parent_path().parent_path() / ".";
@@ -37,7 +58,7 @@ void refuse_to_replace(const Recording& recording, const std::string& directory)
 }
 
 void refuse_to_overwrite(const Recording& recording, const std::string& output) {
-  const fs::path path = output == io::kStandardOutput ? "/proc/self/fd/1" : output;
+  const fs::path path = path_of(output);
   for (const std::string& file : recording.files()) {
     if (is_same(file, path)) throw Error(ErrorCode::invalid_argument, "the output would overwrite the input " + file);
   }
@@ -47,16 +68,23 @@ void refuse_to_overwrite(const Recording& recording, const std::string& output) 
                               is_same(standard_input, path)) {
     throw Error(ErrorCode::invalid_argument, "the output would overwrite the input");
   }
-  for (const Borrowing::Lender& lender : recording.borrowing().lenders) {
-    if (is_same(lender.path, path) || lies_in(path, lender.path)) {
-      throw Error(ErrorCode::invalid_argument,
-                  "the output would overwrite " + lender.path + ", which is borrowed from");
-    }
-  }
   refuse_to_replace(recording, path);
   if (recording.container() != Container::directory) return;
   if (lies_in(path, fs::path(recording.files().front()).remove_filename() / ".")) {
     throw Error(ErrorCode::invalid_argument, "the output would be inside the input, which is a directory");
+  }
+}
+
+void refuse_to_overwrite(const SymbolOptions& symbols, const std::string& output) {
+  const fs::path path = path_of(output);
+  for (const std::string& file : {symbols.kallsyms, symbols.vmlinux}) {
+    if (std::error_code absent; is_same(file, path) && fs::is_regular_file(file, absent)) {
+      throw Error(ErrorCode::invalid_argument, "the output would overwrite the input " + file);
+    }
+  }
+  if (may_hold_symbols(path)) {
+    throw Error(ErrorCode::invalid_argument,
+                "the output would overwrite " + output + ", a binary or JIT file that names may be read from");
   }
 }
 

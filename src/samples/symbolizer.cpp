@@ -17,13 +17,27 @@ std::string_view pick(const std::array<const char*, Count>& names, Enum value) {
   return index < Count ? names[index] : "";
 }
 
-void require_readable(const std::string& path) {
-  if (!path.empty() && ::access(path.c_str(), R_OK) != 0) io::throw_errno("read", path);
+bool is_readable_directory(const std::string& path) {
+  struct stat status {};
+  if (::access(path.c_str(), R_OK) != 0 || ::stat(path.c_str(), &status) != 0) io::throw_errno("read", path);
+  return S_ISDIR(status.st_mode);
+}
+
+void require_directory(const std::string& path) {
+  if (path.empty() || is_readable_directory(path)) return;
+  throw Error(ErrorCode::io, "cannot look for binaries in " + path + ": it is not a directory");
+}
+
+void require_file(const std::string& path) {
+  if (path.empty() || !is_readable_directory(path)) return;
+  throw Error(ErrorCode::io, "cannot read " + path + ": it is a directory");
 }
 
 symbols::Environment environment_of(const Recording& recording, const SymbolOptions& options) {
-  for (const std::string& path : {options.symfs, options.kallsyms, options.vmlinux}) require_readable(path);
-  std::ranges::for_each(options.debug_directories, require_readable);
+  require_directory(options.symfs);
+  std::ranges::for_each(options.debug_directories, require_directory);
+  require_file(options.kallsyms);
+  require_file(options.vmlinux);
 
   symbols::Environment environment{options, recording.metadata()};
   const std::string& path = recording.files().front();

@@ -3,6 +3,7 @@
 #include <gmock/gmock.h>
 #include <unistd.h>
 
+#include <array>
 #include <csignal>
 #include <nlohmann/json.hpp>
 
@@ -47,6 +48,7 @@ TEST_F(Mishap, AFileThatShrinksGivesWhatIsLeft) {
     std::uint64_t count = 0;
     for (const Record& record : reader) ASSERT_EQ(record.time(), ++count);
     EXPECT_EQ(count, kSamples - 1001);
+    EXPECT_EQ(recording.records_read(), count);
     ASSERT_EQ(recording.damage().size(), 1U);
     EXPECT_THAT(recording.damage()[0].message, HasSubstr("shrank"));
   }
@@ -64,6 +66,125 @@ TEST_F(Mishap, AClosedOutputEndsTheCommandQuietlyBySigpipe) {
   const Outcome outcome = shell(R"("$0" dump -j 4 | head -c 1; exit $PIPESTATUS)");
   EXPECT_EQ(outcome.status, 128 + SIGPIPE);
   EXPECT_EQ(outcome.err, "");
+}
+
+TEST_F(Mishap, AClosedOutputIsAQuietEndForEveryFormat) {
+  dir_.write("perf.data", long_recording());
+  for (const std::string command : {"convert --to-json -", "convert --to-folded -", "convert --to-pprof -",
+                                    "flamegraph -o -", "filter -o -", "convert --to-json /dev/stdout"}) {
+    const Outcome outcome = shell(R"(exec > >(:); wait $!; "$0" )" + command + " perf.data");
+    EXPECT_EQ(outcome.status, 128 + SIGPIPE) << command;
+    EXPECT_EQ(outcome.err, "") << command;
+  }
+}
+
+TEST_F(Mishap, WhatFollowsARecordingIsTold) {
+  const auto samples = [](bool pipe, std::uint64_t count) {
+    RecordingBuilder builder({.pipe = pipe});
+    builder.event({.name = "cycles", .ids = {1}});
+    for (std::uint64_t time = 1; time <= count; ++time) builder.sample(0, {.time = time});
+    return builder.build();
+  };
+  for (const bool first_is_pipe : {false, true}) {
+    for (const std::string& rest : {samples(false, 5), samples(true, 5), std::string("the end\n")}) {
+      const std::string first = samples(first_is_pipe, 3);
+      dir_.write("joined", first + rest);
+      for (const std::string input : {"joined", "<(cat joined)", "<(gzip <joined)"}) {
+        const Outcome outcome = shell(R"("$0" script -F time )" + input);
+        EXPECT_EQ(outcome.status, 3) << input;
+        EXPECT_EQ(lines_of(outcome.out).size(), 3U) << input;
+        EXPECT_THAT(outcome.err, HasSubstr("at offset " + std::to_string(first.size())));
+        EXPECT_THAT(outcome.err, HasSubstr(rest.starts_with("PERF") ? "another recording follows" : "follow"));
+        EXPECT_THAT(outcome.err, HasSubstr("skipped " + std::to_string(rest.size()) + " bytes"));
+      }
+    }
+  }
+}
+
+class UnnamedInput : public Mishap {
+ protected:
+  UnnamedInput() {
+    for (const auto& [name, time] : {std::pair{"perf.data", 1U}, {"fresh", 2U}}) {
+      dir_.write(name,
+                 RecordingBuilder({.pipe = true}).event({.ids = {1}}).sample(0, {.time = time * 1000ULL}).build());
+    }
+  }
+  static constexpr const char* kOld = "0.000001";
+  static constexpr const char* kFresh = "0.000002";
+};
+
+TEST_F(UnnamedInput, IsARecordingOnStandardInput) {
+  for (const std::string feed :
+       {"cat fresh |", "gzip <fresh |", "<fresh", "{ head -c 3 fresh; sleep 0.1; tail -c +4 fresh; } |"}) {
+    const Outcome outcome = shell(feed + R"( "$0" script -F time)");
+    EXPECT_THAT(outcome.out, HasSubstr(kFresh)) << feed;
+    EXPECT_EQ(outcome.err, "") << feed;
+  }
+}
+
+TEST_F(UnnamedInput, WaitsForARecorderThatIsSlowerThanAnIdlePipeMayBe) {
+  dir_.write("perf", "sleep 1.5; cat fresh");
+  const Outcome outcome = shell(R"(sh perf record -o - | cat | { "$0" script -F time; true; })");
+  EXPECT_THAT(outcome.out, HasSubstr(kFresh));
+  EXPECT_EQ(outcome.err, "");
+}
+
+TEST_F(UnnamedInput, LeavesOtherInputWhereItIs) {
+  for (const std::string filter : {"cat", "gzip"}) {
+    const Outcome outcome = shell("seq 5000 | " + filter + R"( | { "$0" script -F time; zcat -f | wc -l; })");
+    EXPECT_THAT(lines_of(outcome.out), ElementsAre(HasSubstr(kOld), "5000")) << filter;
+  }
+}
+
+TEST_F(UnnamedInput, SaysThatItReadsPerfDataIfThePipeBringsNone) {
+  for (const std::string feed : {"false |", "echo text |", "mkfifo idle; exec <>idle;"}) {
+    const Outcome outcome = shell(feed + R"( "$0" script -F time; true)");
+    EXPECT_THAT(outcome.out, HasSubstr(kOld)) << feed;
+    EXPECT_THAT(outcome.err, HasSubstr("reading perf.data")) << feed;
+  }
+}
+
+TEST_F(UnnamedInput, IsNotTheBaselineOnStandardInput) {
+  EXPECT_EQ(shell(R"(cat fresh | "$0" flamegraph --baseline - -o page)").status, 0);
+}
+
+TEST_F(Mishap, KallsymsMayComeFromAPipe) {
+  const std::string data = recording_path("armhf-mixed.data");
+  const std::string list = recording_path("../symbols_data/kernel/armhf.kallsyms");
+  for (const std::string& command : {"script " + data, "diff " + data + " " + data}) {
+    const std::string from_file = shell(R"("$0" )" + command + " --kallsyms " + list).out;
+    EXPECT_NE(from_file, shell(R"("$0" )" + command).out);
+    EXPECT_EQ(shell(R"("$0" )" + command + " --kallsyms <(cat " + list + ")").out, from_file);
+  }
+}
+
+TEST_F(Mishap, AFileIsNoPlaceToLookForBinaries) {
+  dir_.write("perf.data", long_recording());
+  for (const std::string option : {"--debug-dir", "--symfs"}) {
+    const Outcome outcome = shell(R"("$0" report )" + option + " perf.data");
+    EXPECT_EQ(outcome.status, 1);
+    EXPECT_THAT(outcome.err, HasSubstr("perf.data: it is not a directory"));
+  }
+}
+
+TEST_F(Mishap, NoOutputReplacesAnInput) {
+  const std::string recording = RecordingBuilder().event({.ids = {1}}).sample(0, {.time = 1}).build();
+  dir_.write("perf.data", recording);
+  const std::vector<std::array<std::string, 3>> inputs{{"--kallsyms list", "list", "ffff0000 T _text\n"},
+                                                       {"--vmlinux kernel", "kernel", "any"},
+                                                       {"--like other", "other", recording},
+                                                       {"", "program", "\177ELF"},
+                                                       {"", "perf-1.map", "1000 10 hot\n"}};
+  for (const auto& [option, name, contents] : inputs) {
+    dir_.write(name, contents);
+    for (std::string command : {"convert --to-json", "convert --to-folded", "convert --to-pprof", "flamegraph -o"}) {
+      command.append(" ./").append(name).append(" -f ").append(option);
+      EXPECT_THAT(shell(R"("$0" )" + command).err, HasSubstr("would overwrite")) << command;
+      EXPECT_EQ(read_file(dir_ / name), contents) << command;
+    }
+  }
+  const Outcome outcome = shell(R"("$0" convert --raw --to-ctf raw && "$0" convert --like raw --to-ctf raw -f)");
+  EXPECT_THAT(outcome.err, HasSubstr("would overwrite"));
 }
 
 TEST_F(Mishap, AFullOutputIsReportedByEveryCommand) {

@@ -51,10 +51,26 @@ class HeaderReader {
     const DataSection records = read_all_after(data);
     read_events(attrs, attr_stride);
     read_event_types(event_types);
+    for (const Section section : {attrs, event_types}) claim(section);
+    claim({records.begin, records.end - records.begin});
+    if (damage_.entries().empty()) check_end();  // Otherwise the end is not known.
     return records;
   }
 
  private:
+  void claim(Section section) {
+    if (is_inside(section)) claimed_end_ = std::max(claimed_end_, section.offset + section.size);
+  }
+
+  void check_end() {
+    // Some writers pad the file to a multiple of 8 bytes, and not with zeros.
+    if (claimed_end_ >= file_size_ || (file_size_ % 8 == 0 && file_size_ - claimed_end_ < 8)) return;
+    const std::uint64_t rest = file_size_ - claimed_end_;
+    const auto start = contents({claimed_end_, std::min<std::uint64_t>(rest, kPipeHeaderSize)});
+    damage_.add({DamageKind::garbage, 0, claimed_end_, rest,
+                 start && starts_with_magic(*start) ? kAnotherRecording : "other bytes follow the recording's end"});
+  }
+
   /// Finds where the records really end, and reads the features that follow.
   DataSection read_all_after(Section data) {
     if (data.size == 0 && !has_feature_table_at(data.offset)) {
@@ -163,6 +179,7 @@ class HeaderReader {
     if (copy != nullptr && (copy->attr.size() < kSmallestAttr || is_zeros(copy->attr))) copy = nullptr;
     const bool is_wiped_out = is_zeros(attr.first(kSmallestAttr));
     if (copy == nullptr && is_wiped_out) throw malformed("table of events");
+    claim(id_section);
     if (copy == nullptr || (!is_wiped_out && is_inside(id_section))) {
       kIdLimit.check(id_section.size / 8);
       const auto ids = id_section.size != 0 ? required(id_section, "event ids") : std::vector<std::byte>();
@@ -202,6 +219,8 @@ class HeaderReader {
     if (!table) return report_cut("before its metadata");
     std::vector<Section> sections;
     for (Cursor cursor(*table, catalog_.swapped()); !cursor.at_end();) sections.push_back(Section::read(cursor));
+    claim({table_offset, table_end - table_offset});
+    for (const Section section : sections) claim(section);
 
     std::string cut;
     for (std::size_t i = 0; i < sections.size(); ++i) {
@@ -241,6 +260,7 @@ class HeaderReader {
 
   ByteSource& source_;
   std::uint64_t file_size_;
+  std::uint64_t claimed_end_ = 0;  ///< Of the last section that the header knows.
   Catalog& catalog_;
   DamageLog& damage_;
   std::vector<Feature> features_;
@@ -250,9 +270,14 @@ class HeaderReader {
 
 }  // namespace
 
+bool starts_with_magic(Bytes bytes) {
+  const std::string_view magic = detail::as_text(bytes).substr(0, 8);
+  return magic == "PERFILE2" || magic == "2ELIFREP" || magic == "PERFFILE" || magic == "ELIFFREP";
+}
+
 std::optional<Signature> read_signature(Bytes start) {
+  if (!starts_with_magic(start)) return std::nullopt;
   const std::string_view magic = detail::as_text(start).substr(0, 8);
-  if (magic != "PERFILE2" && magic != "2ELIFREP" && magic != "PERFFILE" && magic != "ELIFFREP") return std::nullopt;
   if (start.size() < kPipeHeaderSize) {
     throw Error(ErrorCode::damaged, "the recording ends inside its header, so it has no records", start.size());
   }

@@ -19,6 +19,11 @@ struct Signature {
   bool is_pipe = false;
 };
 
+/// The damage that a second magic shows. What follows is skipped, as its events, ids and clock are its own.
+inline constexpr const char* kAnotherRecording =
+    "another recording follows, as from `cat a.data b.data`, and only the first is read";
+
+bool starts_with_magic(Bytes bytes);
 /// Empty if the bytes are not the start of a recording.
 std::optional<Signature> read_signature(Bytes start);
 

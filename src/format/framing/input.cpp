@@ -20,6 +20,8 @@ namespace {
 
 namespace fs = std::filesystem;
 
+constexpr std::size_t kMostLeadingText = 16 << 10;
+
 Packing packing_of(Bytes start) {
   using namespace std::string_view_literals;
   const std::string_view text = detail::as_text(start);
@@ -29,10 +31,14 @@ Packing packing_of(Bytes start) {
   return text.starts_with("\x28\xb5\x2f\xfd") || is_skippable_frame ? Packing::zstd : Packing::none;
 }
 
+std::unique_ptr<io::Decoder> decoder_for(Packing packing) {
+  return packing == Packing::gzip ? io::Decoder::gzip()
+         : packing == Packing::xz ? io::Decoder::xz()
+                                  : io::Decoder::zstd();
+}
+
 io::Source unpack(Input& input, io::Source packed) {
-  auto decoder = input.packing == Packing::gzip ? io::Decoder::gzip()
-                 : input.packing == Packing::xz ? io::Decoder::xz()
-                                                : io::Decoder::zstd();
+  auto decoder = decoder_for(input.packing);
   return io::unpack(std::move(packed), std::move(decoder), [&input](std::uint64_t offset, const std::string& reason) {
     const std::string what = reason.empty() ? "is cut short, as by an interrupted copy" : "is corrupt (" + reason + ")";
     input.damage.add_cut({DamageKind::truncated, 0, offset, 0, "the " + to_string(input.packing) + " file " + what});
@@ -84,7 +90,7 @@ void add_buffer_files(Input& input, const fs::path& directory) {
 
 /// The size of the text, such as a login banner or perf's warnings, before a pipe's header; 0 if there is none.
 std::size_t text_before_pipe(io::Source& source) {
-  const std::vector<std::byte> start = io::peek(source, 16 << 10);
+  const std::vector<std::byte> start = io::peek(source, kMostLeadingText);
   const std::string_view text = detail::as_text(start);
   const std::size_t size = std::min(text.find("PERFILE2"), text.find("2ELIFREP"));
   if (size > text.size() || text.size() - size < kPipeHeaderSize) return 0;
@@ -175,3 +181,21 @@ void check_buffer_files(Input& input) {
 }
 
 }  // namespace perfmill::format
+
+namespace perfmill {
+
+std::optional<bool> starts_a_recording(std::string_view start) {
+  using namespace format;
+  io::Source source = io::from_memory(std::as_bytes(std::span(start)));
+  if (const Packing packing = packing_of(std::as_bytes(std::span(start))); packing != Packing::none) {
+    source = io::unpack(std::move(source), decoder_for(packing), [](std::uint64_t, const std::string&) {});
+  }
+  const std::vector<std::byte> bytes = io::peek(source, kMostLeadingText);
+  if (starts_with_magic(bytes) || text_before_pipe(source) != 0) return true;
+  // The last bytes may be the start of a header.
+  const Bytes settled = Bytes(bytes).first(bytes.size() - std::min(bytes.size(), kPipeHeaderSize));
+  if (bytes.size() < kMostLeadingText && std::ranges::all_of(settled, is_text_byte)) return std::nullopt;
+  return false;
+}
+
+}  // namespace perfmill

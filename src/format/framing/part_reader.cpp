@@ -1,7 +1,9 @@
 #include "format/framing/part_reader.hpp"
 
+#include <algorithm>
 #include <utility>
 
+#include "format/framing/file_header.hpp"
 #include "format/limits.hpp"
 #include "format/salvage/salvage.hpp"
 #include "io/cancel.hpp"
@@ -76,7 +78,10 @@ bool PartReader::next(Chunk& chunk) {
     const bool is_clean_end = framed.size == window_.bytes().size() && window_.at_last_bytes();
     const bool can_go_on = framed.status == Status::partial && !window_.at_last_bytes() &&
                            window_.may_have(framed.size + framed.needed) && framed.needed <= kRecordSizeLimit.most;
-    if (is_clean_end) {
+    if (is_next_recording(window_.bytes().subspan(framed.size))) {
+      window_.consume(framed.size);
+      skip_next_recording();
+    } else if (is_clean_end) {
       window_.consume(framed.size);
       if (window_.ended_early()) report({DamageKind::truncated, file_, window_.offset()}, true);
       if (chunk.records.empty()) return false;
@@ -127,6 +132,22 @@ std::size_t PartReader::take_back_implausible(Chunk& chunk, std::uint64_t time_b
     size += take_back(chunk, time_before);
   }
   return size;
+}
+
+/// Where a header tells the end of the records, a magic among them is damage like any other.
+bool PartReader::is_next_recording(Bytes bytes) const {
+  const auto leaves_end_open = [](const Damage& damage) { return damage.kind == DamageKind::unfinished; };
+  return starts_with_magic(bytes) &&
+         (input_.container == Container::pipe || std::ranges::any_of(input_.damage.entries(), leaves_end_open));
+}
+
+void PartReader::skip_next_recording() {
+  const std::uint64_t start = window_.offset();
+  do {
+    io::throw_if_cancelled(input_.options.cancel);
+    window_.consume(window_.bytes().size());
+  } while (window_.fill(1));
+  report({DamageKind::garbage, file_, start, window_.offset() - start, kAnotherRecording}, true);
 }
 
 void PartReader::get_past_damage(Chunk& chunk, std::uint64_t time_before, const Framed& framed) {

@@ -48,6 +48,8 @@ class PartReader {
   Inspection inspect_again(const Record& record) const;
   std::size_t take_back(Chunk& chunk, std::uint64_t time_before);
   std::size_t take_back_implausible(Chunk& chunk, std::uint64_t time_before);
+  bool is_next_recording(Bytes bytes) const;
+  void skip_next_recording();
   void get_past_damage(Chunk& chunk, std::uint64_t time_before, const Framed& framed);
   void report(Damage damage, bool reaches_end);
 

@@ -43,6 +43,7 @@ bool RecordStream::read(Chunk& chunk) {
     part_.reset();
     if (next_part_ == input.parts.size()) {
       input.catalog->publish_added_ids();
+      input.records_read = progress_.position().sequence;  // Fewer than in an earlier pass, if the file has shrunk.
       return false;
     }
     const auto file = static_cast<std::uint16_t>(next_part_++);
@@ -85,12 +86,14 @@ Extent Extent::of(std::span<const Record> records) {
   const RecordFrame& first = frame_of(records.front());
   const RecordFrame& last = frame_of(records.back());
   const auto size = static_cast<std::uint32_t>(last.offset + last.size - first.offset);
-  return {first.offset, size, size, static_cast<std::uint32_t>(records.size()), first.file, Position::before(first)};
+  return {first.offset,           size, records.size(), size, static_cast<std::uint32_t>(records.size()), first.file,
+          Position::before(first)};
 }
 
 bool Extent::join(const Extent& next) {
   if (next.file != file || next.offset != offset + size) return false;
   size += next.size;
+  count += next.count;
   piece_size = std::max(piece_size, next.piece_size);
   piece_count = std::max(piece_count, next.piece_count);
   return true;
@@ -114,10 +117,12 @@ void reread(Input& input, Extent& extent, Chunk& chunk) {
   }
   extent.offset += taken;
   extent.size -= taken;
+  extent.count -= std::min<std::uint64_t>(extent.count, chunk.records.size());
   const bool can_go_on = taken != 0 && got == wanted && framed.status == Inspection::Status::partial;
   if (extent.size != 0 && !can_go_on) {
     input.damage.add_cut(
         {DamageKind::truncated, extent.file, extent.offset, 0, "the file shrank or changed while it was being read"});
+    input.records_read -= std::min(input.records_read, extent.count);
     extent.size = 0;
   }
 }

@@ -42,6 +42,7 @@ class RecordStream {
 struct Extent {
   std::uint64_t offset = 0;
   std::uint64_t size = 0;
+  std::uint64_t count = 0;  ///< Of records.
   /// The bytes to read at a time. No record is larger.
   std::uint32_t piece_size = 0;
   std::uint32_t piece_count = 0;  ///< Roughly the number of records in a piece.
