@@ -191,8 +191,10 @@ def open(
             inputs.append(os.fstat(source.fileno()))  # type: ignore[attr-defined]
         # Only the calling thread's reads can be interrupted, and other threads would queue for the GIL.
         threads = threads or 1
-    inputs += [Path(lender).stat() for lender in (like, tracefs) if lender and Path(lender).exists()]
-    return Recording(handle, name, inputs, symbols or SymbolOptions(), threads)
+    symbols = symbols or SymbolOptions()
+    others = (like, tracefs, symbols.kallsyms, symbols.vmlinux)
+    inputs += [Path(other).stat() for other in others if other and Path(other).exists()]
+    return Recording(handle, name, inputs, symbols, threads)
 
 
 def _open_object(file: Any, options: Mapping[str, object]) -> _core.Handle:  # noqa: ANN401 - all but read() is optional

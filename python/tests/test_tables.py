@@ -209,3 +209,12 @@ def test_build_ids_that_perf_inject_gave_to_a_guest_are_the_hosts():
     recording = perfmill.open(RECORDINGS / "x86_64-inject-buildid.data")
     rows = recording.samples(["binary", "build_id"]).to_arrow().to_pylist()
     assert {row["build_id"] is None for row in rows if "/libc.so" in row["binary"]} == {False}
+
+
+def test_parquet_never_replaces_a_kallsyms_file(tmp_path):
+    kallsyms = tmp_path / "kallsyms"
+    kallsyms.write_text("ffffffff81000000 T _text\n")
+    recording = perfmill.open(SCHED, symbols=perfmill.SymbolOptions(kallsyms=kallsyms))
+    with pytest.raises(perfmill.InvalidArgumentError, match="would overwrite the input"):
+        recording.threads().to_parquet(kallsyms)
+    assert kallsyms.read_text() == "ffffffff81000000 T _text\n"

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "format/names/name_table.hpp"
 #include "format/salvage/borrowing.hpp"
 #include "stream/batch_source.hpp"
 #include "stream/selector.hpp"
@@ -106,6 +107,8 @@ Reader Recording::records(const ReadOptions& options) const {
   if (!options.selection.is_everything()) source = stream::selected(std::move(source), std::move(selector));
   return Reader(std::make_unique<Keeper>(state_, std::move(source)));
 }
+
+std::string_view name_of(Order value) { return format::name_in_sequence(value, {"file", "causal", "time"}); }
 
 Reader::Reader(std::unique_ptr<detail::BatchSource> source) : source_(std::move(source)) {}
 Reader::Reader(Reader&&) noexcept = default;

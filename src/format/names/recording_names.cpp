@@ -3,7 +3,6 @@
 #include "perfmill/error.hpp"
 #include "perfmill/metadata.hpp"
 #include "perfmill/opening.hpp"
-#include "perfmill/reader.hpp"
 #include "perfmill/simpleperf_metadata.hpp"
 
 namespace perfmill {
@@ -52,7 +51,5 @@ std::string_view name_of(DamageKind value) {
 std::string_view name_of(SimpleperfFileKind value) {
   return name_in_sequence(value, {"kernel", "module", "elf", "dex", "symbol_map", "unknown"});
 }
-
-std::string_view name_of(Order value) { return name_in_sequence(value, {"file", "causal", "time"}); }
 
 }  // namespace perfmill
