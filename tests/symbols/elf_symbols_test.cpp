@@ -1,5 +1,6 @@
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
+#include <pthread.h>
 
 #include "support/process.hpp"
 #include "symbols/elf/demangle.hpp"
@@ -166,6 +167,35 @@ TEST(ElfDemangle, GivesWhatPerfPrints) {
   EXPECT_EQ(demangle("_RINvC1a1fKo123456789abcdef01_E"), "a::f::<0x123456789abcdef01>");
   EXPECT_EQ(demangle("camlStdlib__List__map_123"), "Stdlib.List.map_123");
   for (const char* plain : {"main", "_Z", "_Rubbish", "_ZN3foo", "camlot"}) EXPECT_EQ(demangle(plain), plain);
+}
+
+TEST(ElfDemangle, TakesLongAndDeepNamesOnASmallStack) {
+  const auto work = [](void*) -> void* {
+    std::string mangled = "_Z1fI";
+    std::string plain = "void f<";
+    for (int number = 0; number < 900; ++number) {
+      mangled += "Li" + std::to_string(number) + 'E';
+      plain += (number == 0 ? "" : ", ") + std::to_string(number);
+    }
+    EXPECT_EQ(demangle(mangled + "Evv"), plain + ">()");
+    const std::string identifier(100'000, 'x');
+    EXPECT_EQ(demangle("_Z100000" + identifier + 'v'), identifier + "()");
+    for (const std::string_view nesting : {"P", "1aI", "F", "A1_", "Z1fvE", "DTng"}) {
+      for (const std::size_t depth : {2'000, 100'000, 2'000'000}) {
+        std::string deep = "_Z1f";
+        for (std::size_t level = 0; level < depth; ++level) deep += nesting;
+        EXPECT_TRUE(demangle(deep) == deep) << nesting << depth;
+      }
+    }
+    return nullptr;
+  };
+  pthread_attr_t attributes;
+  pthread_t thread{};
+  ::pthread_attr_init(&attributes);
+  ::pthread_attr_setstacksize(&attributes, 1 << 20);
+  ASSERT_EQ(::pthread_create(&thread, &attributes, work, nullptr), 0);
+  ::pthread_join(thread, nullptr);
+  ::pthread_attr_destroy(&attributes);
 }
 
 TEST(ElfDemangle, LeavesANameThatWouldExplode) {

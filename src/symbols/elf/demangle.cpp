@@ -1,5 +1,8 @@
 #include "symbols/elf/demangle.hpp"
 
+#include <pthread.h>
+
+#include <algorithm>
 #include <array>
 #include <charconv>
 #include <csetjmp>
@@ -83,7 +86,7 @@ std::optional<std::string> demangle_legacy_rust(std::string_view name) {
 using Demangler = int (*)(const char*, int, demangle_callbackref, void*);
 
 /// Back-references let a short name stand for an exponentially long one.
-constexpr std::size_t kLongestName = 64 << 10;
+std::size_t longest_text(std::string_view mangled) { return std::max<std::size_t>(64 << 10, 256 * mangled.size()); }
 
 struct Output {
   std::string mangled;
@@ -94,7 +97,7 @@ struct Output {
 void append(const char* piece, std::size_t size, void* context) {
   Output& output = *static_cast<Output*>(context);
   // NOLINTNEXTLINE(cert-err52-cpp): libiberty is C, and its callback has no other way to stop it.
-  if (output.text.size() + size > kLongestName) std::longjmp(output.give_up, 1);
+  if (output.text.size() + size > longest_text(output.mangled)) std::longjmp(output.give_up, 1);
   // Some versions copy the digits of a 128-bit Rust constant from one place too late, up to the `_` that ends them.
   const bool is_copied =
       std::greater()(piece, output.mangled.data()) && std::less()(piece, output.mangled.data() + output.mangled.size());
@@ -111,6 +114,55 @@ std::optional<std::string> run(Demangler demangler, std::string_view name, int f
   Output output{std::string(name)};
   if (!run_into(output, demangler, flags)) return std::nullopt;
   return std::move(output.text);
+}
+
+/// libiberty keeps all on the stack: arrays and recursion that grow with the name, and a copy of each template for
+/// each reference to a template parameter. It may count either twice.
+std::size_t stack_for_cxx(std::string_view name) {
+  constexpr std::size_t kBytesPerCharacter = 512;
+  constexpr std::size_t kBytesPerCopy = 16;
+  std::size_t templates = 0;
+  std::size_t references = 0;
+  char before = 0;
+  for (const char next : name) {
+    templates += next == 'I' ? 2 : 0;
+    references += (before == 'R' || before == 'O') && (next == 'T' || next == 'S') ? 2 : 0;
+    before = next;
+  }
+  return kBytesPerCharacter * name.size() + kBytesPerCopy * templates * references;
+}
+
+/// A long name gets a thread with a stack of its own, as nothing tells how much the caller's has left.
+std::optional<std::string> demangle_cxx(std::string_view name) {
+  constexpr std::size_t kMostOnCallersStack = 512 << 10;
+  constexpr std::size_t kLargestStack = 512 << 20;
+  constexpr std::size_t kStackToPrint = 4 << 20;
+  const std::size_t needed = stack_for_cxx(name);
+  if (needed <= kMostOnCallersStack) return run(cplus_demangle_v3_callback, name, DMGL_PARAMS);
+  if (needed > kLargestStack) return std::nullopt;
+
+  struct Job {
+    std::string_view name;
+    std::optional<std::string> text;
+  } job{name};
+  const auto work = [](void* context) -> void* {
+    Job& given = *static_cast<Job*>(context);
+    try {
+      given.text = run(cplus_demangle_v3_callback, given.name, DMGL_PARAMS | DMGL_NO_RECURSE_LIMIT);
+    } catch (const std::bad_alloc&) {
+      given.text.reset();
+    }
+    return nullptr;
+  };
+  pthread_attr_t attributes;
+  pthread_t thread{};
+  ::pthread_attr_init(&attributes);
+  if (::pthread_attr_setstacksize(&attributes, needed + kStackToPrint) == 0 &&
+      ::pthread_create(&thread, &attributes, work, &job) == 0) {
+    ::pthread_join(thread, nullptr);
+  }
+  ::pthread_attr_destroy(&attributes);
+  return std::move(job.text);
 }
 
 /// Without the hash and ThinLTO's suffix, but with any other suffix, such as `.cold`.
@@ -161,7 +213,7 @@ std::string demangle(std::string_view name) {
   if (is_ocaml(name)) return demangle_ocaml(name);
   if (looks_like_java(name)) return demangle_java(name);
   std::optional<std::string> text = demangle_rust(name);
-  if (!text) text = run(cplus_demangle_v3_callback, name, DMGL_PARAMS);
+  if (!text) text = demangle_cxx(name);
   return text ? std::move(*text) : std::string(name);
 }
 
