@@ -1,11 +1,40 @@
 #include "symbol_options.hpp"
 
+#include <chrono>
+
 #include "console.hpp"
 #include "piped_input.hpp"
+#include "signals.hpp"
 #include "words.hpp"
 
 namespace perfmill::cli {
 namespace {
+
+/// A line when a file begins to arrive, and one every few seconds while it arrives or is waited for.
+bool show_download(const DownloadProgress& progress) {
+  using Clock = std::chrono::steady_clock;
+  constexpr std::chrono::seconds kPause(3);
+  // A thread makes one request at a time.
+  thread_local std::string current;
+  thread_local bool has_begun = false;
+  thread_local Clock::time_point shown_at;
+
+  const std::string file = (progress.is_debug_file ? "the debug file of " : "") + std::string(progress.binary);
+  if (file != current) {
+    current = file;
+    has_begun = false;
+    shown_at = Clock::now();
+  }
+  if ((progress.bytes != 0 && !has_begun) || Clock::now() - shown_at >= kPause) {
+    has_begun = progress.bytes != 0;
+    shown_at = Clock::now();
+    const auto kibibytes = [](std::uint64_t bytes) { return std::to_string((bytes + 1023) / 1024); };
+    const std::string total = progress.total_bytes ? " of " + kibibytes(*progress.total_bytes) : "";
+    note(has_begun ? "downloading " + file + " from debuginfod: " + kibibytes(progress.bytes) + total + " KiB"
+                   : "waiting for debuginfod to send " + file);
+  }
+  return !stop_requested();
+}
 
 std::string path_of(const std::string& text) {
   if (text.empty()) throw UsageError("the path is empty");
@@ -52,6 +81,7 @@ SymbolOptions SymbolFlags::get() const {
     options.build_id_cache = home + "/.debug";
   }
   options.debuginfod = !environment_variable("DEBUGINFOD_URLS").empty();
+  options.on_download = show_download;
   return options;
 }
 

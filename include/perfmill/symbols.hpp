@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <map>
 #include <memory>
 #include <optional>
@@ -17,6 +18,14 @@ namespace perfmill {
 namespace detail {
 class SiteResolver;
 }
+
+/// How far a request to debuginfod has come.
+struct DownloadProgress {
+  std::string_view binary;     ///< The path of the binary that the file is for.
+  bool is_debug_file = false;  ///< As against the binary itself.
+  std::uint64_t bytes = 0;     ///< 0 while no server has begun to send the file.
+  std::optional<std::uint64_t> total_bytes{};
+};
 
 /// Where to look for names, and how much to tell. An empty path is not used.
 struct SymbolOptions {
@@ -38,6 +47,9 @@ struct SymbolOptions {
   bool source_lines = false;
   /// Counts addresses, not inlined functions.
   std::size_t max_stack = 127;
+  /// Called again and again during a request to debuginfod, perhaps from several threads at once. Returning false or
+  /// throwing gives that request up.
+  std::function<bool(const DownloadProgress&)> on_download{};
 };
 
 /// The numbers that a pass gives. Each kind counts up from 0, so that it can index an array.

@@ -85,6 +85,11 @@ struct LoadedImage {
   std::string reason;  ///< Unless it is ok: a short clause for the user.
 };
 
+/// For a file of which ElfFile::has_changed() holds once its symbols are read.
+inline LoadedImage changed_while_read(const ElfFile& file) {
+  return {nullptr, BinaryStatus::unreadable, file.path() + " was changed while it was read"};
+}
+
 // None of these throws for what it finds or fails to find.
 LoadedImage load_elf(const Binary& binary, const Environment& environment);
 LoadedImage load_vdso(const Binary& binary, const Environment& environment);

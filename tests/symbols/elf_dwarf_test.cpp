@@ -1,5 +1,6 @@
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
+#include <sys/mman.h>
 #include <sys/stat.h>
 
 #include <algorithm>
@@ -129,6 +130,8 @@ TEST_F(ElfDwarf, IsReadFromSplitFilesAndPackages) {
 
     shell(directory, "mkdir -p moved; mv *.dwo moved");
     EXPECT_EQ(deepest(expected, with_lines), 1);
+    EXPECT_THAT(Process(program).shortfall(function_of(program, "_Z5otheri").address),
+                testing::HasSubstr("main.dwo were not found"));
     SymbolOptions options = with_lines;
     options.debug_directories = {directory / "moved"};
     expect_stacks(Process(program, options), expected);
@@ -145,21 +148,109 @@ TEST_F(ElfDwarf, IgnoresTheSplitFileOfAnotherBuild) {
   shell(directory, "g++ -O2 -g -gsplit-dwarf -Dmiddle=renamed -c main.cpp; rm other.dwo");
   ASSERT_EQ(::mkfifo((directory / "other.dwo").c_str(), 0600), 0);
   EXPECT_EQ(deepest(stacks, with_lines), 1);
+  EXPECT_THAT(Process(program).shortfall(function_of(program, "main").address),
+              testing::HasSubstr("main.dwo is of another build"));
 }
 
 TEST_F(ElfDwarf, FollowsTheLinkToWhatDwzShared) {
-  const Stacks expected = build("g++ -gdwarf-4");
-  shell(directory, "cp program twin; mkdir shared; dwz -m shared/common.debug -r program twin");
-  expect_stacks(Process(program, with_lines), expected);
+  for (const auto& [compiler, dwz] : {std::pair("g++ -gdwarf-4", "dwz"), std::pair("g++ -gdwarf-5", "dwz -5")}) {
+    SCOPED_TRACE(dwz);
+    const Stacks expected = build(compiler);
+    shell(directory, "cp program twin; rm -f common.debug; " + std::string(dwz) + " -m common.debug -r program twin");
+    expect_stacks(Process(program, with_lines), expected);
 
-  // Without it the names are unknown, and a FIFO in its place is not opened.
-  shell(directory, "rm shared/common.debug; mkfifo shared/common.debug");
-  const Process process(program, with_lines);
-  for (const auto& stack : expected) {
-    for (const Frame& frame : process.frames(stack.first)) {
-      EXPECT_TRUE(!frame.is_inlined || frame.function.empty()) << frame.function;
+    // Without it the names are unknown, and a FIFO in its place is not opened.
+    for (const auto& [replacement, reason] : {std::pair("cp twin", "common.debug is of another build"),
+                                              std::pair("mkfifo", "common.debug was not found")}) {
+      shell(directory, "rm common.debug; " + std::string(replacement) + " common.debug");
+      const Process process(program, with_lines);
+      for (const auto& stack : expected) {
+        for (const Frame& frame : process.frames(stack.first)) {
+          if (!frame.is_inlined) continue;
+          EXPECT_EQ(frame.function, "");
+          EXPECT_THAT(process.shortfall(stack.first), testing::HasSubstr(reason));
+        }
+      }
     }
   }
+}
+
+TEST_F(ElfDwarf, ReadsADwzFileThatHasOnlyStrings) {
+  directory.write("a.c",
+                  "static inline int tripled(int x) { return x * 3; }\nint main(int c) { return tripled(c); }\n");
+  for (const std::string dwz : {"dwz", "dwz -5"}) {
+    shell(directory, "gcc -O2 -g a.c -o program; cp program twin; " + dwz + " -m common program twin");
+    ASSERT_THAT(shell(directory, "readelf -S common"), testing::Not(testing::HasSubstr(".debug_info")));
+    EXPECT_EQ(Process(program).frames(function_of(program, "main").address).at(0).function, "tripled") << dwz;
+  }
+}
+
+TEST_F(ElfDwarf, HasLinesForAUnitWithoutAddresses) {
+  // The unit is as `perf inject --jit` writes it.
+  directory.write("jitted.s", R"(.file 1 "toy.src"
+.text
+.type generated, %function
+generated:
+.loc 1 7
+nop
+.loc 1 8
+nop
+.size generated, . - generated
+.section .debug_abbrev
+.byte 1, 0x11, 0, 0x10, 6, 0, 0, 0
+.section .debug_info
+.4byte 12
+.2byte 2
+.4byte 0
+.byte 8, 1
+.4byte 0
+)");
+  shell(directory, "gcc -shared -nostdlib jitted.s -o program");
+  const Function generated = function_of(program, "generated");
+  const Process process(program, with_lines);
+  EXPECT_THAT(describe(process.frames(generated.address)), testing::ElementsAre(" toy.src:7"));
+  EXPECT_THAT(describe(process.frames(generated.address + generated.size - 1)), testing::ElementsAre(" toy.src:8"));
+}
+
+TEST_F(ElfDwarf, TakesNothingFromAFileThatIsOverwritten) {
+  const Stacks stacks = build("g++");
+  shell(directory, "cp program old; g++ -O2 -g -Dmiddle=mangle -Dinner=other main.cpp -c -o new");
+  const auto& [address, stack] =
+      *std::ranges::find_if(stacks, [](const auto& each) { return each.second.size() == 3; });
+  for (const std::string change : {"cp new program", ": > program", "dd if=new of=program conv=notrunc"}) {
+    SCOPED_TRACE(change);
+    shell(directory, "cp old program; touch -d yesterday program");
+    const Process unread(program, with_lines);
+    const Process process(program, with_lines);
+    const std::vector<Frame> before = process.frames(address);
+    const std::string symbol = process.symbol(address);
+    shell(directory, change);
+    EXPECT_EQ(describe(before), stack);
+    for (const Process* each : {&process, &unread}) {
+      EXPECT_EQ(each->symbol(address), symbol);
+      EXPECT_THAT(each->frames(address), testing::IsEmpty());
+      EXPECT_THAT(each->shortfall(address), testing::HasSubstr("was changed while it was read"));
+    }
+  }
+  // A file that only takes the name leaves the old one whole.
+  shell(directory, "cp old program");
+  const Process process(program, with_lines);
+  shell(directory, "mv new program");
+  expect_stacks(process, stacks);
+}
+
+TEST(ElfMapping, TurnsToZerosWhenItsFileShrinksAndLeavesOtherFaultsAlone) {
+  const TempDir directory;
+  shell(directory, "cp /bin/sh program");
+  const auto file = symbols::ElfFile::open(directory / "program");
+  const io::File other = symbols::open_regular(directory / "program");
+  void* const foreign = ::mmap(nullptr, 1, PROT_READ, MAP_PRIVATE, other.descriptor(), 0);
+  const Bytes bytes = file->bytes();
+  shell(directory, "mv program moved; : > moved");
+  EXPECT_EQ(std::ranges::count(bytes, std::byte{0}), bytes.size());
+  EXPECT_TRUE(file->has_changed());
+  EXPECT_DEATH(std::exit(*static_cast<volatile char*>(foreign)), "");
+  ::munmap(foreign, 1);
 }
 
 TEST_F(ElfDwarf, IsRelocatedInAModule) {

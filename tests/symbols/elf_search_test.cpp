@@ -118,6 +118,7 @@ TEST_F(ElfSearch, ChecksADebugLinkByItsChecksumWithoutABuildId) {
   shell(directory, "objcopy --add-gnu-debuglink=debug stripped bin/w");
   put("rebuilt", directory / "bin/debug");
   EXPECT_EQ(load().loaded.status, BinaryStatus::stripped);
+  EXPECT_THAT(load().loaded.reason, HasSubstr("bin/debug does not have the checksum"));
   put("debug", directory / "bin/.debug/debug");
   expect_found(load());
 }
@@ -153,6 +154,42 @@ TEST_F(ElfSearch, SaysWhyAPathIsOfNoUse) {
     EXPECT_EQ(process.loaded.status, BinaryStatus::missing);
     EXPECT_THAT(process.loaded.reason, HasSubstr(reason));
   }
+}
+
+TEST_F(ElfSearch, CallsACutFileCutAndPrefersAWholeCopy) {
+  const std::string whole = read_file(directory / "full");
+  put("full", directory / "d" + by_id());
+  for (const std::size_t size : {std::size_t{20}, std::size_t{100}, whole.size() / 2, whole.size() - 1}) {
+    directory.write("bin/w", whole.substr(0, size));
+    for (const Binary& binary : {binary_at(recorded, id), binary_at(recorded)}) {
+      const Process process = load(binary);
+      EXPECT_EQ(process.loaded.status, BinaryStatus::unreadable) << size;
+      EXPECT_THAT(process.loaded.reason, HasSubstr("cut short")) << size;
+    }
+    expect_found(load({.debug_directories = {directory / "d"}}));
+  }
+}
+
+TEST_F(ElfSearch, SaysWhyADebugFileWasNotUsed) {
+  shell(directory,
+        "gcc -g w.c -DWORK=work -Wl,--build-id -Wl,--export-dynamic-symbol=main -o full; strip full -o bin/w;"
+        "head -c 2000 debug > cut");
+  id = build_id_of(recorded);
+  work = function_of(directory / "full", "work").address;
+  EXPECT_EQ(load().shortfall(function_of(directory / "full", "main").address), "");
+  EXPECT_EQ(load().shortfall(work), "it has only exported names, and no debug file was found");
+  const std::string place = directory / "d" + by_id() + ".debug";
+  const SymbolOptions options{.debug_directories = {directory / "d"}};
+  for (const auto& [file, reason] : std::map<std::string, std::string>{
+           {"rebuilt", " has another build id"}, {"cut", " is cut short"}, {"w.c", " is not an ELF file"}}) {
+    put(file, place);
+    EXPECT_THAT(load(options).shortfall(work), HasSubstr(place + reason));
+  }
+  put("full", place);
+  EXPECT_EQ(load(options).shortfall(work), "");
+  if (::geteuid() == 0) return;
+  ::chmod(place.c_str(), 0);
+  EXPECT_THAT(load(options).shortfall(work), HasSubstr(place + " cannot be read: Permission denied"));
 }
 
 TEST_F(ElfSearch, LooksIntoTheRootOfARunningProcess) {
@@ -208,9 +245,13 @@ class Server {
     for (int client = 0; (client = ::accept(socket_, nullptr, nullptr)) >= 0; ::close(client)) {
       std::string request;
       for (char next = 0; !request.ends_with("\r\n\r\n") && ::read(client, &next, 1) == 1;) request += next;
+      if (request.empty()) continue;
       ++requests;
       const std::string& body = files_[request.substr(4, request.find(" HTTP") - 4)];
-      const std::string reply = std::string("HTTP/1.0 ") + (body.empty() ? "404 Not Found" : "200 OK") +
+      const std::string reply = std::string("HTTP/1.0 ") +
+                                (body.empty()     ? "404 Not Found"
+                                 : body == "fail" ? "503 Busy"
+                                                  : "200 OK") +
                                 "\r\nContent-Length: " + std::to_string(body.size()) + "\r\n\r\n" + body;
       ::send(client, reply.data(), reply.size(), MSG_NOSIGNAL);
     }
@@ -231,7 +272,39 @@ TEST_F(ElfSearch, AsksDebuginfodOnlyIfAllowedAndChecksItsAnswer) {
   EXPECT_EQ(server.requests, 0);
   expect_found(load({.debuginfod = true}));
   EXPECT_EQ(server.requests, 2);
-  EXPECT_EQ(load(binary_at(recorded, other_id), {{.debuginfod = true}}).loaded.status, BinaryStatus::missing);
+  const Process other = load(binary_at(recorded, other_id), {{.debuginfod = true}});
+  EXPECT_EQ(other.loaded.status, BinaryStatus::missing);
+  EXPECT_THAT(other.loaded.reason, HasSubstr("debuginfod sent a file of another build"));
+}
+
+TEST_F(ElfSearch, TellsOfDownloadsAndOfTheirErrors) {
+  put("stripped", recorded);
+  const std::string debug = read_file(directory / "debug");
+  std::string urls;
+  {
+    const Server server({{"/buildid/" + id + "/debuginfo", debug}}, directory / "downloads");
+    urls = std::getenv("DEBUGINFOD_URLS");
+    SymbolOptions options{.debuginfod = true, .on_download = [](const DownloadProgress&) { return false; }};
+    EXPECT_THAT(load(options).loaded.reason, HasSubstr("given up"));
+
+    shell(directory, "rm -r downloads");
+    std::uint64_t bytes = 0;
+    options.on_download = [&](const DownloadProgress& progress) {
+      EXPECT_TRUE(progress.binary == recorded && progress.is_debug_file);
+      bytes = progress.bytes;
+      return true;
+    };
+    expect_found(load(options));
+    EXPECT_EQ(bytes, debug.size());
+  }
+  {
+    const Server busy({{"/buildid/" + id + "/debuginfo", "fail"}}, directory / "other-downloads");
+    EXPECT_THAT(load({.debuginfod = true}).loaded.reason, HasSubstr("HTTP status 503"));
+  }
+  shell(directory, "rm -r other-downloads");
+  ::setenv("DEBUGINFOD_URLS", urls.c_str(), 1);  // The server is gone.
+  EXPECT_THAT(load({.debuginfod = true}).loaded.reason, HasSubstr("debuginfod failed: Connection refused"));
+  ::unsetenv("DEBUGINFOD_URLS");
 }
 
 TEST(ElfVdso, IsThisKernelsOnlyWhereThatIsTheSame) {

@@ -124,4 +124,11 @@ std::vector<Frame> Process::frames(std::uint64_t address) const {
   return frames;
 }
 
+std::string Process::shortfall(std::uint64_t address) const {
+  const std::string name = symbol(address);
+  const symbols::Shortfall* const found =
+      loaded.image->shortfall({.linked_address = address, .symbol = name, .frames = frames(address)});
+  return found != nullptr ? found->reason : "";
+}
+
 }  // namespace perfmill::test::elf

@@ -42,6 +42,8 @@ class Process {
   /// As `name+offset`, or empty.
   std::string symbol(std::uint64_t address) const;
   std::vector<Frame> frames(std::uint64_t address) const;
+  /// The reason of the image's shortfall there, or empty.
+  std::string shortfall(std::uint64_t address) const;
 
   symbols::LoadedImage loaded;
 

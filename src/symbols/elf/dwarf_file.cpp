@@ -33,6 +33,18 @@ void edit_header(const ElfSection& section, Change change) {
   gelf_update_shdr(section.handle, &header);
 }
 
+/// libdw refuses a file that has only strings, as dwz's may. But dwz leaves the name `.debug_info` unused in it, and
+/// libdw is content with any section of that name.
+void pass_off_as_dwarf(const ElfFile& file) {
+  const ElfSection* const names = file.section(".shstrtab");
+  const ElfSection* spare = file.section(".debug_sup");
+  if (spare == nullptr) spare = file.section(".note.gnu.build-id");
+  if (names == nullptr || spare == nullptr) return;
+  const std::size_t name = detail::as_text(names->bytes()).find(".debug_info");
+  if (name == std::string_view::npos) return;
+  edit_header(*spare, [&](GElf_Shdr& header) { header.sh_name = static_cast<GElf_Word>(name); });
+}
+
 }  // namespace
 
 DwarfFile::DwarfFile(std::unique_ptr<ElfFile> file) : file_(std::move(file)) {
@@ -42,6 +54,9 @@ DwarfFile::DwarfFile(std::unique_ptr<ElfFile> file) : file_(std::move(file)) {
     } else if (section.name.starts_with(".debug_")) {
       unpack(section);
     }
+  }
+  if (!file_->has_dwarf() && file_->section(".debug_str") != nullptr) {
+    pass_off_as_dwarf(*file_);
   }
 }
 

@@ -104,11 +104,55 @@ class DwarfSource::Reader {
 
   void find(std::uint64_t address, std::vector<Frame>& frames) {
     const std::lock_guard lock(mutex_);
+    // libdw trusts what it has checked once, so it must not go on in a file that has changed.
+    if (notice_change(nullptr)) return;
     if (unopened_) open();
     const std::optional<std::size_t> number = by_address_.find(address);
-    if (!number) return;
-    Unit& unit = units_[*number];
+    Unit* const unit = number ? &units_[*number] : nullptr;
+    const std::size_t known = frames.size();
+    if (unit != nullptr) read(*unit, address, frames);
+    if (notice_change(unit)) frames.resize(known);
+  }
 
+  const Shortfall* shortfall(std::uint64_t address, const std::vector<Frame>& frames) {
+    const std::lock_guard lock(mutex_);
+    if (lack_of_all_ != nullptr) return lack_of_all_;
+    const std::optional<std::size_t> number = by_address_.find(address);
+    if (!number) return nullptr;
+    if (units_[*number].lack != nullptr) return units_[*number].lack;
+    // The directory of the compilation may be in the shared file too.
+    const auto is_lacking = [](const Frame& frame) {
+      return (frame.is_inlined && frame.function.empty()) || (!frame.file.empty() && !frame.file.starts_with('/'));
+    };
+    return std::ranges::any_of(frames, is_lacking) ? lack_of_shared_ : nullptr;
+  }
+
+ private:
+  struct Unit {
+    Dwarf_Die entry{};
+    std::optional<ScopeIndex> scopes;
+    std::optional<LineTable> lines;
+    const ElfFile* split_file = nullptr;
+    const Shortfall* lack = nullptr;
+  };
+
+  const Shortfall* lack(const std::string& reason) {
+    return &shortfalls_.try_emplace(reason, Shortfall{BinaryStatus::incomplete, reason}).first->second;
+  }
+
+  /// Whether what is read now, of the unit if there is one, may be from other contents than before.
+  bool notice_change(Unit* unit) {
+    const auto check = [&](const ElfFile* file, const Shortfall*& result) {
+      if (file == nullptr || !file->has_changed()) return false;
+      result = lack(file->path() + " was changed while it was read, and was read no further");
+      return true;
+    };
+    return check(file_ ? &file_->elf() : unopened_.get(), lack_of_all_) ||
+           check(shared_file_ ? &shared_file_->elf() : nullptr, lack_of_all_) ||
+           (unit != nullptr && check(unit->split_file, unit->lack));
+  }
+
+  void read(Unit& unit, std::uint64_t address, std::vector<Frame>& frames) {
     SourceLine where = options_.source_lines ? line_at(unit, address) : SourceLine();
     std::optional<std::size_t> next = options_.inline_frames ? scopes_of(unit).innermost(address) : std::nullopt;
     if (!next && where.file != nullptr) frames.push_back({{}, path_of(unit, where.file), where.line});
@@ -120,20 +164,20 @@ class DwarfSource::Reader {
     }
   }
 
- private:
-  struct Unit {
-    Dwarf_Die entry{};
-    std::optional<ScopeIndex> scopes;
-    std::optional<LineTable> lines;
-  };
-
   void open() {
-    if (auto shared = find_shared_debug_file(*unopened_, root_, options_)) {
-      shared_dwarf_ = shared_file_.emplace(std::move(shared)).begin();
+    if (DebugFile shared = find_shared_debug_file(*unopened_, root_, options_); shared.file) {
+      shared_dwarf_ = shared_file_.emplace(std::move(shared.file)).begin();
+      if (!shared_dwarf_) lack_of_shared_ = lack("its dwz file " + shared_file_->elf().path() + " cannot be read");
+    } else if (!shared.refusal.empty()) {
+      lack_of_shared_ = lack("names in its DWARF are lacking, as its dwz file " + shared.refusal);
     }
     file_.emplace(std::move(unopened_));
-    if (places_.empty() || relocate(*file_, places_)) dwarf_ = file_->begin();
-    if (!dwarf_) return;
+    if (!places_.empty() && !relocate(*file_, places_)) return;
+    dwarf_ = file_->begin();
+    if (!dwarf_) {
+      lack_of_all_ = lack("the DWARF of " + file_->elf().path() + " cannot be read");
+      return;
+    }
     if (shared_dwarf_) dwarf_setalt(dwarf_.get(), shared_dwarf_.get());
     split_units_.emplace(*file_, std::vector{binary_path_, file_->elf().path()}, root_, options_);
     index_units();
@@ -145,9 +189,11 @@ class DwarfSource::Reader {
     Dwarf_CU* unit = nullptr;
     for (Dwarf_Die entry; dwarf_get_units(dwarf_.get(), unit, &unit, nullptr, nullptr, &entry, nullptr) == 0;) {
       const std::size_t known = ranges.size();
-      read_ranges(entry, [&](std::uint64_t start, std::uint64_t end) {
+      const RangeVisitor add = [&](std::uint64_t start, std::uint64_t end) {
         if (start < end && code_.contains(start)) ranges.push_back({start, end, units_.size()});
-      });
+      };
+      read_ranges(entry, add);
+      if (ranges.size() == known && options_.source_lines) read_ranges_of_lines(entry, add);
       if (ranges.size() != known) units_.push_back({entry});
     }
     // Of several units that had a copy of one function, the linker kept the first's.
@@ -156,36 +202,68 @@ class DwarfSource::Reader {
     by_address_ = RangeMap(std::move(ranges));
   }
 
+  /// For a unit that does not say where its code is, as those of `perf inject --jit`. dwz's partial units have no code,
+  /// but point to the lines of a unit that has.
+  void read_ranges_of_lines(Dwarf_Die unit, const RangeVisitor& visit) const {
+    if (dwarf_tag(&unit) != DW_TAG_compile_unit || dwarf_hasattr(&unit, DW_AT_low_pc) != 0 ||
+        dwarf_hasattr(&unit, DW_AT_ranges) != 0) {
+      return;
+    }
+    const LineTable lines = lines_of(unit);
+    for (const RangeMap::Range& range : lines.ranges()) visit(range.start, range.end);
+    // Newer versions of libdw learn only by this of the files that the line program itself defines.
+    Dwarf_Lines* rows = nullptr;
+    std::size_t count = 0;
+    if (!lines.ranges().empty()) dwarf_getsrclines(&unit, &rows, &count);
+  }
+
+  LineTable lines_of(Dwarf_Die unit) const {
+    const Bytes section = file_->section(".debug_line");
+    return {section, number_of(unit, DW_AT_stmt_list, section.size()), file_->elf().is_swapped(), code_};
+  }
+
   const ScopeIndex& scopes_of(Unit& unit) {
-    if (!unit.scopes) unit.scopes = split_units_->index(unit.entry, code_);
-    if (!unit.scopes) unit.scopes.emplace(unit.entry, code_, read_ranges);
-    return *unit.scopes;
+    if (unit.scopes) return *unit.scopes;
+    SplitUnits::Found split = split_units_->index(unit.entry, code_);
+    unit.split_file = split.file;
+    if (split.is_lacking) {
+      unit.lack =
+          lack("inlined functions are lacking, as " + (split.refusal.empty() ? absent_split_files() : split.refusal));
+    }
+    return split.scopes ? unit.scopes.emplace(std::move(*split.scopes))
+                        : unit.scopes.emplace(unit.entry, code_, read_ranges);
+  }
+
+  /// One clause for all units, whichever of them is asked about first.
+  const std::string& absent_split_files() {
+    for (auto unit = units_.rbegin(); absent_split_files_.empty() && unit != units_.rend(); ++unit) {
+      const std::string name = split_units_->absent_file_of(unit->entry);
+      if (!name.empty())
+        absent_split_files_ = ".dwo files such as " + name + " were not found, nor a .dwp that has them";
+    }
+    if (absent_split_files_.empty()) absent_split_files_ = "its .dwo files were not found";
+    return absent_split_files_;
   }
 
   SourceLine line_at(Unit& unit, std::uint64_t address) {
-    if (!unit.lines) {
-      const Bytes section = file_->section(".debug_line");
-      const std::uint64_t offset = number_of(unit.entry, DW_AT_stmt_list, section.size());
-      unit.lines.emplace(section, offset, file_->elf().is_swapped(), code_);
-    }
+    if (!unit.lines) unit.lines = lines_of(unit.entry);
     const std::optional<LineTable::Row> row = unit.lines->find(address);
     return row ? source_line(unit.entry, row->file, row->line) : SourceLine();
   }
 
+  // Both give copies, as the file may change while its names are in use.
   std::string_view shown(std::string_view name) {
-    if (!options_.demangle || !looks_mangled(name)) return name;
-    const auto [place, is_new] = demangled_.try_emplace(name.data());
-    if (is_new) place->second = demangle(name);
+    const auto [place, is_new] = names_.try_emplace(name.data());
+    if (is_new) place->second = options_.demangle ? demangle(name) : name;
     return place->second;
   }
 
   std::string_view path_of(const Unit& unit, const char* file) {
     if (file == nullptr) return {};
-    if (*file == '/') return file;
     const auto [place, is_new] = paths_.try_emplace({&unit, file});
     if (is_new) {
       const std::string directory = std::string(text_of(unit.entry, DW_AT_comp_dir)) + '/';
-      const bool is_whole = directory == "/" || std::string_view(file).starts_with(directory);
+      const bool is_whole = *file == '/' || directory == "/" || std::string_view(file).starts_with(directory);
       place->second = is_whole ? file : directory + file;
     }
     return place->second;
@@ -206,8 +284,12 @@ class DwarfSource::Reader {
   std::optional<SplitUnits> split_units_;
   std::vector<Unit> units_;
   RangeMap by_address_;
-  std::unordered_map<const char*, std::string> demangled_;
+  std::unordered_map<const char*, std::string> names_;
   std::map<std::pair<const Unit*, const char*>, std::string> paths_;
+  std::map<std::string, Shortfall> shortfalls_;
+  const Shortfall* lack_of_all_ = nullptr;
+  const Shortfall* lack_of_shared_ = nullptr;
+  std::string absent_split_files_;
 };
 
 DwarfSource::DwarfSource(std::unique_ptr<ElfFile> file, const SymbolOptions& options, std::string root,
@@ -218,5 +300,9 @@ DwarfSource::DwarfSource(std::unique_ptr<ElfFile> file, const SymbolOptions& opt
 DwarfSource::~DwarfSource() = default;
 
 void DwarfSource::find(std::uint64_t address, std::vector<Frame>& frames) const { reader_->find(address, frames); }
+
+const Shortfall* DwarfSource::shortfall(std::uint64_t address, const std::vector<Frame>& frames) const {
+  return reader_->shortfall(address, frames);
+}
 
 }  // namespace perfmill::symbols

@@ -6,8 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "perfmill/symbols.hpp"
-#include "symbols/elf/elf_file.hpp"
+#include "symbols/image.hpp"
 
 namespace perfmill::symbols {
 
@@ -29,6 +28,8 @@ class DwarfSource {
   /// As Image::source(), for a link-time address. Without SymbolOptions::inline_frames it is one frame with only the
   /// file and line; without SymbolOptions::source_lines frames have neither. The texts live as long as this does.
   void find(std::uint64_t address, std::vector<Frame>& frames) const;
+  /// As Image::shortfall(), with the frames that find() gave for the address.
+  const Shortfall* shortfall(std::uint64_t address, const std::vector<Frame>& frames) const;
 
  private:
   class Reader;

@@ -4,8 +4,14 @@
 #include <fcntl.h>
 #include <gelf.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 #include <algorithm>
+#include <cerrno>
+#include <system_error>
+#include <utility>
+
+#include "perfmill/error.hpp"
 
 namespace perfmill::symbols {
 namespace {
@@ -20,6 +26,7 @@ bool start_libelf() {
 io::File open_regular(const std::string& path) {
   // Merely opening a device can have effects, so look first; and look again, as the path may have changed since.
   struct stat status {};
+  errno = 0;
   if (::stat(path.c_str(), &status) != 0 || !S_ISREG(status.st_mode)) return {};
   io::File file(::open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY), path);
   if (!file.is_open() || ::fstat(file.descriptor(), &status) != 0 || !S_ISREG(status.st_mode)) return {};
@@ -40,19 +47,51 @@ Bytes ElfSection::bytes() const {
   return {static_cast<const std::byte*>(data->d_buf), data->d_size};
 }
 
-std::unique_ptr<ElfFile> ElfFile::open(const std::string& path) {
+std::unique_ptr<ElfFile> ElfFile::open(const std::string& path, OpenFailure* failure) {
+  using enum OpenFailure::Kind;
+  const auto fail = [&](OpenFailure::Kind kind, std::string predicate) {
+    if (failure != nullptr) *failure = {kind, std::move(predicate)};
+    return nullptr;
+  };
+  const auto fail_by_errno = [&] {
+    return fail(unreadable, "cannot be read: " + std::generic_category().message(errno));
+  };
   const io::File file = open_regular(path);
   struct stat status {};
-  if (!file.is_open() || ::fstat(file.descriptor(), &status) != 0 || !start_libelf()) return nullptr;
+  if (!file.is_open() || ::fstat(file.descriptor(), &status) != 0) {
+    return errno == 0 || errno == ENOENT || errno == ENOTDIR || errno == ENAMETOOLONG ? fail(absent, "")
+                                                                                      : fail_by_errno();
+  }
+  std::string magic(SELFMAG, ' ');
+  if (::pread(file.descriptor(), magic.data(), magic.size(), 0) < 0) return fail_by_errno();
+  if (status.st_size == 0) return fail(unreadable, "is empty");
+  if (magic != ELFMAG || !start_libelf()) return fail(not_elf, "is not an ELF file");
 
   std::unique_ptr<ElfFile> result(new ElfFile);
   result->path_ = path;
   result->inode_ = status.st_ino;
-  result->modified_at_ = status.st_mtime;
-  result->elf_ = elf_begin(file.descriptor(), ELF_C_READ_MMAP_PRIVATE, nullptr);
-  // ELF_C_FDREAD reads the file only if it could not be mapped.
-  if (elf_kind(result->elf_) != ELF_K_ELF || elf_cntl(result->elf_, ELF_C_FDREAD) != 0) return nullptr;
-  return result->read_headers() ? std::move(result) : nullptr;
+  result->device_ = status.st_dev;
+  result->modified_at_ = status.st_mtim.tv_sec;
+  result->modified_nanoseconds_ = status.st_mtim.tv_nsec;
+  const auto size = static_cast<std::size_t>(status.st_size);
+  result->mapped_ = MappedFile::map(file.descriptor(), size);
+  if (!result->mapped_) {
+    if (errno != ENODEV) return fail_by_errno();
+    // Some file systems cannot map.
+    result->memory_.resize(size);
+    try {
+      result->memory_.resize(file.read_at(0, result->memory_));
+    } catch (const Error& error) {
+      return fail(unreadable, std::string("cannot be read: ") + error.what());
+    }
+  }
+  const std::span<std::byte> bytes = result->mapped_ ? result->mapped_->bytes() : result->memory_;
+  result->elf_ = elf_memory(reinterpret_cast<char*>(bytes.data()), bytes.size());
+  const bool has_headers = result->read_headers();
+  if (result->has_changed()) return fail(unreadable, "was changed while it was read");
+  if (result->is_cut()) return fail(unreadable, "is cut short, after " + std::to_string(size) + " bytes");
+  if (!has_headers) return fail(unreadable, "has a damaged ELF header");
+  return result;
 }
 
 std::unique_ptr<ElfFile> ElfFile::from_memory(std::vector<std::byte> bytes) {
@@ -66,9 +105,40 @@ std::unique_ptr<ElfFile> ElfFile::from_memory(std::vector<std::byte> bytes) {
 std::unique_ptr<ElfFile> ElfFile::reopen() const {
   if (path_.empty()) return from_memory(memory_);
   std::unique_ptr<ElfFile> file = open(path_);
-  const bool is_same = file && file->inode_ == inode_ && file->modified_at_ == modified_at_ &&
-                       std::ranges::equal(file->build_id_, build_id_);
-  return is_same ? std::move(file) : nullptr;
+  if (has_changed() || !file || file->inode_ != inode_ || file->device_ != device_) return nullptr;
+  file->was_found_changed_ = was_found_changed_;
+  return file;
+}
+
+bool ElfFile::has_changed() const {
+  if (path_.empty() || was_found_changed()) return was_found_changed();
+  // Another file that took its name does no harm. A write sets the time before it changes any byte.
+  struct stat now {};
+  const bool is_there = ::stat(path_.c_str(), &now) == 0 && now.st_ino == inode_ && now.st_dev == device_;
+  const std::size_t size = mapped_ ? mapped_->bytes().size() : memory_.size();
+  const bool is_written =
+      is_there && (now.st_mtim.tv_sec != modified_at_ || now.st_mtim.tv_nsec != modified_nanoseconds_ ||
+                   std::cmp_not_equal(now.st_size, size));
+  if (is_written || (mapped_ && mapped_->has_turned_to_zeros())) *was_found_changed_ = true;
+  return was_found_changed();
+}
+
+/// The section headers nearly always come last. The segments of a debug file may be those of its binary.
+bool ElfFile::is_cut() const {
+  const Bytes whole = mapped_ ? mapped_->bytes() : Bytes(memory_);
+  const auto is_beyond = [&](std::uint64_t offset, std::uint64_t size) {
+    return size != 0 && (offset > whole.size() || size > whole.size() - offset);
+  };
+  GElf_Ehdr header;
+  if (gelf_getehdr(elf_, &header) == nullptr) return whole.size() < sizeof header;
+  if (is_beyond(header.e_shoff, std::uint64_t{header.e_shnum} * header.e_shentsize)) return true;
+  if (sections_.empty()) {
+    return std::ranges::any_of(segments_,
+                               [&](const ElfSegment& each) { return is_beyond(each.file_offset, each.file_size); });
+  }
+  return std::ranges::any_of(sections_, [&](const ElfSection& each) {
+    return each.type != SHT_NOBITS && each.type != SHT_NULL && is_beyond(each.file_offset, each.size);
+  });
 }
 
 ElfFile::~ElfFile() { elf_end(elf_); }
@@ -84,7 +154,7 @@ bool ElfFile::read_headers() {
 
   const void* id = nullptr;
   const ssize_t size = dwelf_elf_gnu_build_id(elf_, &id);
-  if (size > 0) build_id_ = {static_cast<const std::byte*>(id), static_cast<std::size_t>(size)};
+  if (size > 0) build_id_.assign(static_cast<const std::byte*>(id), static_cast<const std::byte*>(id) + size);
   return true;
 }
 

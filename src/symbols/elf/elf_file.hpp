@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <cstdint>
 #include <memory>
 #include <optional>
@@ -9,13 +10,15 @@
 
 #include "io/file.hpp"
 #include "perfmill/bytes.hpp"
+#include "symbols/elf/mapped_file.hpp"
 
 struct Elf;
 struct Elf_Scn;
 
 namespace perfmill::symbols {
 
-/// Opens a path that a recording names, which may be a FIFO or a device by now. Not open unless it is a regular file.
+/// Opens a path that a recording names, which may be a FIFO or a device by now. Not open unless it is a regular file;
+/// errno then tells why, or is 0 for another kind of file.
 io::File open_regular(const std::string& path);
 
 /// Whether they are one id, allowing for the zeros with which old producers pad a short one.
@@ -45,11 +48,20 @@ struct ElfSegment {
   bool is_executable = false;
 };
 
+/// Why a file was not opened.
+struct OpenFailure {
+  enum class Kind : std::uint8_t { absent, not_elf, unreadable };  ///< What is no regular file counts as absent.
+
+  Kind kind = Kind::absent;
+  std::string predicate;  ///< Such as "is cut short"; empty if it is absent.
+};
+
 /// An ELF file of any class and byte order, through libelf, which allows one thread at a time. It holds no descriptor.
+/// The file is mapped, so all views show whatever is written to it later: copy what must last, then ask has_changed().
 class ElfFile {
  public:
-  /// Null unless it is a regular file, and ELF.
-  static std::unique_ptr<ElfFile> open(const std::string& path);
+  /// Null unless it is a regular file, ELF, and whole.
+  static std::unique_ptr<ElfFile> open(const std::string& path, OpenFailure* failure = nullptr);
   static std::unique_ptr<ElfFile> from_memory(std::vector<std::byte> bytes);
 
   ElfFile(const ElfFile&) = delete;
@@ -58,6 +70,12 @@ class ElfFile {
 
   /// Another handle, for another thread. Null if the file has changed since.
   std::unique_ptr<ElfFile> reopen() const;
+
+  /// Whether the file was written to or truncated since it was opened. If not, all that was read so far is of the file
+  /// as it was then. It costs a stat(), and any thread may ask.
+  bool has_changed() const;
+  /// Whether has_changed() was ever true, of this handle or of one that reopen() connects it with. It costs nothing.
+  bool was_found_changed() const { return *was_found_changed_; }
 
   Elf* get() const { return elf_; }
   /// Empty for one from memory, as are the inode and the time.
@@ -91,16 +109,21 @@ class ElfFile {
   bool read_headers();
   void read_segments();
   void read_sections();
+  bool is_cut() const;
 
   Elf* elf_ = nullptr;
+  std::unique_ptr<MappedFile> mapped_;
   std::vector<std::byte> memory_;
   std::string path_;
   std::uint64_t inode_ = 0;
+  std::uint64_t device_ = 0;
   std::int64_t modified_at_ = 0;
+  std::int64_t modified_nanoseconds_ = 0;
+  std::shared_ptr<std::atomic<bool>> was_found_changed_ = std::make_shared<std::atomic<bool>>();
   std::uint16_t machine_ = 0;
   bool is_64_bit_ = false;
   bool is_swapped_ = false;
-  Bytes build_id_;
+  std::vector<std::byte> build_id_;
   std::vector<ElfSegment> segments_;
   std::vector<ElfSection> sections_;
 };

@@ -4,9 +4,11 @@
 
 #include <algorithm>
 
+#include "symbols/elf/debuginfod.hpp"
 #include "symbols/elf/dwarf_source.hpp"
 #include "symbols/elf/elf_symbols.hpp"
 #include "symbols/elf/file_search.hpp"
+#include "symbols/elf/go_table.hpp"
 #include "symbols/elf/plt.hpp"
 #include "symbols/stack/unwind_table.hpp"
 
@@ -27,36 +29,82 @@ std::optional<std::uint64_t> address_by_size(const ElfFile& debug, const Mapping
   return std::nullopt;
 }
 
+bool has_symtab(const std::unique_ptr<ElfFile>& file) { return file && file->section_of_type(SHT_SYMTAB) != nullptr; }
+
+std::string why_no_debug_file(const ElfFiles& files, const SymbolOptions& options) {
+  if (!files.refusal.empty()) return "no debug file could be used: " + files.refusal;
+  const bool has_asked = options.debuginfod && files.binary && !files.binary->build_id().empty();
+  return has_asked ? "no debug file was found, here or by debuginfod" : "no debug file was found";
+}
+
 class ElfImage : public Image {
  public:
   ElfImage(ElfFiles files, const SymbolOptions& options)
-      : files_(std::move(files)), symbols_(options.demangle), stubs_(options.demangle) {
+      : files_(std::move(files)),
+        symbols_(options.demangle),
+        stubs_(options.demangle),
+        wants_inlined_(options.inline_frames),
+        wants_lines_(options.source_lines),
+        has_symtab_(has_symtab(files_.debug) || has_symtab(files_.binary)) {
     read_symbols();
     if (files_.binary) unwind_table_.emplace(*files_.binary, files_.debug.get());
-    if (!options.inline_frames && !options.source_lines) return;
     const ElfFile& file = files_.debug ? *files_.debug : *files_.binary;
+    const bool wants_dwarf = wants_inlined_ || wants_lines_;
+    if (files_.binary && (!has_symtab_ || (wants_dwarf && !file.has_dwarf()))) go_ = GoTable::open(*files_.binary);
+    const bool has_mini = files_.binary && files_.binary->section(".gnu_debugdata") != nullptr;
+    const std::string beside = go_ ? " and those of its Go code" : has_mini ? " and MiniDebugInfo" : "";
+    unnamed_.reason = "it has only exported names" + beside + ", and " + why_no_debug_file(files_, options);
+    if (!wants_dwarf) return;
     if (std::unique_ptr<ElfFile> own = file.has_dwarf() ? file.reopen() : nullptr) {
       dwarf_ = std::make_unique<DwarfSource>(std::move(own), options, files_.root,
                                              files_.binary ? files_.binary->path() : "");
+    } else if (file.has_dwarf()) {
+      no_dwarf_.reason = "its DWARF is not used, as " + file.path() + " could not be opened again";
+    } else if (!go_ && !files_.refusal.empty()) {
+      no_dwarf_.reason = "it has no inlined functions or lines, as " + why_no_debug_file(files_, options);
     }
   }
 
-  bool has_symbols() const { return !symbols_.empty(); }
+  bool has_symbols() const { return !symbols_.empty() || go_; }
+
+  /// Null unless one of them was written to.
+  const ElfFile* changed_file() const {
+    for (const ElfFile* file : {files_.binary.get(), files_.debug.get()}) {
+      if (file != nullptr && file->has_changed()) return file;
+    }
+    return nullptr;
+  }
 
   std::optional<SymbolHit> symbol(const Mapping& mapping, std::uint64_t address, std::uint64_t) const override {
     const std::optional<std::uint64_t> linked = link_time_address(mapping, address);
     if (!linked) return std::nullopt;
     // Stubs come first, as `_init` has no size and would reach over them.
     if (const std::optional<SymbolHit> stub = stubs_.find(*linked)) return stub;
+    if (const std::optional<SymbolHit> go = go_ && !has_symtab_ ? go_->symbol(*linked) : std::nullopt) return go;
     const std::optional<SymbolHit> hit = symbols_.find(*linked);
-    const bool is_of_later_function =
-        hit && !hit->has_size && unwind_table_ && unwind_table_->last_function_start(*linked) > *linked - hit->offset;
-    return is_of_later_function ? std::nullopt : hit;
+    const bool may_be_of_later_function =
+        hit && !hit->has_size && unwind_table_ &&
+        (unwind_table_->last_function_start(*linked) > *linked - hit->offset || files_.binary->has_changed());
+    return may_be_of_later_function ? std::nullopt : hit;
   }
 
   void source(const Mapping& mapping, std::uint64_t address, std::uint64_t, std::vector<Frame>& frames) const override {
-    if (!dwarf_) return;
-    if (const auto linked = link_time_address(mapping, address)) dwarf_->find(*linked, frames);
+    const auto linked = dwarf_ || go_ ? link_time_address(mapping, address) : std::nullopt;
+    if (linked && dwarf_) dwarf_->find(*linked, frames);
+    if (linked && go_ && !dwarf_) go_->source(*linked, wants_inlined_, wants_lines_, frames);
+  }
+
+  const Shortfall* shortfall(const Site& site) const override {
+    static const Shortfall changed{BinaryStatus::incomplete,
+                                   "it was changed while it was read, and was read no further"};
+    static const Shortfall unplaced{BinaryStatus::incomplete,
+                                    "only its debug file was found, which does not fit the mapping"};
+    if (files_.binary && files_.binary->was_found_changed()) return &changed;
+    if (!site.linked_address) return files_.binary ? nullptr : &unplaced;
+    if (!has_symbols()) return nullptr;  // The image's status says it all.
+    if (site.symbol.empty() && !has_symtab_) return &unnamed_;
+    if (dwarf_) return dwarf_->shortfall(*site.linked_address, site.frames);
+    return no_dwarf_.reason.empty() ? nullptr : &no_dwarf_;
   }
 
   Bytes build_id() const override {
@@ -96,22 +144,43 @@ class ElfImage : public Image {
   std::optional<UnwindTable> unwind_table_;
   SymbolTable symbols_;
   SymbolTable stubs_;
+  const bool wants_inlined_;
+  const bool wants_lines_;
+  const bool has_symtab_;
   std::unique_ptr<DwarfSource> dwarf_;
+  std::unique_ptr<GoTable> go_;
+  Shortfall unnamed_;
+  Shortfall no_dwarf_;
 };
 
 }  // namespace
+
+void download_binary(ElfFiles& files, const Binary& recorded, const SymbolOptions& options) {
+  const Download download = ask_debuginfod(Artifact::binary, recorded.build_id, recorded.path, options);
+  files.binary = first_binary({download.path}, recorded.build_id);
+  files.refusal = files.binary || download.path.empty() ? download.error : "debuginfod sent another file";
+}
 
 void complete(ElfFiles& files, const Binary& recorded, const SymbolOptions& options) {
   const ElfFile* const binary = files.binary.get();
   if (binary != nullptr && binary->has_dwarf() && binary->section_of_type(SHT_SYMTAB) != nullptr) return;
   const Bytes build_id = binary != nullptr ? binary->build_id() : Bytes(recorded.build_id);
-  files.debug = find_debug_file({build_id, recorded.path, binary, files.root}, options);
+  DebugFile found = find_debug_file({build_id, recorded.path, binary, files.root}, options);
+  files.debug = std::move(found.file);
+  if (!found.refusal.empty()) files.refusal = std::move(found.refusal);
+}
+
+LoadedImage with_refusal(LoadedImage failure, const ElfFiles& files) {
+  if (!files.refusal.empty()) failure.reason += "; " + files.refusal;
+  return failure;
 }
 
 LoadedImage make_elf_image(ElfFiles files, const SymbolOptions& options) {
+  const std::string no_debug_file = why_no_debug_file(files, options);
   auto image = std::make_unique<ElfImage>(std::move(files), options);
+  if (const ElfFile* const changed = image->changed_file()) return changed_while_read(*changed);
   if (image->has_symbols()) return {std::move(image), BinaryStatus::ok};
-  return {std::move(image), BinaryStatus::stripped, "it has no symbols, and no debug file was found"};
+  return {std::move(image), BinaryStatus::stripped, "it has no symbols, and " + no_debug_file};
 }
 
 }  // namespace perfmill::symbols

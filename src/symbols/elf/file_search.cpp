@@ -1,6 +1,5 @@
 #include "symbols/elf/file_search.hpp"
 
-#include <dlfcn.h>
 #include <elf.h>
 #include <elfutils/libdwelf.h>
 #include <unistd.h>
@@ -10,20 +9,12 @@
 
 #include "base/hex.hpp"
 #include "base/path.hpp"
+#include "symbols/elf/debuginfod.hpp"
+#include "symbols/elf/dwarf_cursor.hpp"
 #include "symbols/elf/unpack.hpp"
 
 namespace perfmill::symbols {
 namespace {
-
-struct Client;
-using Begin = Client*();
-using End = void(Client*);
-using Find = int(Client*, const unsigned char* build_id, int size, char** path);
-
-template <class Function>
-Function* function_of(void* library, const char* name) {
-  return reinterpret_cast<Function*>(::dlsym(library, name));
-}
 
 constexpr const char* kSystemDebugDirectory = "/usr/lib/debug";
 
@@ -88,12 +79,49 @@ std::unique_ptr<ElfFile> open_build(const std::string& path, Bytes build_id) {
   return file && same_build_id(build_id, file->build_id()) ? std::move(file) : nullptr;
 }
 
-std::unique_ptr<ElfFile> download_debug_file(Bytes build_id, const SymbolOptions& options) {
-  if (!options.debuginfod || build_id.empty()) return nullptr;
+/// What ties a file of dwz to the debug files that share it: GNU's link, or DWARF 5's `.debug_sup`.
+struct SharedLink {
+  std::string name;
+  Bytes id;
+};
+
+SharedLink shared_link_of(const ElfFile& file) {
+  const ElfSection* const gnu = file.section(".gnu_debugaltlink");
+  const ElfSection* const section = gnu != nullptr ? gnu : file.section(".debug_sup");
+  const std::size_t name_offset = gnu != nullptr ? 0 : 3;  // After a version, and whether this is the shared file.
+  const Bytes bytes = section != nullptr ? section->bytes() : Bytes();
+  if (bytes.size() <= name_offset) return {};
+  const std::string name(detail::up_to_nul(bytes.subspan(name_offset)));
+  const Bytes rest = bytes.subspan(std::min(name_offset + name.size() + 1, bytes.size()));
+  if (gnu != nullptr) return {name, rest};
+  const std::uint64_t size = DwarfCursor(rest, 0, false).leb128();
+  return {name, rest.last(std::min<std::uint64_t>(size, rest.size()))};
+}
+
+bool is_shared_file(const ElfFile& file, Bytes id) {
+  const SharedLink own = shared_link_of(file);
+  return same_build_id(id, file.build_id()) || (own.name.empty() && std::ranges::equal(own.id, id));
+}
+
+/// Its answer takes the place of the file in `search`, if `fits` says so.
+template <class Fits>
+void download_debug_file(Bytes build_id, std::string_view name, const SymbolOptions& options, Fits fits,
+                         DebugFile& search) {
   for (const Bytes reading : readings_of(build_id)) {
-    if (auto file = open_build(ask_debuginfod(Artifact::debug_file, reading), build_id)) return file;
+    Download download = ask_debuginfod(Artifact::debug_file, reading, name, options);
+    if (!download.path.empty()) {
+      DebugFile answer;
+      answer.file = open_candidate(download.path, answer);
+      if (answer.file && fits(*answer.file)) {
+        search = std::move(answer);
+        return;
+      }
+      download.error = answer.file ? "debuginfod sent a file of another build" : answer.refusal;
+    }
+    if (download.error.empty()) continue;
+    search.refusal += (search.refusal.empty() ? "" : "; ") + download.error;
+    return;
   }
-  return nullptr;
 }
 
 /// Relative paths in a debug file start from where it really is, not from a link in `.build-id`.
@@ -139,42 +167,64 @@ std::unique_ptr<ElfFile> first_binary(const std::vector<std::string>& paths, Byt
   return nullptr;
 }
 
-std::unique_ptr<ElfFile> find_debug_file(const DebugFileQuery& query, const SymbolOptions& options) {
-  const std::optional<DebugLink> link = debug_link_of(query.binary);
-  if (query.build_id.empty() && !link) return nullptr;
-
-  std::unique_ptr<ElfFile> with_symbols;
-  for (const std::string& path : debug_file_paths(query, link, options)) {
-    std::unique_ptr<ElfFile> file = ElfFile::open(path);
-    if (!file) continue;
-    if (query.build_id.empty() ? !has_checksum(*file, link->checksum)
-                               : !same_build_id(query.build_id, file->build_id())) {
-      continue;
-    }
-    if (file->has_dwarf()) return file;
-    if (!with_symbols && file->section_of_type(SHT_SYMTAB) != nullptr) with_symbols = std::move(file);
-  }
-  std::unique_ptr<ElfFile> downloaded = download_debug_file(query.build_id, options);
-  return downloaded ? std::move(downloaded) : std::move(with_symbols);
+std::unique_ptr<ElfFile> open_candidate(const std::string& path, DebugFile& search) {
+  OpenFailure failure;
+  std::unique_ptr<ElfFile> file = ElfFile::open(path, &failure);
+  if (failure.kind != OpenFailure::Kind::absent) search.refuse(path + ' ' + failure.predicate);
+  return file;
 }
 
-std::unique_ptr<ElfFile> find_shared_debug_file(const ElfFile& debug_file, const std::string& root,
-                                                const SymbolOptions& options) {
-  const ElfSection* section = debug_file.section(".gnu_debugaltlink");
-  const Bytes link = section != nullptr ? section->bytes() : Bytes();
-  const std::string name(detail::up_to_nul(link));
-  if (name.size() + 1 >= link.size()) return nullptr;
-  const Bytes build_id = link.subspan(name.size() + 1);
+DebugFile find_debug_file(const DebugFileQuery& query, const SymbolOptions& options) {
+  const std::optional<DebugLink> link = debug_link_of(query.binary);
+  DebugFile search;
+  for (const std::string& path : debug_file_paths(query, link, options)) {
+    // Under another user's HOME the cache may not even be looked into, which says nothing of any file in it.
+    const bool is_in_cache =
+        !options.build_id_cache.empty() && path.starts_with(options.build_id_cache + "/.build-id/");
+    if (is_in_cache && ::access(path.c_str(), F_OK) != 0) continue;
+    std::unique_ptr<ElfFile> file = open_candidate(path, search);
+    // A debug link may have the binary's own name.
+    if (!file || (query.binary != nullptr && path == query.binary->path())) continue;
+    if (!query.build_id.empty() && !same_build_id(query.build_id, file->build_id())) {
+      search.refuse(path + (file->build_id().empty() ? " has no build id" : " has another build id"));
+    } else if (query.build_id.empty() && !link) {
+      if (file->is_debug_file())
+        search.refuse(path + " cannot be checked, as the binary has no build id or debug link");
+    } else if (query.build_id.empty() && !has_checksum(*file, link->checksum)) {
+      search.refuse(path + " does not have the checksum of the debug link");
+    } else if (file->has_dwarf()) {
+      return {std::move(file)};
+    } else if (!search.file && file->section_of_type(SHT_SYMTAB) != nullptr) {
+      search.file = std::move(file);
+    }
+  }
+  const auto fits = [&](const ElfFile& file) { return same_build_id(query.build_id, file.build_id()); };
+  download_debug_file(query.build_id, query.path, options, fits, search);
+  return search;
+}
 
-  std::vector<std::string> paths = paths_by_build_id(build_id, root, options);
-  paths.push_back(name.starts_with('/') ? root + name : real_directory_of(debug_file.path()) + name);
+DebugFile find_shared_debug_file(const ElfFile& debug_file, const std::string& root, const SymbolOptions& options) {
+  const SharedLink link = shared_link_of(debug_file);
+  const std::string& name = link.name;
+  if (name.empty()) return {};
+  // The file may change under the view.
+  const std::vector<std::byte> id(link.id.begin(), link.id.end());
+  const auto fits = [&](const ElfFile& file) { return !id.empty() && is_shared_file(file, id); };
+
+  std::vector<std::string> paths = paths_by_build_id(id, root, options);
+  paths.insert(paths.begin(), name.starts_with('/') ? root + name : real_directory_of(debug_file.path()) + name);
   const std::string_view system = kSystemDebugDirectory;
   append(paths,
          paths_in_debug_directories(name.starts_with(system) ? name.substr(system.size()) : '/' + name, options));
+  DebugFile search;
   for (const std::string& path : paths) {
-    if (auto file = open_build(path, build_id)) return file;
+    std::unique_ptr<ElfFile> file = open_candidate(path, search);
+    if (file && fits(*file)) return {std::move(file)};
+    if (file) search.refuse(path + " is of another build");
   }
-  return download_debug_file(build_id, options);
+  search.refuse(name + " was not found");
+  download_debug_file(id, name, options, fits, search);
+  return search;
 }
 
 std::unique_ptr<ElfFile> open_mini_debug_info(const ElfFile& binary) {
@@ -182,30 +232,6 @@ std::unique_ptr<ElfFile> open_mini_debug_info(const ElfFile& binary) {
   if (section == nullptr) return nullptr;
   std::vector<std::byte> bytes = unpack_whole(*io::Decoder::xz(), section->bytes());
   return bytes.empty() ? nullptr : ElfFile::from_memory(std::move(bytes));
-}
-
-std::string ask_debuginfod(Artifact artifact, Bytes build_id) {
-  // With a size of 0 the library would take the id for a C string.
-  if (build_id.empty()) return {};
-  // libcurl cannot be unloaded safely.
-  const std::unique_ptr<void, int (*)(void*)> library(::dlopen("libdebuginfod.so.1", RTLD_NOW | RTLD_NODELETE),
-                                                      &::dlclose);
-  if (!library) return {};
-  const char* const query = artifact == Artifact::binary ? "debuginfod_find_executable" : "debuginfod_find_debuginfo";
-  auto* const begin = function_of<Begin>(library.get(), "debuginfod_begin");
-  auto* const end = function_of<End>(library.get(), "debuginfod_end");
-  auto* const find = function_of<Find>(library.get(), query);
-  if (begin == nullptr || end == nullptr || find == nullptr) return {};
-
-  const std::unique_ptr<Client, End*> client(begin(), end);
-  if (!client) return {};
-  char* path = nullptr;
-  const int descriptor = find(client.get(), reinterpret_cast<const unsigned char*>(build_id.data()),
-                              static_cast<int>(build_id.size()), &path);
-  if (descriptor < 0) return {};
-  ::close(descriptor);
-  const std::unique_ptr<char, decltype(&std::free)> owned(path, &std::free);
-  return path != nullptr ? path : "";
 }
 
 }  // namespace perfmill::symbols

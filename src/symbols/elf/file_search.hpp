@@ -1,6 +1,5 @@
 #pragma once
 
-#include <cstdint>
 #include <memory>
 #include <string>
 #include <vector>
@@ -29,20 +28,27 @@ struct DebugFileQuery {
   std::string root;
 };
 
-/// The first file of that build with DWARF, or else with a symbol table; null if there is none. Asks debuginfod last.
-std::unique_ptr<ElfFile> find_debug_file(const DebugFileQuery& query, const SymbolOptions& options);
+struct DebugFile {
+  std::unique_ptr<ElfFile> file;
+  /// Why the first file that was found was not used, and how debuginfod failed, as a clause. Empty if `file` has DWARF.
+  std::string refusal;
 
-/// The file into which dwz moved what several debug files share; null if `debug_file` names none, or it is not found.
-std::unique_ptr<ElfFile> find_shared_debug_file(const ElfFile& debug_file, const std::string& root,
-                                                const SymbolOptions& options);
+  void refuse(const std::string& clause) {
+    if (refusal.empty()) refusal = clause;
+  }
+};
+
+/// Null unless it can be opened. If a file is there, `search` learns why not.
+std::unique_ptr<ElfFile> open_candidate(const std::string& path, DebugFile& search);
+
+/// The first file of that build with DWARF, or else with a symbol table. Asks debuginfod last.
+DebugFile find_debug_file(const DebugFileQuery& query, const SymbolOptions& options);
+
+/// The file into which dwz moved what several debug files share. Without it there is a refusal, unless `debug_file`
+/// names none.
+DebugFile find_shared_debug_file(const ElfFile& debug_file, const std::string& root, const SymbolOptions& options);
 
 /// The symbols that a stripped binary keeps compressed in `.gnu_debugdata`; null if it has none.
 std::unique_ptr<ElfFile> open_mini_debug_info(const ElfFile& binary);
-
-enum class Artifact : std::uint8_t { binary, debug_file };
-
-/// Has libdebuginfod download the file into its cache, and gives the path there. Empty if no server has it, or if
-/// the library is not installed: it is loaded only now, as it brings libcurl and a TLS stack with it.
-std::string ask_debuginfod(Artifact artifact, Bytes build_id);
 
 }  // namespace perfmill::symbols

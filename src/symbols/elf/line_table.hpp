@@ -24,6 +24,8 @@ class LineTable {
   LineTable(Bytes section, std::uint64_t offset, bool swapped, CodeBounds code);
 
   std::optional<Row> find(std::uint64_t address) const;
+  /// Of the code that has rows.
+  const std::vector<RangeMap::Range>& ranges() const { return sequences_.ranges(); }
 
  private:
   std::vector<Row> rows_;

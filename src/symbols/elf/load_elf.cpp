@@ -52,7 +52,7 @@ ElfFiles find_by_build_id(const Binary& binary, const Environment& environment) 
     if (!files.binary) files.binary = first_binary(paths_in_debug_directories(binary.path, options), id);
   }
   if (!files.binary) files.binary = first_binary(paths_by_build_id(id, files.root, options), id);
-  if (!files.binary && options.debuginfod) files.binary = first_binary({ask_debuginfod(Artifact::binary, id)}, id);
+  if (!files.binary) download_binary(files, binary, options);
   return files;
 }
 
@@ -86,7 +86,8 @@ ElfFiles find_by_path(const Binary& binary, const Environment& environment, std:
 LoadedImage explain_failure(const Binary& binary, const SymbolOptions& options) {
   if (!binary.path.starts_with('/')) return {.reason = "it is not a file"};
   const std::string path = options.symfs + binary.path;
-  if (const std::unique_ptr<ElfFile> file = ElfFile::open(path)) {
+  OpenFailure failure;
+  if (const std::unique_ptr<ElfFile> file = ElfFile::open(path, &failure)) {
     if (binary.build_id.empty() || same_build_id(binary.build_id, file->build_id())) {
       return {.reason = "the file has only debug information"};
     }
@@ -94,6 +95,8 @@ LoadedImage explain_failure(const Binary& binary, const SymbolOptions& options) 
     return {.status = BinaryStatus::mismatched,
             .reason = "build id " + base::to_hex(binary.build_id) + " was recorded, but the file has " + found};
   }
+  if (failure.kind == OpenFailure::Kind::unreadable)
+    return {nullptr, BinaryStatus::unreadable, "it " + failure.predicate};
   if (::access(path.c_str(), R_OK) == 0) {
     return {.reason = open_regular(path).is_open() ? "it is not an ELF file" : "it is not a regular file"};
   }
@@ -111,7 +114,7 @@ LoadedImage load_elf(const Binary& binary, const Environment& environment) {
   ElfFiles files =
       wanted.build_id.empty() ? find_by_path(wanted, environment, doubt) : find_by_build_id(wanted, environment);
   complete(files, wanted, environment.options);
-  if (!files.binary && !files.debug) return explain_failure(wanted, environment.options);
+  if (!files.binary && !files.debug) return with_refusal(explain_failure(wanted, environment.options), files);
 
   LoadedImage loaded = make_elf_image(std::move(files), environment.options);
   if (loaded.status == BinaryStatus::ok && !doubt.empty()) {

@@ -19,6 +19,7 @@ class RangeMap {
   explicit RangeMap(std::vector<Range> ranges);
 
   std::optional<std::size_t> find(std::uint64_t address) const;
+  const std::vector<Range>& ranges() const { return disjoint_; }
 
  private:
   std::vector<Range> disjoint_;

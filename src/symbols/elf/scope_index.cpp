@@ -43,10 +43,29 @@ std::optional<std::size_t> skip(Dwarf_Die& entry) {
   return ended;
 }
 
+/// libdw 0.188 would look for an entry of DWARF 5's supplementary file in the file that refers to it.
+bool follow(Dwarf_Attribute reference, Dwarf_Die& entry) {
+  if (reference.form != DW_FORM_ref_sup4 && reference.form != DW_FORM_ref_sup8) {
+    return dwarf_formref_die(&reference, &entry) != nullptr;
+  }
+  reference.form = reference.form == DW_FORM_ref_sup4 ? DW_FORM_data4 : DW_FORM_data8;
+  Dwarf* const shared = dwarf_getalt(dwarf_cu_getdwarf(reference.cu));
+  Dwarf_Word offset = 0;
+  return shared != nullptr && dwarf_formudata(&reference, &offset) == 0 &&
+         dwarf_offdie(shared, offset, &entry) != nullptr;
+}
+
 /// From the entry, or from the declaration that it refers to.
-const char* inherited_text(Dwarf_Die& entry, unsigned attribute) {
+const char* inherited_text(Dwarf_Die entry, unsigned attribute) {
+  constexpr int kLongestChain = 16;
   Dwarf_Attribute found;
-  return dwarf_formstring(dwarf_attr_integrate(&entry, attribute, &found));
+  for (int step = 0; step < kLongestChain; ++step) {
+    if (dwarf_attr(&entry, attribute, &found) != nullptr) return dwarf_formstring(&found);
+    const bool refers = dwarf_attr(&entry, DW_AT_abstract_origin, &found) != nullptr ||
+                        dwarf_attr(&entry, DW_AT_specification, &found) != nullptr;
+    if (!refers || !follow(found, entry)) break;
+  }
+  return nullptr;
 }
 
 }  // namespace

@@ -2,6 +2,7 @@
 
 #include <dwarf.h>
 
+#include <algorithm>
 #include <array>
 #include <utility>
 
@@ -121,6 +122,12 @@ std::uint64_t id_of(Dwarf_Die unit) {
   return id;
 }
 
+/// Empty unless the unit is a skeleton.
+std::string_view split_file_of(Dwarf_Die unit) {
+  const std::string_view name = text_of(unit, DW_AT_dwo_name);
+  return name.empty() ? text_of(unit, DW_AT_GNU_dwo_name) : name;
+}
+
 /// By its number in the table of contents of a package. Those that are not needed have no name.
 std::string_view section_name(std::uint64_t number) {
   constexpr std::array<std::string_view, 9> kNames{"", ".debug_info.dwo",        "", ".debug_abbrev.dwo",  "",
@@ -136,25 +143,37 @@ SplitUnits::SplitUnits(const DwarfFile& linked, std::vector<std::string> neighbo
   std::erase(neighbours_, "");
 }
 
-std::optional<ScopeIndex> SplitUnits::index(Dwarf_Die unit, CodeBounds code) {
-  std::string_view name = text_of(unit, DW_AT_dwo_name);
-  if (name.empty()) name = text_of(unit, DW_AT_GNU_dwo_name);
-  if (name.empty()) return std::nullopt;
+SplitUnits::Found SplitUnits::index(Dwarf_Die unit, CodeBounds code) {
+  const std::string_view name = split_file_of(unit);
+  if (name.empty()) return {};
 
   if (!std::exchange(has_opened_packages_, true)) open_packages();
   for (Package& package : packages_) {
     const auto parts = package.parts.find(id_of(unit));
     if (parts == package.parts.end()) continue;
+    if (package.file.elf().has_changed()) return {.file = &package.file.elf()};
     for (const auto& [section, part] : parts->second) package.file.substitute(section, part);
-    if (auto scopes = index_in(package.file, unit, code)) return scopes;
+    if (auto scopes = index_in(package.file, unit, code)) return {std::move(scopes), &package.file.elf()};
   }
+  DebugFile search;
   for (const std::string& path : paths_of(name, text_of(unit, DW_AT_comp_dir))) {
-    std::unique_ptr<ElfFile> file = ElfFile::open(path);
+    std::unique_ptr<ElfFile> file = open_candidate(path, search);
     if (!file) continue;
-    if (auto scopes = index_in(files_.emplace_back(std::move(file)), unit, code)) return scopes;
+    const DwarfFile& split = files_.emplace_back(std::move(file));
+    if (auto scopes = index_in(split, unit, code)) return {std::move(scopes), &split.elf()};
     files_.pop_back();
+    search.refuse(path + " is of another build");
   }
-  return std::nullopt;
+  search.refuse(package_refusal_);
+  if (!packages_.empty()) search.refuse(packages_.front().file.elf().path() + " lacks units of this build");
+  return {.is_lacking = true, .refusal = std::move(search.refusal)};
+}
+
+std::string SplitUnits::absent_file_of(Dwarf_Die unit) const {
+  const std::string_view name = split_file_of(unit);
+  const auto exists = [](const std::string& path) { return open_regular(path).is_open(); };
+  const bool is_absent = !name.empty() && std::ranges::none_of(paths_of(name, text_of(unit, DW_AT_comp_dir)), exists);
+  return std::string(is_absent ? name : "");
 }
 
 void SplitUnits::read_table_of_contents(Package& package) {
@@ -187,15 +206,17 @@ void SplitUnits::read_table_of_contents(Package& package) {
 }
 
 void SplitUnits::open_packages() {
+  DebugFile search;
   for (const std::string& neighbour : neighbours_) {
     std::vector<std::string> paths = paths_in_debug_directories(neighbour + ".dwp", options_);
     paths.insert(paths.begin(), neighbour + ".dwp");
     for (const std::string& path : paths) {
-      if (std::unique_ptr<ElfFile> file = ElfFile::open(path)) {
+      if (std::unique_ptr<ElfFile> file = open_candidate(path, search)) {
         read_table_of_contents(packages_.emplace_back(Package{DwarfFile(std::move(file))}));
       }
     }
   }
+  package_refusal_ = std::move(search.refusal);
 }
 
 std::vector<std::string> SplitUnits::paths_of(std::string_view name, std::string_view compiled_in) const {

@@ -19,8 +19,17 @@ class SplitUnits {
   SplitUnits(const DwarfFile& linked, std::vector<std::string> neighbours, std::string root,
              const SymbolOptions& options);
 
-  /// Nothing unless `unit` is a skeleton whose split unit is found. The names live as long as this does.
-  std::optional<ScopeIndex> index(Dwarf_Die unit, CodeBounds code);
+  struct Found {
+    std::optional<ScopeIndex> scopes;  ///< Their names are views into `file`, which lives as long as this does.
+    const ElfFile* file = nullptr;
+    bool is_lacking = false;
+    std::string refusal;  ///< As a clause, if a file was found and not used.
+  };
+
+  /// Has nothing unless `unit` is a skeleton.
+  Found index(Dwarf_Die unit, CodeBounds code);
+  /// The name of a skeleton's `.dwo`, if there is no such file; or else empty.
+  std::string absent_file_of(Dwarf_Die unit) const;
 
  private:
   struct Package {
@@ -39,6 +48,7 @@ class SplitUnits {
   std::string root_;
   const SymbolOptions& options_;
   bool has_opened_packages_ = false;
+  std::string package_refusal_;
   std::deque<Package> packages_;
   std::deque<DwarfFile> files_;
 };

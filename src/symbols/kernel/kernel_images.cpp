@@ -70,7 +70,9 @@ LoadedImage KernelImages::load_kernel(const Binary& kernel) {
   LoadedImage local = better_of(std::move(file), from_kallsyms(kallsyms_of(kernel), ""));
   if (local.image) return local;
   // Last, as it has hundreds of megabytes.
-  return better_of(download_vmlinux(kernel, environment_.options), std::move(local));
+  LoadedImage downloaded = download_vmlinux(kernel, environment_.options);
+  if (!downloaded.image && !downloaded.reason.empty()) local.reason += "; " + downloaded.reason;
+  return better_of(std::move(downloaded), std::move(local));
 }
 
 /// kallsyms has all of a module's code where it really is; a file cannot tell where the loader put every section.

@@ -35,6 +35,10 @@ class ModuleImage final : public Image {
     if (dwarf_) dwarf_->find(kDwarfBase + mapping.to_file_offset(address), frames);
   }
 
+  const Shortfall* shortfall(const Site& site) const override {
+    return dwarf_ ? dwarf_->shortfall(kDwarfBase + site.offset, site.frames) : nullptr;
+  }
+
  private:
   SymbolTable table_;  ///< By distance from the module's start.
   std::unique_ptr<DwarfSource> dwarf_;
@@ -102,8 +106,9 @@ std::string unpacked_path(const Binary& module) { return module.path.substr(0, m
 std::unique_ptr<DwarfSource> open_dwarf(const ElfFile& found, const Binary& module, const SymbolOptions& options) {
   if (!options.inline_frames && !options.source_lines) return nullptr;
   std::unique_ptr<ElfFile> file =
-      found.has_dwarf() ? found.reopen()
-                        : find_debug_file({found.build_id(), unpacked_path(module), &found, options.symfs}, options);
+      found.has_dwarf()
+          ? found.reopen()
+          : find_debug_file({found.build_id(), unpacked_path(module), &found, options.symfs}, options).file;
   if (!file) return nullptr;
   SectionPlaces places;
   for (const auto& [section, place] : place_code(*file)) places[section - file->sections().data()] = kDwarfBase + place;
@@ -139,6 +144,7 @@ LoadedImage load_module_file(const Binary& module, const Environment& environmen
       continue;
     }
     SymbolTable table = read_symbols(*file, environment.options.demangle);
+    if (file->has_changed()) return changed_while_read(*file);
     if (table.empty()) {
       failure = {nullptr, BinaryStatus::stripped, path + " has no functions whose place in memory can be told"};
       continue;

@@ -1,5 +1,6 @@
 #include <fmt/format.h>
 
+#include "symbols/elf/debuginfod.hpp"
 #include "symbols/elf/dwarf_source.hpp"
 #include "symbols/elf/elf_symbols.hpp"
 #include "symbols/elf/file_search.hpp"
@@ -24,6 +25,10 @@ class VmlinuxImage final : public Image {
   void source(const Mapping& /*mapping*/, std::uint64_t address, std::uint64_t /*time*/,
               std::vector<Frame>& frames) const override {
     if (dwarf_) dwarf_->find(address - shift_, frames);
+  }
+
+  const Shortfall* shortfall(const Site& site) const override {
+    return dwarf_ ? dwarf_->shortfall(site.offset - shift_, site.frames) : nullptr;
   }
 
  private:
@@ -62,6 +67,7 @@ LoadedImage read_vmlinux(std::unique_ptr<ElfFile> file, const Binary& kernel, co
     if (symbol.name == reference) linked_at = symbol.start;
   });
   table.finish();
+  if (file->has_changed()) return changed_while_read(*file);
   if (table.empty()) return {nullptr, BinaryStatus::stripped, file->path() + " has no symbols"};
   if (!reference.empty() && !linked_at) {
     return {nullptr, BinaryStatus::mismatched, fmt::format("{} has no {}", file->path(), reference)};
@@ -82,7 +88,10 @@ LoadedImage load_found(const std::string& path, const Binary& kernel, const Symb
 }
 
 LoadedImage load_given(const Binary& kernel, const SymbolOptions& options) {
-  std::unique_ptr<ElfFile> file = ElfFile::open(options.vmlinux);
+  OpenFailure failure;
+  std::unique_ptr<ElfFile> file = ElfFile::open(options.vmlinux, &failure);
+  if (failure.kind == OpenFailure::Kind::unreadable)
+    return {nullptr, BinaryStatus::unreadable, options.vmlinux + ' ' + failure.predicate};
   if (!file) return {nullptr, BinaryStatus::mismatched, options.vmlinux + " is not an ELF file; a vmlinuz will not do"};
   if (!kernel.build_id.empty() && !same_build_id(kernel.build_id, file->build_id())) {
     return {nullptr, BinaryStatus::mismatched, options.vmlinux + " has another build id"};
@@ -102,7 +111,8 @@ LoadedImage load_vmlinux(const Binary& kernel, const Environment& environment) {
 
 LoadedImage download_vmlinux(const Binary& kernel, const SymbolOptions& options) {
   if (!options.debuginfod || kernel.build_id.empty() || reference_symbol(kernel).empty()) return {};
-  return load_found(ask_debuginfod(Artifact::debug_file, kernel.build_id), kernel, options);
+  const Download download = ask_debuginfod(Artifact::debug_file, kernel.build_id, kernel.name, options);
+  return download.path.empty() ? LoadedImage{.reason = download.error} : load_found(download.path, kernel, options);
 }
 
 }  // namespace perfmill::symbols

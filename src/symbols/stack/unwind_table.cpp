@@ -65,7 +65,8 @@ CodeSite UnwindTable::describe(std::uint64_t file_offset) const {
   } else if (entry_point_ != 0 && *address - entry_point_ < kLongestEntryCode) {
     site.kind = CodeSite::Kind::entry_point;
   }
-  return site;
+  const bool has_changed = binary_.has_changed() || (debug_ != nullptr && debug_->has_changed());
+  return has_changed ? CodeSite{.kind = CodeSite::Kind::no_binary} : site;
 }
 
 bool UnwindTable::find_rules(std::uint64_t address, CodeSite& site) const {
@@ -92,7 +93,8 @@ std::uint64_t UnwindTable::last_function_start(std::uint64_t address) const {
 
 std::optional<bool> UnwindTable::ends_call(std::uint64_t address) const {
   if (architecture_ == nullptr || !architecture_->frame_pointer) return std::nullopt;
-  return symbols::ends_call(binary_, *architecture_, address);
+  const bool is_call = symbols::ends_call(binary_, *architecture_, address);
+  return binary_.has_changed() ? std::nullopt : std::optional(is_call);
 }
 
 /// The section may have to be unpacked, so it is opened only once .eh_frame has failed.
