@@ -50,8 +50,8 @@ bool is_trampoline(std::string_view function) {
   return has_prefix(
       function, {"__restore", "__kernel_sigreturn", "__kernel_rt_sigreturn", "__kernel_sigtramp", "__vdso_rt_sigreturn",
                  "__default_rt_sa_restorer", "__default_sa_restorer", "__start_context", "__startcontext",
-                 "__makecontext_ret", "ret_from_fork", "return_to_handler", "arch_rethook_trampoline",
-                 "__kretprobe_trampoline", "kretprobe_trampoline"});
+                 "__makecontext_ret", "ret_from_", "ret_to_user", "ret_fast_syscall", "__ret_fast_syscall",
+                 "return_to_handler", "arch_rethook_trampoline", "__kretprobe_trampoline", "kretprobe_trampoline"});
 }
 
 }  // namespace perfmill::symbols
