@@ -43,7 +43,9 @@ struct Binary {
   BinaryKind kind{};
   std::string path;  ///< As recorded, such as `[kernel.kallsyms]_text` or `//anon`.
   std::string name;  ///< As perf shows it: the path, `[kernel.kallsyms]`, `[ext4]` or `/tmp/perf-PID.map`.
-  std::vector<std::byte> build_id;  ///< Empty if not recorded. Old producers pad a short one to 20 bytes with zeros.
+  /// Empty if not recorded. Old producers pad a short one to 20 bytes with zeros. Beside an `identity`, it is the one
+  /// that the recording lists for the path, which can be another file's; Symbolizer::find() tells.
+  std::vector<std::byte> build_id;
   std::optional<FileIdentity> identity;  ///< Its device and inode, where they were recorded instead of a build id.
   std::int32_t pid = -1;                 ///< The first process that mapped it; -1 for the kernel's.
   std::string jitdump;  ///< For `jit`: the path of the jitdump file that the process has mapped, if any.
@@ -56,6 +58,7 @@ struct Binary {
   /// proves to be ELF. Each process then has an object of its own.
   std::shared_ptr<const Binary> jit{};
   std::optional<CounterClock> counter_clock{};  ///< For `jit`: converts the times of a jitdump that counts cycles.
+  std::string vmlinux{};  ///< For `kernel`: the path under which the table of build ids lists it, if not as `name`.
 };
 
 /// A range of addresses that shows a part of a binary.
@@ -74,6 +77,8 @@ class AddressSpace {
  public:
   /// Null if nothing is mapped there. It lives as long as the address space.
   const Mapping* find(std::uint64_t address) const;
+  /// The last mapping that starts at or below the address, however far; null if there is none.
+  const Mapping* at_or_below(std::uint64_t address) const;
   /// Two address spaces of one recording that have the same version have the same mappings.
   std::uint64_t version() const { return version_; }
 
@@ -93,6 +98,7 @@ struct ThreadState {
   std::optional<std::string> process_name;  ///< That of the process's first thread.
   AddressSpace user;                        ///< Its process's.
   AddressSpace kernel;
+  std::uint64_t process_number = 0;  ///< Tells apart the processes that had one pid.
 };
 
 /// The state of a thread for each record of a batch. It keeps them alive.

@@ -61,6 +61,15 @@ const Mapping* AddressSpace::find(std::uint64_t address) const {
   return nullptr;
 }
 
+const Mapping* AddressSpace::at_or_below(std::uint64_t address) const {
+  const Mapping* found = nullptr;
+  for (const detail::MappingNode* at = root_.get(); at != nullptr;) {
+    if (address >= at->mapping.start) found = &at->mapping;
+    at = (address < at->mapping.start ? at->left : at->right).get();
+  }
+  return found;
+}
+
 AddressSpace AddressSpace::with(detail::Unchecked /*tag*/, const Mapping& mapping, std::uint64_t version) const {
   if (mapping.end <= mapping.start) return *this;
   Tree middle = mapping.binary ? node(mapping) : Tree();

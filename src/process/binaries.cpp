@@ -47,6 +47,7 @@ std::string module_name(std::string_view path) {
 
 Mapping Binaries::user_mapping(const Mmap& mmap) {
   Mapping mapping = range(mmap.start(), mmap.length());
+  has_64_bit_mapping_ = has_64_bit_mapping_ || mmap.start() >> 32 != 0;
   const auto protection = mmap.protection();
   // simpleperf and hiperf leave the protection of MMAP2 blank for code.
   mapping.is_executable = protection && !protection->empty() ? protection->has(Protection::execute) : !mmap.is_data();
@@ -74,6 +75,9 @@ Mapping Binaries::kernel_mapping(const Mmap& mmap) {
     Binary kernel = describe(BinaryKind::kernel, mmap, std::string(kKernelName));
     kernel.reference_address = mmap.file_offset();
     kernel.end_address = mapping.end;
+    index_build_ids();
+    kernel.vmlinux = vmlinux_;
+    has_64_bit_mapping_ = has_64_bit_mapping_ || mmap.start() >> 32 != 0;
     mapping.file_offset = mapping.start;
     mapping.binary = kernel_ = std::make_shared<const Binary>(std::move(kernel));
     return mapping;
@@ -138,15 +142,17 @@ Binary Binaries::describe(BinaryKind kind, const Mmap& mmap, std::string name) {
   if (!binary.build_id.empty()) return binary;
   index_build_ids();
   auto listed = build_ids_.find(binary.name);
-  if (listed == build_ids_.end()) listed = build_ids_.find(binary.path);
+  if (listed == build_ids_.end() && kind != BinaryKind::vdso) listed = build_ids_.find(binary.path);
   if (listed != build_ids_.end()) binary.build_id = listed->second;
   return binary;
 }
 
 /// A 32-bit process has a vdso of its own, which only a 32-bit perf lists as plain `[vdso]`.
 std::string Binaries::vdso_name(const Mmap& mmap) {
-  const bool is_32_bit = mmap.start() >> 32 == 0;
-  return is_32_bit && (is_listed("[vdso32]") || !is_listed("[vdso]")) ? "[vdso32]" : "[vdso]";
+  if (mmap.start() >> 32 != 0) return "[vdso]";
+  if (is_listed("[vdso32]")) return "[vdso32]";
+  if (is_listed("[vdsox32]")) return "[vdsox32]";
+  return is_listed("[vdso]") && !has_64_bit_mapping_ ? "[vdso]" : "[vdso32]";
 }
 
 bool Binaries::is_listed(std::string_view path) {
@@ -162,7 +168,10 @@ void Binaries::index_build_ids() {
     const bool is_guests = entry.cpu_mode == CpuMode::guest_user && entry.machine_pid != -1;
     if (is_guests || entry.cpu_mode == CpuMode::guest_kernel) continue;
     // perf lists the kernel by the path of the vmlinux that it found.
-    const bool is_vmlinux = entry.cpu_mode == CpuMode::kernel && base::file_name(entry.path).starts_with("vmlinux");
+    const bool is_no_module = entry.path.starts_with('/') && module_name(entry.path) == entry.path;
+    const bool is_vmlinux =
+        entry.cpu_mode == CpuMode::kernel && (is_no_module || base::file_name(entry.path).starts_with("vmlinux"));
+    if (is_vmlinux) vmlinux_ = entry.path;
     build_ids_[is_vmlinux ? std::string(kKernelName) : entry.path] = entry.build_id;
   }
 }

@@ -46,6 +46,8 @@ class Binaries {
   std::optional<CounterClock> counter_clock_;
   std::map<std::string, std::vector<std::byte>, std::less<>> build_ids_;
   std::size_t build_ids_indexed_ = 0;
+  std::string vmlinux_;
+  bool has_64_bit_mapping_ = false;
 };
 
 }  // namespace perfmill::process

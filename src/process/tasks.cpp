@@ -26,7 +26,7 @@ Task& Tasks::find_or_add(std::int32_t pid, std::int32_t tid) {
 
 std::shared_ptr<Process> Tasks::process(std::int32_t pid) {
   std::shared_ptr<Process> found = processes_[pid].lock();
-  if (!found) processes_[pid] = found = std::make_shared<Process>();
+  if (!found) processes_[pid] = found = std::make_shared<Process>(Process{.number = ++process_count_});
   return found;
 }
 
@@ -43,7 +43,10 @@ Task& Tasks::fork(const Fork& fork) {
   child.name = parent.name;
   if (is_new_process) {
     child.process->name = parent.name;
-    if (fork.inherits_mappings()) child.process->space = parent.process->space;
+    if (fork.inherits_mappings()) {
+      child.process->space = parent.process->space;
+      child.process->program = parent.process->program;
+    }
   }
   return child;
 }

@@ -14,8 +14,11 @@ namespace perfmill::process {
 
 /// What the threads of a process share.
 struct Process {
+  std::uint64_t number = 0;
   std::optional<std::string> name;
   AddressSpace space;
+  std::shared_ptr<const Binary> program;  ///< The first file whose code was mapped after an exec, or listed in /proc.
+  bool has_exec = false;
   std::shared_ptr<const Binary> jit;
   /// The ends, by their starts, of the mappings that got `jit` before any jitdump file was mapped.
   std::map<std::uint64_t, std::uint64_t> jit_without_dump;
@@ -56,6 +59,7 @@ class Tasks {
   std::unordered_map<std::int64_t, Task> tasks_;
   std::unordered_map<std::int32_t, std::weak_ptr<Process>> processes_;
   std::deque<std::pair<std::int64_t, std::uint64_t>> exits_;
+  std::uint64_t process_count_ = 0;
   std::uint64_t exit_count_ = 0;
   Task* recent_ = nullptr;
 };

@@ -4,6 +4,7 @@
 #include "perfmill/process.hpp"
 #include "perfmill/sample.hpp"
 #include "process/binaries.hpp"
+#include "process/huge_text.hpp"
 #include "process/tasks.hpp"
 
 namespace perfmill {
@@ -65,7 +66,7 @@ class ProcessTracker::Machine {
       return;
     }
     task.snapshot = std::make_shared<const ThreadState>(
-        ThreadState{task.pid, task.tid, task.name, process.name, process.space, kernel_});
+        ThreadState{task.pid, task.tid, task.name, process.name, process.space, kernel_, process.number});
     task.snapshot_changes = process.changes;
     task.snapshot_batch = 0;
   }
@@ -97,6 +98,8 @@ class ProcessTracker::Machine {
       ++process.changes;
     }
     if (comm.is_exec()) {
+      process.program.reset();
+      process.has_exec = true;
       process.jit.reset();
       process.jit_without_dump.clear();
       process.jit_files.clear();
@@ -111,11 +114,27 @@ class ProcessTracker::Machine {
       kernel_ = kernel_.with({}, binaries_.kernel_mapping(mmap), ++versions_);
     } else if (mode != CpuMode::guest_kernel && mode != CpuMode::guest_user) {
       Mapping mapping = binaries_.user_mapping(mmap);
+      if (!follow_text(*task.process, mapping, mmap)) return task;
       if (!mapping.binary || Binaries::may_hold_jit_code(mapping)) name_jit_code(task, mapping);
       add(*task.process, mapping);
       if (Binaries::is_jitdump(mmap.path())) adopt_jitdump(task, mmap.path());
     }
     return task;
+  }
+
+  /// Keeps code that was copied to huge pages with its file. False if the mapping is such a copy, and so is no change.
+  bool follow_text(Process& process, Mapping& mapping, const Mmap& mmap) {
+    const bool is_from_proc = mmap.record().time().value_or(0) == 0;
+    if (!mapping.binary || mapping.binary->kind == BinaryKind::anonymous) {
+      if (is_from_proc) mapping = process::hole_after_text(process.space, mapping).value_or(mapping);
+      return !process::is_copy_of_text(process, mapping);
+    }
+    if (mapping.is_executable && !process.program && (process.has_exec || is_from_proc))
+      process.program = mapping.binary;
+    if (const auto hole = is_from_proc ? process::hole_before_text(process.space, mapping) : std::nullopt) {
+      add(process, *hole);
+    }
+    return true;
   }
 
   void add(Process& process, const Mapping& mapping) {

@@ -23,7 +23,7 @@ void add_binary(const Site& site, Fields fields, Text& out) {
   const Binary* const binary = site.binary.get();
   if (binary == nullptr) return out.add(" ([unknown])");
   out.add(" (");
-  out.add_foreign(binary->name);
+  out.add_foreign(binary->vmlinux.empty() ? binary->name : binary->vmlinux);
   if (fields.has(Field::dsoff) && !is_kernel_code(*binary)) {
     out.add("+0x");
     out.add_hex(site.offset);

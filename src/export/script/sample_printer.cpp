@@ -80,9 +80,10 @@ bool SamplePrinter::is_wanted() {
   if (!options_.only_binaries.empty()) {
     const Binary* const binary = leaf().binary.get();
     if (binary == nullptr) return false;
-    if (!lists(options_.only_binaries, binary->name) && !lists(options_.only_binaries, file_name(binary->name))) {
-      return false;
-    }
+    const auto is_listed = [this](std::string_view path) {
+      return !path.empty() && (lists(options_.only_binaries, path) || lists(options_.only_binaries, file_name(path)));
+    };
+    if (!is_listed(binary->name) && !is_listed(binary->vmlinux)) return false;
   }
   if (options_.only_symbols.empty() || lists(options_.only_symbols, leaf().symbol)) return true;
   return std::ranges::find(only_addresses_, sample_->ip()) != only_addresses_.end();
