@@ -51,7 +51,7 @@ struct Profile {
     std::int32_t pid = -1;
     std::int32_t tid = -1;
     std::string name;
-    std::string process_name;
+    std::string process_name;  ///< The one that its process had in most of its samples.
   };
   /// One for all processes that mapped it. Its addresses are those that it had in one of them.
   struct Binary {

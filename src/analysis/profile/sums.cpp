@@ -34,6 +34,19 @@ Index Sums::stack(const samples::StackKey& key, const SiteId* sites) {
 void Sums::finish() {
   profile_.stacks = std::move(stacks_.stacks);
   profile_.stack_sites = std::move(stacks_.sites);
+  name_processes();
+}
+
+/// A process passes through names, such as those of the scripts that start it.
+void Sums::name_processes() {
+  std::map<std::uint64_t, const ProcessNames::value_type*> usual_names;
+  for (const ProcessNames::value_type& name : process_names_) {
+    const ProcessNames::value_type*& usual = usual_names[name.first.first];
+    if (usual == nullptr || usual->first.second.empty() || name.second > usual->second) usual = &name;
+  }
+  for (std::size_t thread = 0; thread < profile_.threads.size(); ++thread) {
+    profile_.threads[thread].process_name = usual_names[latest_process_names_[thread]->first.first]->first.second;
+  }
 }
 
 Index Sums::thread(const ThreadState& state) {
@@ -45,7 +58,13 @@ Index Sums::thread(const ThreadState& state) {
     return known.pid == state.pid && known.tid == state.tid && known.name == name;
   });
   if (found == fresh) {
-    profile_.threads.push_back({state.pid, state.tid, std::string(name), state.process_name.value_or("")});
+    profile_.threads.push_back({state.pid, state.tid, std::string(name)});
+    latest_process_names_.emplace_back();
+  }
+  const std::string_view process_name = state.process_name ? *state.process_name : std::string_view();
+  ProcessNames::iterator& latest = latest_process_names_[found];
+  if (found == fresh || latest->first.first != state.process_number || latest->first.second != process_name) {
+    latest = process_names_.try_emplace({state.process_number, std::string(process_name)}).first;
   }
   return found;
 }
@@ -64,6 +83,7 @@ Index Sums::slice_of(std::uint64_t time) const {
 }
 
 void Sums::add(Profile::Entry entry, std::optional<std::uint64_t> time) {
+  latest_process_names_[entry.thread]->second += entry.samples;
   if (time) cover(*time);
   if (time && most_slices_ != 0) entry.slice = slice_of(*time);
   merge(entry);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <optional>
 #include <span>
 
@@ -22,8 +23,9 @@ class Sums {
   /// Takes what StackTable::prefetch() takes.
   void prefetch(const samples::StackKey& near, const samples::StackKey& middle, const samples::StackKey& far);
   Index stack(const samples::StackKey& key, const SiteId* sites);
-  /// Moves the stacks into the profile.
+  /// Moves the stacks into the profile, and names the processes.
   void finish();
+  /// Also notes the name that its process has in the samples that follow.
   Index thread(const ThreadState& state);
 
   /// Sets the entry's slice from the time.
@@ -36,6 +38,10 @@ class Sums {
   void cover(std::uint64_t time);
 
  private:
+  /// The samples of each process, by its number and the name that it had.
+  using ProcessNames = std::map<std::pair<std::uint64_t, std::string>, std::uint64_t>;
+
+  void name_processes();
   Index slice_of(std::uint64_t time) const;
   void merge(const Profile::Entry& entry);
   void halve_slices();
@@ -50,6 +56,8 @@ class Sums {
   IndexTable branches_;
   IndexTable accesses_;
   IndexTable threads_;
+  ProcessNames process_names_;
+  std::vector<ProcessNames::iterator> latest_process_names_;  ///< By thread.
 };
 
 }  // namespace perfmill::analysis

@@ -5,6 +5,7 @@
 #include <optional>
 #include <tuple>
 
+#include "analysis/profile/thread_name.hpp"
 #include "stream/pipeline.hpp"
 
 namespace perfmill {
@@ -23,7 +24,7 @@ struct Group {
 };
 
 void label_thread(const Profile::Thread& thread, const SiteLabels& labels, ReportLabel& label) {
-  if (labels.has(ReportKey::comm)) label.comm = thread.name;
+  if (labels.has(ReportKey::comm)) label.comm = shown_name(thread);
   if (labels.has(ReportKey::pid) && thread.pid != -1) label.pid = thread.pid;
   if (labels.has(ReportKey::tid) && thread.tid != -1) label.tid = thread.tid;
 }

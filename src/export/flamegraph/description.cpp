@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 
+#include "analysis/profile/thread_name.hpp"
 #include "export/fields/field_writers.hpp"
 #include "perfmill/flamegraph.hpp"
 
@@ -116,7 +117,7 @@ void describe_lane(FieldSink& sink, const Lane& lane) {
   sink.number("side", lane.side);
   sink.number("threads", lane.threads);
   if (lane.thread != nullptr) {
-    sink.text("name", printable(lane.thread->name));
+    sink.text("name", printable(analysis::shown_name(*lane.thread)));
     sink.text("process", printable(lane.thread->process_name));
     sink.signed_number("pid", lane.thread->pid);
     sink.signed_number("tid", lane.thread->tid);

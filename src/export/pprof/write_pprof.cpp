@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <set>
 
+#include "analysis/profile/thread_name.hpp"
 #include "export/pprof/schema.hpp"
 #include "io/encoder.hpp"
 #include "perfmill/pprof.hpp"
@@ -92,7 +93,7 @@ class Encoder {
       label.add_uint64(Label::key, strings_.index_of(key));
       label.add_uint64(Label::str, strings_.index_of(text));
     };
-    add_text("thread", thread.name);
+    add_text("thread", analysis::shown_name(thread));
     add_text("process", thread.process_name);
     if (thread.pid >= 0) labels.push_back(number_label(strings_.index_of("pid"), thread.pid));
     if (thread.tid >= 0) labels.push_back(number_label(strings_.index_of("tid"), thread.tid));
