@@ -23,12 +23,12 @@ bool is_copy_of_text(const Process& process, const Mapping& anonymous) {
   if (!is_file_text(text) || anonymous.end <= text->start) return false;
 
   // The program itself is never unmapped.
-  const bool is_program = text->binary == process.program;
+  const bool is_program = text->binary->path == process.program;
   if (is_program && anonymous.start >= text->start && anonymous.end <= text->end) return true;
   if (!is_whole_huge_pages(anonymous) || anonymous.end > up_to_huge_page(text->end)) return false;
   if (is_program) return true;
   // A library is copied as it is loaded, and as far as huge pages fit.
-  return !process.jit && anonymous.start == up_to_huge_page(text->start) &&
+  return !process.has_anonymous_code && anonymous.start == up_to_huge_page(text->start) &&
          anonymous.end == down_to_huge_page(text->end);
 }
 

@@ -17,8 +17,9 @@ struct Process {
   std::uint64_t number = 0;
   std::optional<std::string> name;
   AddressSpace space;
-  std::shared_ptr<const Binary> program;  ///< The first file whose code was mapped after an exec, or listed in /proc.
+  std::string program;  ///< The first file whose code was mapped after an exec, or listed in /proc.
   bool has_exec = false;
+  bool has_anonymous_code = false;
   std::shared_ptr<const Binary> jit;
   /// The ends, by their starts, of the mappings that got `jit` before any jitdump file was mapped.
   std::map<std::uint64_t, std::uint64_t> jit_without_dump;

@@ -98,7 +98,8 @@ class ProcessTracker::Machine {
       ++process.changes;
     }
     if (comm.is_exec()) {
-      process.program.reset();
+      process.program.clear();
+      process.has_anonymous_code = false;
       process.has_exec = true;
       process.jit.reset();
       process.jit_without_dump.clear();
@@ -127,10 +128,13 @@ class ProcessTracker::Machine {
     const bool is_from_proc = mmap.record().time().value_or(0) == 0;
     if (!mapping.binary || mapping.binary->kind == BinaryKind::anonymous) {
       if (is_from_proc) mapping = process::hole_after_text(process.space, mapping).value_or(mapping);
-      return !process::is_copy_of_text(process, mapping);
+      if (process::is_copy_of_text(process, mapping)) return false;
+      if (!mapping.binary) process.has_anonymous_code = true;
+      return true;
     }
-    if (mapping.is_executable && !process.program && (process.has_exec || is_from_proc))
-      process.program = mapping.binary;
+    if (mapping.is_executable && process.program.empty() && (process.has_exec || is_from_proc)) {
+      process.program = mapping.binary->path;
+    }
     if (const auto hole = is_from_proc ? process::hole_before_text(process.space, mapping) : std::nullopt) {
       add(process, *hole);
     }

@@ -18,8 +18,10 @@ const Location& samples::Locations::of(std::uint64_t number, const SiteAddress& 
                rows_[row].space == space.version();
       });
   if (found != fresh) return rows_[found];
-  const Mapping* const mapping =
+  const Mapping* mapping =
       site.binary ? mapping_of({where.address, site.cpu_mode, symbols::AddressKind::return_address}, space) : nullptr;
+  // The kernel's init text lies beyond its recorded mapping.
+  if (site.binary && mapping == nullptr) mapping = space.at_or_below(where.address);
   return rows_.emplace_back(
       Row{{where.address, site.cpu_mode, mapping != nullptr ? *mapping : Mapping(), site.linked_address, site.symbol,
            site.symbol_offset, site.frames, site.has_dwarf, ++last_key_},

@@ -10,6 +10,15 @@ std::uint64_t tag_of(symbols::StackAddress where, std::uint64_t version) {
   return version << 5 | static_cast<std::uint64_t>(where.kind) << 3 | static_cast<std::uint64_t>(where.cpu_mode);
 }
 
+/// Without a build id that turned out to be another file's.
+std::shared_ptr<const Binary> as_loaded(const std::shared_ptr<const Binary>& binary,
+                                        const symbols::LoadedImage& loaded) {
+  if (!loaded.own_build_id) return binary;
+  const auto corrected = std::make_shared<Binary>(*binary);
+  corrected->build_id = *loaded.own_build_id;
+  return corrected;
+}
+
 }  // namespace
 
 SiteResolver::SiteResolver(const Symbolizer& symbolizer, bool merges_unmapped_callers)
@@ -60,8 +69,9 @@ SiteStack SiteResolver::stack(const NamedSample& sample) {
 SiteAddress SiteResolver::find_in_stack(std::size_t depth, const NamedSample& sample) {
   const ThreadState& thread = sample.thread();
   symbols::StackAddress where = walked_[depth];
-  const AddressSpace& space = where.cpu_mode == CpuMode::kernel ? thread.kernel : thread.user;
-  if (depth != 0 && merges_unmapped_callers_ && samples::mapping_of(where, space) == nullptr) where = {};
+  // The kernel has code outside its mappings.
+  const bool may_merge = depth != 0 && merges_unmapped_callers_ && where.cpu_mode != CpuMode::kernel;
+  if (may_merge && samples::mapping_of(where, thread.user) == nullptr) where = {};
   const SiteAddress found = find(where, thread, sample.time().value_or(0), depth != 0 ? Role::caller : Role::own);
   if (samples::row_of(*found.site).is_interrupt_entry && depth + 1 < walked_.size()) {
     symbols::AddressKind& next = walked_[depth + 1].kind;
@@ -139,6 +149,11 @@ inline SiteAddress SiteResolver::find(symbols::StackAddress where, const ThreadS
                                                         std::uint64_t tag, std::uint64_t time) {
   make_room();
   samples::SiteTable::Code code{samples::mapping_of(where, space)};
+  std::optional<Mapping> init_text;
+  if (code.mapping == nullptr && where.cpu_mode == CpuMode::kernel) {
+    init_text = shared_->images.kernel_text_beyond_mapping(space, where.address);
+    if (init_text) code.mapping = &*init_text;
+  }
   base::Index special_binary = base::kNone;
   if (code.mapping != nullptr) {
     const base::Index index = know(code.mapping->binary);
@@ -162,7 +177,8 @@ base::Index SiteResolver::know(const std::shared_ptr<const Binary>& binary) {
   samples::ProblemCount* const problem = loaded.status != BinaryStatus::ok ? &tally_.problems[&loaded] : nullptr;
   if (problem != nullptr) problem->add({binary->name, binary->kind, loaded.status, loaded.reason});
   const base::Index index = binary_index_[binary] = base::next_index(binaries_);
-  binaries_.push_back({&loaded, table_->add_build(binary), problem, loaded.image && loaded.image->depends_on_time()});
+  binaries_.push_back({&loaded, table_->add_build(as_loaded(binary, loaded)), problem,
+                       loaded.image && loaded.image->depends_on_time()});
   return index;
 }
 

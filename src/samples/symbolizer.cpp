@@ -7,6 +7,8 @@
 
 #include "base/share.hpp"
 #include "samples/symbolizer_state.hpp"
+#include "symbols/elf/live_files.hpp"
+#include "symbols/elf/recorded_files.hpp"
 
 namespace perfmill {
 namespace {
@@ -48,6 +50,8 @@ symbols::Environment environment_of(const Recording& recording, const SymbolOpti
   if (struct stat status{}; ::stat(path.c_str(), &status) == 0 && S_ISREG(status.st_mode)) {
     environment.recorded_at = status.st_mtime;
   }
+  environment.recorded_files = std::make_shared<symbols::RecordedFiles>(recording);
+  environment.live_files = std::make_shared<symbols::LiveFiles>();
   return environment;
 }
 

@@ -13,6 +13,9 @@
 
 namespace perfmill::symbols {
 
+class LiveFiles;
+class RecordedFiles;
+
 /// All that finding a binary may depend on. It never changes, unlike the Recording that it was copied from.
 struct Environment {
   SymbolOptions options;
@@ -20,6 +23,9 @@ struct Environment {
   std::string recording_directory;  ///< Empty unless the recording is one. It may have a `kcore_dir`.
   /// When the recording's file was last written, in seconds since 1970; empty for a pipe.
   std::optional<std::int64_t> recorded_at;
+  /// These two read what they tell when first asked. Either may be null.
+  std::shared_ptr<RecordedFiles> recorded_files{};
+  std::shared_ptr<LiveFiles> live_files{};
 };
 
 class UnwindTable;
@@ -83,6 +89,8 @@ struct LoadedImage {
   std::unique_ptr<const Image> image;  ///< Null if there is nothing to go by.
   BinaryStatus status = BinaryStatus::missing;
   std::string reason;  ///< Unless it is ok: a short clause for the user.
+  /// Replaces Binary::build_id where that may be another file's. The id is empty if the right one is not known.
+  std::optional<std::vector<std::byte>> own_build_id{};
 };
 
 /// For a file of which ElfFile::has_changed() holds once its symbols are read.

@@ -26,6 +26,17 @@ LoadedImage ImageCache::load(const Binary& binary) {
   return embedded.image ? std::move(embedded) : std::move(own);
 }
 
+std::optional<Mapping> ImageCache::kernel_text_beyond_mapping(const AddressSpace& kernel, std::uint64_t address) {
+  constexpr std::uint64_t kLargestKernel = 1 << 28;
+  const Mapping* const below = kernel.at_or_below(address);
+  if (below == nullptr || below->binary->kind != BinaryKind::kernel) return std::nullopt;
+  if (address < below->binary->end_address || address - below->start > kLargestKernel) return std::nullopt;
+  Mapping longer = *below;
+  longer.end = address + 1;
+  const Image* const image = get(*longer.binary).image.get();
+  return image != nullptr && image->symbol(longer, address, 0) ? std::optional(longer) : std::nullopt;
+}
+
 const LoadedImage& ImageCache::get(const Binary& binary) {
   const LoadedImage& own = get_own(binary);
   if (own.image || !binary.jit) return own;
@@ -40,9 +51,10 @@ const LoadedImage& ImageCache::get(const Binary& binary) {
 }
 
 const LoadedImage& ImageCache::get_own(const Binary& binary) {
-  const std::uint64_t inode = binary.identity ? binary.identity->inode : 0;
+  const FileIdentity identity = binary.identity.value_or(FileIdentity());
   const std::string& file = binary.kind == BinaryKind::jit ? binary.jitdump : binary.path;
-  const Key key{binary.kind, binary.name, file, binary.build_id, inode, binary.reference_address};
+  const Key key{
+      binary.kind, binary.name, file, binary.build_id, identity.inode, identity.generation, binary.reference_address};
   std::unique_lock lock(entries_mutex_);
   std::shared_ptr<Entry>& known = entries_[key];
   if (!known) known = std::make_shared<Entry>();

@@ -19,13 +19,17 @@ class ImageCache {
   const Environment& environment() const { return environment_; }
   /// It takes a lock, so keep what it gives. That lives as long as the cache.
   const LoadedImage& get(const Binary& binary);
+  /// perf ends the kernel's mapping before its init text. This gives the mapping as if it reached over an address that
+  /// is in none, if the kernel's names have code there.
+  std::optional<Mapping> kernel_text_beyond_mapping(const AddressSpace& kernel, std::uint64_t address);
 
  private:
   struct Entry {
     std::once_flag loading;
     LoadedImage loaded;
   };
-  using Key = std::tuple<BinaryKind, std::string, std::string, std::vector<std::byte>, std::uint64_t, std::uint64_t>;
+  using Key = std::tuple<BinaryKind, std::string, std::string, std::vector<std::byte>, std::uint64_t, std::uint64_t,
+                         std::uint64_t>;
 
   const LoadedImage& get_own(const Binary& binary);
   LoadedImage load_own(const Binary& binary);

@@ -1,6 +1,8 @@
 #include "symbols/text_file.hpp"
 
 #include <array>
+#include <cerrno>
+#include <system_error>
 
 #include "perfmill/error.hpp"
 #include "symbols/elf/elf_file.hpp"
@@ -42,6 +44,12 @@ std::optional<std::string> read_whole_file(const std::string& path) try {
   return std::nullopt;
 } catch (const Error&) {
   return std::nullopt;
+}
+
+std::optional<std::string> refusal_to_open(const std::string& path) {
+  errno = 0;
+  if (open_regular(path).is_open() || errno == 0 || errno == ENOENT || errno == ENOTDIR) return std::nullopt;
+  return std::generic_category().message(errno);
 }
 
 Lines::Lines(std::string_view text) : rest_(text), line_end_(text.find('\n') != std::string_view::npos ? '\n' : '\r') {

@@ -13,6 +13,10 @@ inline constexpr std::size_t kLargestWholeFile = (std::size_t{1} << 31) - 1;
 /// All of a regular file, even one in /proc that claims to be empty. Nothing if it cannot be read or is too large.
 std::optional<std::string> read_whole_file(const std::string& path);
 
+/// Why the system does not open a path, such as for want of permission or descriptors. Empty if it does, or if no
+/// regular file is there.
+std::optional<std::string> refusal_to_open(const std::string& path);
+
 /// The lines of a text, without a byte order mark, line ends or blanks around them.
 class Lines {
  public:

@@ -326,7 +326,7 @@ TEST(ElfVdso, IsThisKernelsOnlyWhereThatIsTheSame) {
   EXPECT_THAT(std::string(loaded.image->symbol(mapping, start + offset, 0).value().name), HasSubstr("clock_getres"));
   EXPECT_FALSE(loaded.image->symbol({0xf7000000, 0xf7010000, 0, true, mapping.binary}, 0xf7000000 + offset, 0));
 
-  EXPECT_EQ(symbols::load_vdso(vdso, {}).status, BinaryStatus::mismatched);
+  EXPECT_EQ(symbols::load_vdso(vdso, {}).status, BinaryStatus::unverified);
   vdso.build_id = binary_at("", std::string(40, 'a')).build_id;
   EXPECT_EQ(symbols::load_vdso(vdso, here).status, BinaryStatus::mismatched);
 

@@ -133,29 +133,29 @@ TEST_F(Kernel, WithoutABuildIdEverythingElseMustAgree) {
   EXPECT_EQ(kernel_name(), "listed+0x2");
   for (std::optional<std::string>* fact : {&environment.metadata.hostname, &environment.metadata.os_release}) {
     const auto own = std::exchange(*fact, "other");
-    EXPECT_EQ(kernel_name(), "mismatched");
+    EXPECT_EQ(kernel_name(), fact == &environment.metadata.os_release ? "mismatched" : "unverified");
     fact->reset();
-    EXPECT_EQ(kernel_name(), "mismatched");
+    EXPECT_EQ(kernel_name(), "unverified");
     *fact = own;
   }
   environment.recorded_at = kBoot - 60;
-  EXPECT_EQ(kernel_name(), "mismatched");
+  EXPECT_EQ(kernel_name(), "unverified");
   environment.recorded_at.reset();  // As of a pipe.
   EXPECT_EQ(kernel_name(), "listed+0x2");
   slide_kernel();
-  EXPECT_EQ(kernel_name(), "mismatched");
+  EXPECT_EQ(kernel_name(), "unverified");
 }
 
 TEST_F(Kernel, AnAddressThatWasHiddenNeedsTheSameBoot) {
   kernel.reference_address = 0;
   EXPECT_EQ(kernel_name(), "listed+0x2");
   environment.recorded_at = kBoot - 60;
-  EXPECT_EQ(kernel_name(), "mismatched");
+  EXPECT_EQ(kernel_name(), "unverified");
 }
 
 TEST_F(Kernel, AListOfZerosIsNotUsed) {
   put("/proc/kallsyms", "0000000000000000 T _text\n0000000000000000 T listed\n");
-  EXPECT_EQ(kernel_name(), "stripped");
+  EXPECT_EQ(kernel_name(), "unreadable");
   EXPECT_THAT(loaded.reason, HasSubstr("kptr_restrict"));
 }
 
@@ -206,6 +206,13 @@ TEST_F(Kernel, AVmlinuxGivesInlinedFunctionsAndLinesUnderKaslr) {
   loaded.image->source({}, kText + kSlide + 0x12, 0, frames);
   EXPECT_THAT(frames, testing::ElementsAre(testing::FieldsAre("tick", "/src/vmlinux.c", 10, true),
                                            testing::FieldsAre(testing::_, "/src/vmlinux.c", 14, false)));
+}
+
+TEST_F(Kernel, AVmlinuxNamesItsCodeBeyondTheMapping) {
+  environment.options.vmlinux = data_path("vmlinux");
+  kernel.end_address = kText + 0x10;
+  EXPECT_EQ(kernel_name(), "schedule+0x2");
+  EXPECT_EQ(name_in(kernel, 0x800), "?");
 }
 
 TEST_F(Kernel, AVmlinuxIsFoundOnlyWithTheRecordedBuildId) {

@@ -28,7 +28,8 @@ Values describe(const Binary& binary, const BinaryFinding& finding) {
 
 auto content_of(const Binary& binary) {
   return std::tuple_cat(std::tie(binary.name, binary.path, binary.kind, binary.build_id, binary.jitdump),
-                        std::tuple(binary.identity ? binary.identity->inode : 0, binary.reference_address));
+                        std::tuple(binary.identity ? binary.identity->inode : 0,
+                                   binary.identity ? binary.identity->generation : 0, binary.reference_address));
 }
 
 }  // namespace

@@ -29,6 +29,7 @@ LoadedImage load_vdso(const Binary& binary, const Environment& environment) {
   const Bytes id = binary.build_id;
   ElfFiles files{.binary = first_binary(paths_by_build_id(id, options.symfs, options), id), .root = options.symfs};
   std::unique_ptr<ElfFile> own = !files.binary && options.symfs.empty() ? own_vdso() : nullptr;
+  if (own && own->is_64_bit() && binary.name != "[vdso]") own.reset();
   const bool has_own = own != nullptr;
   if (own && (id.empty() ? is_this_kernel(environment.metadata) : same_build_id(id, own->build_id()))) {
     files.binary = std::move(own);
@@ -36,9 +37,11 @@ LoadedImage load_vdso(const Binary& binary, const Environment& environment) {
   complete(files, binary, options);
   if (files.binary || files.debug) return make_elf_image(std::move(files), options);
   if (!has_own) return {.reason = "no copy of it was found"};
-  return {.status = BinaryStatus::mismatched,
-          .reason = id.empty() ? "no build id was recorded, and the kernel is not known to be this one"
-                               : "this kernel's is another build, and no copy was found"};
+  if (id.empty()) {
+    return {.status = BinaryStatus::unverified,
+            .reason = "no build id was recorded, and the kernel is not known to be this one"};
+  }
+  return {.status = BinaryStatus::mismatched, .reason = "this kernel's is another build, and no copy was found"};
 }
 
 }  // namespace perfmill::symbols

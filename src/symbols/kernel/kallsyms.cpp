@@ -36,15 +36,37 @@ void Kallsyms::add(std::string_view line) {
   const auto address = take_hex(line);
   if (!address) return;
   const std::string_view type = take_word(line);
-  if (type.size() != 1 || !(is_code(type[0]) || is_data(type[0]))) return;
+  if (type.size() != 1) return;
   const std::string_view name = take_word(line);
   if (name.empty() || is_marker(name)) return;
   const std::string_view module = line.starts_with('[') ? take_word(line) : line.substr(0, 0);
+  if (module.empty()) note_text_bound(*address, type[0], name);
+  if (!is_code(type[0]) && !is_data(type[0])) return;
   entries_.push_back({*address, piece_of(name), piece_of(module)});
   if (!module.empty() && is_code(type[0])) {
     std::uint64_t& start = code_starts_.try_emplace(module, *address).first->second;
     start = std::min(start, *address);
   }
+}
+
+void Kallsyms::note_text_bound(std::uint64_t address, char type, std::string_view name) {
+  // The linker's marks for the ends of sections may have the type of code.
+  const bool is_end =
+      name == "_etext" || name == "_einittext" || name == "_edata" || name == "__init_end" || name == "_end";
+  const bool is_text = is_code(type) && !is_end;
+  const auto last = text_bounds_.rbegin();
+  if (last == text_bounds_.rend() || last->second != is_text || address < last->first) {
+    text_bounds_[address] = is_text;
+  }
+  if (name == "_sinittext") init_text_.first = address;
+  if (name == "_einittext") init_text_.second = address;
+}
+
+bool Kallsyms::is_kernel_text(std::uint64_t address) const {
+  if (init_text_.first != 0 && address >= init_text_.first && address < init_text_.second) return true;
+  if (init_text_.second != 0 && address >= init_text_.second) return false;
+  const auto next = text_bounds_.upper_bound(address);
+  return next != text_bounds_.begin() && std::prev(next)->second;
 }
 
 Kallsyms::Piece Kallsyms::piece_of(std::string_view part) const {

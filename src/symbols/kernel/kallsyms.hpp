@@ -27,6 +27,8 @@ class Kallsyms {
   std::optional<std::uint64_t> address_of(std::string_view kernel_symbol) const;
   /// The address of a module's first function.
   std::optional<std::uint64_t> code_start(std::string_view module) const;
+  /// Whether the kernel itself has code there. It lists no sizes, and often no data, so find() reaches over gaps.
+  bool is_kernel_text(std::uint64_t address) const;
   std::optional<SymbolHit> find(std::uint64_t address, std::string_view module) const;
 
  private:
@@ -42,12 +44,16 @@ class Kallsyms {
   };
 
   void add(std::string_view line);
+  void note_text_bound(std::uint64_t address, char type, std::string_view name);
   Piece piece_of(std::string_view part) const;
   std::string_view text_of(Piece piece) const { return std::string_view(text_).substr(piece.offset, piece.size); }
 
   std::string text_;
   std::vector<Entry> entries_;  ///< By address, and then in the text's order.
   std::map<std::string_view, std::uint64_t> code_starts_;
+  /// Where the kernel's symbols turn from code to anything else, or back; true for code.
+  std::map<std::uint64_t, bool> text_bounds_;
+  std::pair<std::uint64_t, std::uint64_t> init_text_;  ///< Its start and end; 0 if not listed.
 };
 
 }  // namespace perfmill::symbols

@@ -20,22 +20,25 @@ FoundKallsyms unusable(BinaryStatus status, std::string reason) {
 /// can do without.
 FoundKallsyms read_and_place(const std::string& path, const Binary& kernel, bool is_of_that_boot) {
   std::optional<std::string> text = read_whole_file(path);
+  if (const auto refusal = text ? std::nullopt : refusal_to_open(path)) {
+    return unusable(BinaryStatus::unreadable, path + ": " + *refusal);
+  }
   if (!text) return unusable(BinaryStatus::missing, "cannot read " + path);
   auto symbols = std::make_shared<const Kallsyms>(std::move(*text));
   if (symbols->empty()) return unusable(BinaryStatus::stripped, path + " has no lines of the form ADDRESS TYPE NAME");
   if (symbols->hides_addresses()) {
-    return unusable(BinaryStatus::stripped, path + " hides its addresses; read it as root, or see kptr_restrict");
+    return unusable(BinaryStatus::unreadable, path + " hides its addresses; read it as root, or see kptr_restrict");
   }
 
   const std::string_view reference = reference_symbol(kernel);
   std::uint64_t shift = 0;
   if (!reference.empty()) {
     const auto listed = symbols->address_of(reference);
-    if (!listed) return unusable(BinaryStatus::mismatched, fmt::format("{} does not list {}", path, reference));
+    if (!listed) return unusable(BinaryStatus::unverified, fmt::format("{} does not list {}", path, reference));
     shift = kernel.reference_address - *listed;
     if (shift % kSmallestPage != 0) return unusable(BinaryStatus::mismatched, path + " is of another kernel");
   } else if (!is_of_that_boot) {
-    return unusable(BinaryStatus::mismatched,
+    return unusable(BinaryStatus::unverified,
                     path + " may be of another boot, and the kernel's address was not recorded");
   }
   return {.symbols = std::move(symbols), .shift = shift, .status = BinaryStatus::ok};
@@ -83,23 +86,29 @@ std::vector<std::string> cached_paths(const Binary& kernel, const SymbolOptions&
 }
 
 FoundKallsyms read_running(const Binary& kernel, const Environment& environment, const RunningKernel& running) {
-  const auto another = [](std::string_view what) {
-    return unusable(BinaryStatus::mismatched, fmt::format("it was recorded {}; give its kallsyms or vmlinux", what));
+  const auto another = [](BinaryStatus status, std::string_view what) {
+    return unusable(status, fmt::format("it was recorded {}; give its kallsyms or vmlinux", what));
   };
   const Metadata& metadata = environment.metadata;
   const std::vector<std::byte> running_id = running.build_id();
   const bool has_ids = !kernel.build_id.empty() && !running_id.empty();
   if (has_ids ? !same_build_id(kernel.build_id, running_id)
               : metadata.os_release.value_or(running.release) != running.release) {
-    return another("on another kernel");
+    return another(BinaryStatus::mismatched, "on another kernel");
   }
 
   const bool is_this_host = metadata.hostname == running.host && metadata.os_release == running.release;
   const bool is_this_boot = is_this_host && environment.recorded_at.value_or(running.booted_at) >= running.booted_at;
-  if (!has_ids && !is_this_boot) return another("without a build id, and not evidently on this boot");
+  const std::string notes = running.root + "/sys/kernel/notes";
+  if (const auto refusal = has_ids || is_this_boot || kernel.build_id.empty() ? std::nullopt : refusal_to_open(notes)) {
+    return unusable(BinaryStatus::unreadable, notes + ": " + *refusal);
+  }
+  const std::string lack =
+      kernel.build_id.empty() ? "without a build id" : "with a build id, but this kernel tells none";
+  if (!has_ids && !is_this_boot) return another(BinaryStatus::unverified, lack + ", and not evidently on this boot");
 
   FoundKallsyms found = read_and_place(running.root + "/proc/kallsyms", kernel, is_this_boot);
-  if (!has_ids && found.shift != 0) return another("without a build id, on another boot");
+  if (!has_ids && found.shift != 0) return another(BinaryStatus::unverified, lack + ", on another boot");
   found.is_live = true;
   return found;
 }

@@ -8,17 +8,20 @@ namespace {
 
 class KallsymsImage final : public Image {
  public:
-  KallsymsImage(const FoundKallsyms& found, std::string module)
-      : symbols_(found.symbols), shift_(found.shift), module_(std::move(module)) {}
+  KallsymsImage(const FoundKallsyms& found, std::string module, std::uint64_t mapping_end)
+      : symbols_(found.symbols), shift_(found.shift), mapping_end_(mapping_end), module_(std::move(module)) {}
 
   std::optional<SymbolHit> symbol(const Mapping& /*mapping*/, std::uint64_t address,
                                   std::uint64_t /*time*/) const override {
+    if (mapping_end_ != 0 && address >= mapping_end_ && !symbols_->is_kernel_text(address - shift_))
+      return std::nullopt;
     return symbols_->find(address - shift_, module_);
   }
 
  private:
   std::shared_ptr<const Kallsyms> symbols_;
   std::uint64_t shift_;
+  std::uint64_t mapping_end_;  ///< The kernel's; 0 for a module.
   std::string module_;
 };
 
@@ -36,9 +39,9 @@ class FunctionImage final : public Image {
   std::string name_;
 };
 
-LoadedImage from_kallsyms(const FoundKallsyms& found, std::string module) {
+LoadedImage from_kallsyms(const FoundKallsyms& found, std::string module, std::uint64_t mapping_end = 0) {
   if (!found.symbols) return {nullptr, found.status, found.reason};
-  return {std::make_unique<KallsymsImage>(found, std::move(module)), BinaryStatus::ok, {}};
+  return {std::make_unique<KallsymsImage>(found, std::move(module), mapping_end), BinaryStatus::ok, {}};
 }
 
 /// The first that has names; or else the first failure that says more than that nothing was there.
@@ -62,12 +65,12 @@ LoadedImage KernelImages::load(const Binary& binary, const Binary* kernel) {
 
 LoadedImage KernelImages::load_kernel(const Binary& kernel) {
   if (!environment_.options.kallsyms.empty()) {
-    LoadedImage listed = from_kallsyms(kallsyms_of(kernel), "");
+    LoadedImage listed = from_kallsyms(kallsyms_of(kernel), "", kernel.end_address);
     if (listed.image || environment_.options.vmlinux.empty()) return listed;
   }
   LoadedImage file = load_vmlinux(kernel, environment_);
   if (file.image) return file;
-  LoadedImage local = better_of(std::move(file), from_kallsyms(kallsyms_of(kernel), ""));
+  LoadedImage local = better_of(std::move(file), from_kallsyms(kallsyms_of(kernel), "", kernel.end_address));
   if (local.image) return local;
   // Last, as it has hundreds of megabytes.
   LoadedImage downloaded = download_vmlinux(kernel, environment_.options);

@@ -138,6 +138,10 @@ LoadedImage load_module_file(const Binary& module, const Environment& environmen
   LoadedImage failure;
   for (const std::string& path : paths_of(module, environment.options)) {
     const std::unique_ptr<ElfFile> file = open_module(path);
+    if (const auto refusal =
+            file || path != environment.options.symfs + module.path ? std::nullopt : refusal_to_open(path)) {
+      failure = {nullptr, BinaryStatus::unreadable, path + ": " + *refusal};
+    }
     if (!file) continue;
     if (!module.build_id.empty() && !same_build_id(module.build_id, file->build_id())) {
       failure = {nullptr, BinaryStatus::mismatched, path + " has another build id"};

@@ -1,4 +1,7 @@
+#include <elf.h>
 #include <fmt/format.h>
+
+#include <algorithm>
 
 #include "symbols/elf/debuginfod.hpp"
 #include "symbols/elf/dwarf_source.hpp"
@@ -12,13 +15,19 @@ namespace {
 
 class VmlinuxImage final : public Image {
  public:
-  VmlinuxImage(std::unique_ptr<ElfFile> file, SymbolTable table, std::uint64_t shift, const SymbolOptions& options)
-      : table_(std::move(table)), shift_(shift) {
+  VmlinuxImage(std::unique_ptr<ElfFile> file, SymbolTable table, std::uint64_t shift, std::uint64_t mapping_end,
+               const SymbolOptions& options)
+      : table_(std::move(table)), shift_(shift), mapping_end_(mapping_end) {
+    for (const ElfSection& section : file->sections()) {
+      if ((section.flags & SHF_EXECINSTR) != 0) text_.emplace_back(section.address, section.size);
+    }
     if (file->has_dwarf()) dwarf_.emplace(std::move(file), options, options.symfs);
   }
 
   std::optional<SymbolHit> symbol(const Mapping& /*mapping*/, std::uint64_t address,
                                   std::uint64_t /*time*/) const override {
+    const auto holds_address = [&](const auto& text) { return address - shift_ - text.first < text.second; };
+    if (mapping_end_ != 0 && address >= mapping_end_ && std::ranges::none_of(text_, holds_address)) return std::nullopt;
     return table_.find(address - shift_);
   }
 
@@ -34,6 +43,8 @@ class VmlinuxImage final : public Image {
  private:
   SymbolTable table_;
   std::uint64_t shift_;  ///< From the link-time addresses to the recording's.
+  std::uint64_t mapping_end_;
+  std::vector<std::pair<std::uint64_t, std::uint64_t>> text_;  ///< The addresses and sizes of the sections of code.
   std::optional<DwarfSource> dwarf_;
 };
 
@@ -70,10 +81,10 @@ LoadedImage read_vmlinux(std::unique_ptr<ElfFile> file, const Binary& kernel, co
   if (file->has_changed()) return changed_while_read(*file);
   if (table.empty()) return {nullptr, BinaryStatus::stripped, file->path() + " has no symbols"};
   if (!reference.empty() && !linked_at) {
-    return {nullptr, BinaryStatus::mismatched, fmt::format("{} has no {}", file->path(), reference)};
+    return {nullptr, BinaryStatus::unverified, fmt::format("{} has no {}", file->path(), reference)};
   }
   const std::uint64_t shift = linked_at ? kernel.reference_address - *linked_at : 0;
-  auto image = std::make_unique<VmlinuxImage>(std::move(file), std::move(table), shift, options);
+  auto image = std::make_unique<VmlinuxImage>(std::move(file), std::move(table), shift, kernel.end_address, options);
   if (linked_at) return {std::move(image), BinaryStatus::ok, {}};
   return {std::move(image), BinaryStatus::suspect,
           "its address was not recorded, so the names are right only if it ran without KASLR"};
