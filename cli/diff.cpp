@@ -40,13 +40,14 @@ class DiffCommand : public Command {
     const Profile before = build_profile(session.recording(), options);
     const Profile after = build_profile(later, options);
     const Diff diff = diff_profiles(before, after, report);
-    write_report(diff, flags_.style(), print);
-
-    for (const auto& [path, profile] : {std::pair(session.input(), &before), std::pair(later_path, &after)}) {
-      const WarningsAbout about(path);
-      warn_of_doubts(*profile, options);
-    }
-    tell_of_pairing(diff);
+    const auto give_warnings = [&] {
+      for (const auto& [path, profile] : {std::pair(session.input(), &before), std::pair(later_path, &after)}) {
+        const WarningsAbout about(path);
+        warn_of_doubts(*profile, options);
+      }
+      tell_of_pairing(diff);
+    };
+    write_and_warn([&] { write_report(diff, flags_.style(), print); }, give_warnings);
   }
 
  private:

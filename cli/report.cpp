@@ -53,13 +53,12 @@ class ReportCommand : public Command {
     }
     const Profile profile = build_profile(session.recording(), options);
     try {
-      write(profile, report);
+      write(profile, report, options);
     } catch (const Error& error) {
       // A missing binary may be why a function is not found.
       if (error.code() == ErrorCode::invalid_argument && function_) warn_of_symbols(profile.symbols);
       throw;
     }
-    warn_of_doubts(profile, options);
   }
 
  private:
@@ -69,13 +68,16 @@ class ReportCommand : public Command {
     return {ReportKey::symbol};
   }
 
-  void write(const Profile& profile, const ReportOptions& report) const {
+  void write(const Profile& profile, const ReportOptions& report, const ProfileOptions& options) const {
     const ReportStyle style = flags_.style();
+    const auto show = [&](const auto& table) {
+      write_and_warn([&] { write_report(table, style, print); }, [&] { warn_of_doubts(profile, options); });
+    };
     if (function_) {
-      write_report(report_calls(profile, *function_, report), style, print);
+      show(report_calls(profile, *function_, report));
     } else if (shows_branches_) {
       if (profile.branches.empty()) throw Error(ErrorCode::invalid_argument, "no sample has branches; record with -b");
-      write_report(report_branches(profile, report), style, print);
+      show(report_branches(profile, report));
     } else if (shows_memory_) {
       const auto tells_something = [](const Profile::Access& access) {
         return access.latency ||
@@ -84,9 +86,9 @@ class ReportCommand : public Command {
       if (std::ranges::none_of(profile.accesses, tells_something)) {
         throw Error(ErrorCode::invalid_argument, "no sample has a data source; record with `perf mem record`");
       }
-      write_report(report_memory(profile, report), style, print);
+      show(report_memory(profile, report));
     } else {
-      write_report(report_costs(profile, report, orders_by_total_ ? CostOrder::total : CostOrder::self), style, print);
+      show(report_costs(profile, report, orders_by_total_ ? CostOrder::total : CostOrder::self));
     }
   }
 

@@ -1,5 +1,7 @@
 #include "report_options.hpp"
 
+#include <unistd.h>
+
 #include <algorithm>
 
 #include "console.hpp"
@@ -55,6 +57,13 @@ ReportStyle ReportFlags::style() const {
   constexpr std::size_t kScreenful = 30;
   if (is_json_ || is_csv_) return {is_json_ ? ReportFormat::json : ReportFormat::csv, limit_.value_or(0)};
   return {ReportFormat::readable, limit_.value_or(kScreenful)};
+}
+
+void write_and_warn(const std::function<void()>& write, const std::function<void()>& give_warnings) {
+  const bool is_terminal = ::isatty(STDOUT_FILENO) != 0;
+  if (!is_terminal) give_warnings();
+  write();
+  if (is_terminal) give_warnings();
 }
 
 void warn_of_doubts(const Profile& profile, const ProfileOptions& options) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <optional>
 
 #include "perfmill/report.hpp"
@@ -34,5 +35,8 @@ class ReportFlags {
 
 /// Tells of all that makes the profile's names or numbers doubtful.
 void warn_of_doubts(const Profile& profile, const ProfileOptions& options);
+
+/// On a terminal the warnings come last, to stay in view. Elsewhere they come first, as `head` ends us in mid-table.
+void write_and_warn(const std::function<void()>& write, const std::function<void()>& give_warnings);
 
 }  // namespace perfmill::cli

@@ -14,6 +14,12 @@ std::string share(std::uint64_t part, std::uint64_t whole) {
   return tenths == 0 ? "<0.1%" : std::to_string(tenths / 10) + "." + std::to_string(tenths % 10) + "%";
 }
 
+std::string sentence_about(const BinaryProblem& problem) {
+  // "Is incomplete" would sound like a file that is cut, and the reason says what is lacking.
+  const std::string state = problem.status == BinaryStatus::incomplete ? "" : " is " + to_string(problem.status);
+  return problem.name + state + (problem.reason.empty() ? "" : ": " + problem.reason);
+}
+
 void warn_of_binaries(const SymbolSummary& summary) {
   constexpr std::size_t kMostLines = 8;
   constexpr std::size_t kShareWidth = 7;
@@ -23,8 +29,7 @@ void warn_of_binaries(const SymbolSummary& summary) {
   for (const BinaryProblem& problem :
        std::span(summary.problems).first(std::min(kMostLines, summary.problems.size()))) {
     const std::string part = share(problem.samples, summary.samples);
-    note(std::string(kShareWidth - part.size(), ' ') + part + " " + problem.name + " is " + to_string(problem.status) +
-         (problem.reason.empty() ? "" : ": " + problem.reason));
+    note(std::string(kShareWidth - part.size(), ' ') + part + " " + sentence_about(problem));
   }
   if (summary.problems.size() > kMostLines) {
     note(std::string(kShareWidth, ' ') + " and " + std::to_string(summary.problems.size() - kMostLines) +
@@ -45,7 +50,7 @@ std::string_view cause_of(StackEnd end) {
     case StackEnd::no_mapping:
       return "outside any mapping";
     case StackEnd::no_binary:
-      return "in a missing binary";
+      return "in a binary whose file could not be used";
     case StackEnd::no_unwind_information:
       return "in code without unwind information";
     case StackEnd::bad_frame:

@@ -30,6 +30,17 @@ TEST(Warnings, TellOfStacksThatBrokeForWantOfFramePointers) {
       testing::Each(testing::HasSubstr("950 stacks (95.0%) broke off for want of frame pointers in /tmp/perf-7.map")));
 }
 
+TEST(Warnings, OfAReportOutliveItsReader) {
+  StackScene scene({"cycles"}, {"main"});
+  scene.sample(0, {kAt(5), kAt(0) + 5}, 1);
+  const std::string input = scene.write();
+  for (const std::string command : {R"(report "$1")", R"(diff "$1" "$1")"}) {
+    const std::string script = R"(exec > >(:); wait $!; "$0" )" + command + R"( --symfs "$2")";
+    const Outcome outcome = run({"bash", "-c", script, program_path("perfmill"), input, scene.root.path()});
+    EXPECT_THAT(outcome.err, testing::HasSubstr("100% /tmp/perf-7.map: the map file does not list the sampled code"));
+  }
+}
+
 TEST(Warnings, SayNothingOfAFewOddStacks) {
   const std::vector<std::uint64_t> too_deep(127, kAt(0) + 5);
   EXPECT_THAT(warnings_with(3, too_deep), testing::Each(""));
