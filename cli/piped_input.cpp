@@ -82,6 +82,8 @@ StandardInput examine_standard_input() {
   // A pipe that a script has inherited, as from ssh or a build server, is often idle for good.
   const bool is_for_us = !is_file && shell_made_our_input();
   const auto deadline = std::chrono::steady_clock::now() + (is_for_us ? 3s : 1s);
+  // The time that a script has had the pipe counts, so that it waits once in all, and not for each command.
+  const auto idle_deadline = deadline - age_of_inherited_input();
   for (auto pause = 1ms;; pause = std::min(2 * pause, 100ms)) {
     const bool has_ended = is_file || writers_are_gone();
     const std::string start = peek(status.st_mode);
@@ -92,7 +94,7 @@ StandardInput examine_standard_input() {
     // Lines that a script reads, as in `while read`, must not cost a wait for each.
     const bool may_be_magic = std::string_view("PERFILE2").starts_with(start);
     if (!is_for_us && !may_be_magic && starts_with_text(start)) return StandardInput::other;
-    if (std::chrono::steady_clock::now() >= deadline) return StandardInput::doubtful;
+    if (std::chrono::steady_clock::now() >= (start.empty() ? idle_deadline : deadline)) return StandardInput::doubtful;
     if (!start.empty()) make_room_in_pipe();
     std::this_thread::sleep_for(pause);
     throw_if_stopped();

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cstdint>
 #include <filesystem>
 #include <fstream>
 #include <set>
@@ -29,12 +30,21 @@ std::string command_line_of(pid_t pid) {
   return text;
 }
 
-pid_t parent_of(pid_t pid) {
+/// By its number in proc(5); 0 if it cannot be read.
+std::int64_t stat_field(pid_t pid, int number) {
   const std::string text = proc_text(pid, "stat");
-  char state = 0;
-  pid_t parent = 0;
-  std::istringstream(text.substr(text.rfind(')') + 1)) >> state >> parent;
-  return parent;
+  std::istringstream fields(text.substr(text.rfind(')') + 1));
+  std::string skipped;
+  for (int field = 3; field < number; ++field) fields >> skipped;
+  std::int64_t value = 0;
+  fields >> value;
+  return value;
+}
+
+pid_t parent_of(pid_t pid) { return static_cast<pid_t>(stat_field(pid, 4)); }
+
+std::chrono::milliseconds start_of(pid_t pid) {
+  return std::chrono::milliseconds(stat_field(pid, 22) * 1000 / ::sysconf(_SC_CLK_TCK));
 }
 
 /// `pipe:[INODE]` or a path; empty if it may not be seen. Unlike stat(2), this cannot hang on a dead file server.
@@ -74,6 +84,13 @@ bool is_that_of_an_ancestor(const std::string& command_line) {
 bool shell_made_our_input() {
   const pid_t parent = ::getppid();
   return proc_text(parent, "comm").ends_with("sh\n") && target_of(parent, "fd/0") != target_of(::getpid(), "fd/0");
+}
+
+std::chrono::milliseconds age_of_inherited_input() {
+  const std::string input = target_of(::getpid(), "fd/0");
+  pid_t first = ::getpid();
+  for (pid_t pid = ::getppid(); !input.empty() && target_of(pid, "fd/0") == input; pid = parent_of(pid)) first = pid;
+  return start_of(::getpid()) - start_of(first);
 }
 
 bool recorder_feeds_our_input() {
