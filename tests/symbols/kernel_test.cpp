@@ -2,6 +2,7 @@
 
 #include <gmock/gmock.h>
 
+#include <algorithm>
 #include <filesystem>
 
 #include "symbols/kernel/kernel_images.hpp"
@@ -20,8 +21,12 @@ bool is_kernels(const Binary& binary) { return binary.kind >= BinaryKind::kernel
 TEST(KernelNames, AreThoseOfPerfOnEachArchitecture) {
   for (const std::string name : {"x86_64-bpf-ksymbol", "s390x-callgraph-fp", "armhf-mixed"}) {
     const SymbolOptions options{.kallsyms = data_path(name.substr(0, name.find('-')) + ".kallsyms")};
+    std::vector<std::string> expected = lines_of(read_file(data_path(name + ".txt")));
+    // Unlike in perf, a caller at the start of a function is named by the byte before.
+    std::ranges::replace(expected, std::string("3ffe040c9f8 filemap_map_pages+0x0"),
+                         std::string("3ffe040c9f8 filemap_cachestat+0x1f30"));
     EXPECT_THAT(named_addresses(open_bundled(name + ".data"), options, is_kernels).lines,
-                testing::UnorderedElementsAreArray(lines_of(read_file(data_path(name + ".txt")))));
+                testing::UnorderedElementsAreArray(expected));
   }
 }
 
@@ -236,6 +241,48 @@ TEST_F(Kernel, AGivenVmlinuxOfAnotherBuildIsNotUsed) {
   kernel.build_id = id_of(0x33);
   EXPECT_EQ(kernel_name(), "mismatched");
   EXPECT_THAT(loaded.reason, HasSubstr("another build id"));
+}
+
+TEST_F(Kernel, AVmlinuxThatIsFoundAndRefusedIsTold) {
+  environment.options.symfs = root / "symfs";
+  const std::string whole = read_file(data_path("vmlinux"));
+  const std::string path = put("/symfs/boot/vmlinux-7.0.0", whole.substr(0, whole.size() / 2));
+  EXPECT_EQ(kernel_name(), "missing");
+  EXPECT_THAT(loaded.reason, HasSubstr(path + " is cut short"));
+  put("/symfs/boot/vmlinux-7.0.0", whole);
+  kernel.build_id = id_of(0x33);
+  EXPECT_EQ(kernel_name(), "missing");
+  EXPECT_THAT(loaded.reason, HasSubstr(path + " has another build id"));
+}
+
+TEST_F(Kernel, ARefusedVmlinuxIsToldBesideAKallsymsIfTheUserPointedToIt) {
+  const std::string path = put("/debug/vmlinux", read_file(data_path("vmlinux")).substr(0, 200));
+  for (const SymbolOptions& options : {SymbolOptions{.debug_directories = {root / "debug"}}, {.vmlinux = path}}) {
+    environment.options = options;
+    ASSERT_EQ(kernel_name(), "listed+0x2");
+    ASSERT_NE(loaded.image->shortfall({}), nullptr);
+    EXPECT_THAT(loaded.image->shortfall({})->reason, HasSubstr(path + " is cut short"));
+    environment.options.inline_frames = false;
+    ASSERT_EQ(kernel_name(), "listed+0x2");
+    EXPECT_EQ(loaded.image->shortfall({}), nullptr);
+  }
+}
+
+TEST_F(Kernel, ACutModuleOrDebugFileOfOneIsTold) {
+  environment.options.symfs = root / "symfs";
+  const std::string whole = read_file(data_path("demo-fs.ko"));
+  const std::string cut = whole.substr(0, whole.size() / 2);
+  put("/symfs" + module.path, cut);
+  EXPECT_EQ(name_in(module, 1), "unreadable");
+
+  put("/symfs" + module.path, whole);
+  ASSERT_EQ(name_in(module, 1), "demo_read+0x1");
+  EXPECT_EQ(loaded.image->shortfall({}), nullptr);
+
+  const std::string debug_file = put("/symfs/usr/lib/debug" + module.path, cut);
+  ASSERT_EQ(name_in(module, 1), "demo_read+0x1");
+  ASSERT_NE(loaded.image->shortfall({}), nullptr);
+  EXPECT_THAT(loaded.image->shortfall({})->reason, HasSubstr(debug_file + " is cut short"));
 }
 
 TEST_F(Kernel, AModuleThatWasLoadedAgainIsNotNamedFromKallsyms) {

@@ -1,5 +1,7 @@
 #include "symbols/kernel/kernel_images.hpp"
 
+#include <algorithm>
+
 #include "process/binaries.hpp"
 #include "symbols/kernel/kernel_files.hpp"
 
@@ -8,8 +10,13 @@ namespace {
 
 class KallsymsImage final : public Image {
  public:
-  KallsymsImage(const FoundKallsyms& found, std::string module, std::uint64_t mapping_end)
-      : symbols_(found.symbols), shift_(found.shift), mapping_end_(mapping_end), module_(std::move(module)) {}
+  KallsymsImage(const FoundKallsyms& found, std::string module, std::uint64_t mapping_end,
+                std::optional<Shortfall> no_dwarf)
+      : symbols_(found.symbols),
+        shift_(found.shift),
+        mapping_end_(mapping_end),
+        module_(std::move(module)),
+        no_dwarf_(std::move(no_dwarf)) {}
 
   std::optional<SymbolHit> symbol(const Mapping& /*mapping*/, std::uint64_t address,
                                   std::uint64_t /*time*/) const override {
@@ -18,11 +25,14 @@ class KallsymsImage final : public Image {
     return symbols_->find(address - shift_, module_);
   }
 
+  const Shortfall* shortfall(const Site& /*site*/) const override { return no_dwarf_ ? &*no_dwarf_ : nullptr; }
+
  private:
   std::shared_ptr<const Kallsyms> symbols_;
   std::uint64_t shift_;
   std::uint64_t mapping_end_;  ///< The kernel's; 0 for a module.
   std::string module_;
+  std::optional<Shortfall> no_dwarf_;
 };
 
 /// The recording itself gives its name.
@@ -39,15 +49,26 @@ class FunctionImage final : public Image {
   std::string name_;
 };
 
-LoadedImage from_kallsyms(const FoundKallsyms& found, std::string module, std::uint64_t mapping_end = 0) {
+LoadedImage from_kallsyms(const FoundKallsyms& found, std::string module, std::uint64_t mapping_end = 0,
+                          std::optional<Shortfall> no_dwarf = {}) {
   if (!found.symbols) return {nullptr, found.status, found.reason};
-  return {std::make_unique<KallsymsImage>(found, std::move(module), mapping_end), BinaryStatus::ok, {}};
+  return {std::make_unique<KallsymsImage>(found, std::move(module), mapping_end, std::move(no_dwarf)),
+          BinaryStatus::ok,
+          {}};
 }
 
 /// The first that has names; or else the first failure that says more than that nothing was there.
 LoadedImage better_of(LoadedImage first, LoadedImage second) {
   const bool second_wins = !first.image && (second.image || first.status == BinaryStatus::missing);
   return second_wins ? std::move(second) : std::move(first);
+}
+
+/// A kallsyms has all the names, so a vmlinux that was refused matters only if its DWARF is wanted, and the user has
+/// pointed to it. One in /boot may be for root alone, and one in the current directory may be any.
+std::optional<Shortfall> loss_by_refusal(const LoadedImage& vmlinux, const SymbolOptions& options) {
+  const auto is_about = [&](const std::string& directory) { return vmlinux.reason.starts_with(directory + '/'); };
+  const bool was_meant = !options.vmlinux.empty() || std::ranges::any_of(options.debug_directories, is_about);
+  return was_meant && (options.inline_frames || options.source_lines) ? lack_of_dwarf(vmlinux.reason) : std::nullopt;
 }
 
 /// How far a module's first function may lie from its start. On arm64 the loader may put veneers before it.
@@ -70,7 +91,11 @@ LoadedImage KernelImages::load_kernel(const Binary& kernel) {
   }
   LoadedImage file = load_vmlinux(kernel, environment_);
   if (file.image) return file;
-  LoadedImage local = better_of(std::move(file), from_kallsyms(kallsyms_of(kernel), "", kernel.end_address));
+  LoadedImage listed =
+      from_kallsyms(kallsyms_of(kernel), "", kernel.end_address, loss_by_refusal(file, environment_.options));
+  if (file.status == BinaryStatus::missing && !listed.image && !file.reason.empty())
+    listed.reason += "; " + file.reason;
+  LoadedImage local = better_of(std::move(file), std::move(listed));
   if (local.image) return local;
   // Last, as it has hundreds of megabytes.
   LoadedImage downloaded = download_vmlinux(kernel, environment_.options);

@@ -22,8 +22,8 @@ constexpr std::uint64_t kDwarfBase = 1 << 30;
 
 class ModuleImage final : public Image {
  public:
-  ModuleImage(SymbolTable table, std::unique_ptr<DwarfSource> dwarf)
-      : table_(std::move(table)), dwarf_(std::move(dwarf)) {}
+  ModuleImage(SymbolTable table, std::unique_ptr<DwarfSource> dwarf, const std::string& refusal)
+      : table_(std::move(table)), dwarf_(std::move(dwarf)), no_dwarf_(lack_of_dwarf(refusal)) {}
 
   std::optional<SymbolHit> symbol(const Mapping& mapping, std::uint64_t address,
                                   std::uint64_t /*time*/) const override {
@@ -36,12 +36,14 @@ class ModuleImage final : public Image {
   }
 
   const Shortfall* shortfall(const Site& site) const override {
-    return dwarf_ ? dwarf_->shortfall(kDwarfBase + site.offset, site.frames) : nullptr;
+    if (dwarf_) return dwarf_->shortfall(kDwarfBase + site.offset, site.frames);
+    return no_dwarf_ ? &*no_dwarf_ : nullptr;
   }
 
  private:
   SymbolTable table_;  ///< By distance from the module's start.
   std::unique_ptr<DwarfSource> dwarf_;
+  std::optional<Shortfall> no_dwarf_;
 };
 
 std::unique_ptr<io::Decoder> decoder_for(std::string_view contents) {
@@ -52,8 +54,8 @@ std::unique_ptr<io::Decoder> decoder_for(std::string_view contents) {
 }
 
 /// perf's cache keeps a compressed module under a plain name, so the contents decide.
-std::unique_ptr<ElfFile> open_module(const std::string& path) {
-  if (std::unique_ptr<ElfFile> plain = ElfFile::open(path)) return plain;
+std::unique_ptr<ElfFile> open_module(const std::string& path, OpenFailure& failure) {
+  if (std::unique_ptr<ElfFile> plain = ElfFile::open(path, &failure)) return plain;
   const std::string contents = read_whole_file(path).value_or("");
   const std::unique_ptr<io::Decoder> decoder = decoder_for(contents);
   return decoder ? ElfFile::from_memory(unpack_whole(*decoder, std::as_bytes(std::span(contents)))) : nullptr;
@@ -103,12 +105,14 @@ SymbolTable read_symbols(const ElfFile& file, bool demangle) {
 
 std::string unpacked_path(const Binary& module) { return module.path.substr(0, module.path.rfind(".ko")) + ".ko"; }
 
-std::unique_ptr<DwarfSource> open_dwarf(const ElfFile& found, const Binary& module, const SymbolOptions& options) {
+std::unique_ptr<DwarfSource> open_dwarf(const ElfFile& found, const Binary& module, const SymbolOptions& options,
+                                        std::string& refusal) {
   if (!options.inline_frames && !options.source_lines) return nullptr;
-  std::unique_ptr<ElfFile> file =
-      found.has_dwarf()
-          ? found.reopen()
-          : find_debug_file({found.build_id(), unpacked_path(module), &found, options.symfs}, options).file;
+  DebugFile search = found.has_dwarf()
+                         ? DebugFile{.file = found.reopen()}
+                         : find_debug_file({found.build_id(), unpacked_path(module), &found, options.symfs}, options);
+  refusal = std::move(search.refusal);
+  std::unique_ptr<ElfFile> file = std::move(search.file);
   if (!file) return nullptr;
   SectionPlaces places;
   for (const auto& [section, place] : place_code(*file)) places[section - file->sections().data()] = kDwarfBase + place;
@@ -137,10 +141,11 @@ bool is_newer_than_recording(const std::string& path, const Environment& environ
 LoadedImage load_module_file(const Binary& module, const Environment& environment) {
   LoadedImage failure;
   for (const std::string& path : paths_of(module, environment.options)) {
-    const std::unique_ptr<ElfFile> file = open_module(path);
-    if (const auto refusal =
-            file || path != environment.options.symfs + module.path ? std::nullopt : refusal_to_open(path)) {
-      failure = {nullptr, BinaryStatus::unreadable, path + ": " + *refusal};
+    OpenFailure cause;
+    const std::unique_ptr<ElfFile> file = open_module(path, cause);
+    if (cause.kind == OpenFailure::Kind::unreadable &&
+        (path == environment.options.symfs + module.path || is_in_sight(path))) {
+      failure = {nullptr, BinaryStatus::unreadable, path + ' ' + cause.predicate};
     }
     if (!file) continue;
     if (!module.build_id.empty() && !same_build_id(module.build_id, file->build_id())) {
@@ -153,9 +158,10 @@ LoadedImage load_module_file(const Binary& module, const Environment& environmen
       failure = {nullptr, BinaryStatus::stripped, path + " has no functions whose place in memory can be told"};
       continue;
     }
-    LoadedImage loaded{std::make_unique<ModuleImage>(std::move(table), open_dwarf(*file, module, environment.options)),
-                       BinaryStatus::ok,
-                       {}};
+    std::string refusal;
+    std::unique_ptr<DwarfSource> dwarf = open_dwarf(*file, module, environment.options, refusal);
+    LoadedImage loaded{
+        std::make_unique<ModuleImage>(std::move(table), std::move(dwarf), refusal), BinaryStatus::ok, {}};
     if (module.build_id.empty() && is_newer_than_recording(path, environment)) {
       loaded.status = BinaryStatus::suspect;
       loaded.reason = path + " is newer than the recording";

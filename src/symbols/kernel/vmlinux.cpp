@@ -92,9 +92,13 @@ LoadedImage read_vmlinux(std::unique_ptr<ElfFile> file, const Binary& kernel, co
 
 /// It must be known to be the right build, and where it ran, as nobody vouches for it.
 LoadedImage load_found(const std::string& path, const Binary& kernel, const SymbolOptions& options) {
-  if (reference_symbol(kernel).empty()) return {};
-  std::unique_ptr<ElfFile> file = ElfFile::open(path);
-  if (!file || !same_build_id(kernel.build_id, file->build_id())) return {};
+  if (kernel.build_id.empty() || reference_symbol(kernel).empty()) return {};
+  OpenFailure failure;
+  std::unique_ptr<ElfFile> file = ElfFile::open(path, &failure);
+  if (failure.kind == OpenFailure::Kind::unreadable && is_in_sight(path))
+    return {.reason = path + ' ' + failure.predicate};
+  if (!file) return {};
+  if (!same_build_id(kernel.build_id, file->build_id())) return {.reason = path + " has another build id"};
   return read_vmlinux(std::move(file), kernel, options);
 }
 
@@ -114,10 +118,13 @@ LoadedImage load_given(const Binary& kernel, const SymbolOptions& options) {
 
 LoadedImage load_vmlinux(const Binary& kernel, const Environment& environment) {
   if (!environment.options.vmlinux.empty()) return load_given(kernel, environment.options);
+  LoadedImage refused;
   for (const std::string& path : usual_paths(kernel, environment)) {
-    if (LoadedImage loaded = load_found(path, kernel, environment.options); loaded.image) return loaded;
+    LoadedImage loaded = load_found(path, kernel, environment.options);
+    if (loaded.image) return loaded;
+    if (refused.reason.empty()) refused.reason = std::move(loaded.reason);
   }
-  return {};
+  return refused;
 }
 
 LoadedImage download_vmlinux(const Binary& kernel, const SymbolOptions& options) {
