@@ -175,6 +175,16 @@ TEST(StackRules, FollowsTheFramePointerOnlyToWhatACallLeft) {
                           WalkedStack{{kJit}, no_unwind_information}, WalkedStack{{kJit}, no_unwind_information}));
 }
 
+TEST(StackRules, FollowsTheFramePointerToWhereGoSwitchedStacks) {
+  DumpScene scene(amd64_program(), "x86_64");
+  scene.add_symbol("runtime.systemstack", 0x1400);
+  constexpr std::uint64_t kOtherStack = 0x40000;
+  scene.sample({{kIp, DumpScene::kJitCode}, {kSp, kStack}, {kBp, kStack}}, {kOtherStack, 0x1420});
+  scene.sample({{kIp, DumpScene::kJitCode}, {kSp, kStack}, {kBp, kStack}}, {kOtherStack, 0x1480});  // After no call.
+  EXPECT_THAT(scene.walk(), ElementsAre(WalkedStack{{DumpScene::kJitCode, 0x141f}, complete},
+                                        WalkedStack{{DumpScene::kJitCode}, no_unwind_information}));
+}
+
 TEST(StackRules, GoesByTheProgramThatIsMappedAtTheTime) {
   DumpScene scene(amd64_program(kLeaf), "x86_64");
   scene.sample({{kIp, 0x1300}, {kSp, kStack}}, {0x1210, 0x1220});

@@ -1,7 +1,9 @@
 #include "symbols/stack_support.hpp"
 
 #include <algorithm>
+#include <stdexcept>
 
+#include "support/process.hpp"
 #include "support/reading.hpp"
 
 namespace perfmill::test {
@@ -121,8 +123,14 @@ DumpScene::DumpScene(const ProgramSpec& program, const std::string& machine_name
 
 void DumpScene::replace_program(const ProgramSpec& program) {
   const std::string name = "program" + std::to_string(time_);
-  root_.write(name, encode_program(program));
+  program_path_ = root_.write(name, encode_program(program));
   map(0, '/' + name);
+}
+
+void DumpScene::add_symbol(const std::string& name, std::uint64_t address) const {
+  const std::string symbol = name + "=.text:" + std::to_string(address - 0x1000) + ",function";
+  const Outcome outcome = run({"llvm-objcopy", "--add-symbol", symbol, program_path_});
+  if (outcome.status != 0) throw std::runtime_error(outcome.err);
 }
 
 void DumpScene::map(std::uint64_t start, const std::string& path) {

@@ -73,6 +73,8 @@ class DumpScene {
 
   /// Maps another program in the place of the last.
   void replace_program(const ProgramSpec& program);
+  /// Gives the last program a symbol without a size.
+  void add_symbol(const std::string& name, std::uint64_t address) const;
   /// The registers go by perf's numbers, and the others are 0.
   void sample(const std::map<unsigned, std::uint64_t>& registers, const Addresses& stack_words);
   std::vector<WalkedStack> walk(std::size_t max_stack = 127) const;
@@ -82,6 +84,7 @@ class DumpScene {
 
   TempDir root_;
   RecordingBuilder builder_;
+  std::string program_path_;
   unsigned word_size_;
   std::uint64_t time_ = 0;
 };

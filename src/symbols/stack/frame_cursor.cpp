@@ -129,9 +129,11 @@ std::optional<StackEnd> FrameCursor::follow_frame_pointer() {
   // Only a chain that has held so far can be said to leave the dump.
   if (!next_record || !return_address) return is_on_chain_ ? StackEnd::stack_dump_exhausted : kNoRecord;
   const std::uint64_t above = *record + std::uint64_t{2} * word;
-  if (*next_record != 0 && !could_be_record(*next_record, above)) return kNoRecord;
   const CodeSite& site = find_caller(sites_, space_, architecture_, *return_address);
   const bool follows_call = site.table != nullptr && site.table->ends_call(site.linked_address) == true;
+  // Go's `systemstack` has its own record on the goroutine's stack, far from the one that it has switched to.
+  const bool has_switched = follows_call && site.starts_stack;
+  if (*next_record != 0 && !could_be_record(*next_record, above) && !has_switched) return kNoRecord;
   if (!follows_call && !site.starts_stack && site.kind != Kind::jit) return kNoRecord;
 
   program_counter_ = *return_address;
