@@ -70,8 +70,8 @@ struct Site {
   SiteId id = 0;
   /// Stands for `symbol` together with the binary's name. A binary's unnamed code is one function.
   FunctionId function_id = 0;
-  std::shared_ptr<const Binary> binary;  ///< Null if nothing is known to be mapped at the address.
-  std::uint64_t offset = 0;              ///< In the binary's file; the address itself where there is no file.
+  const Binary* binary = nullptr;  ///< Null if nothing is known to be mapped at the address.
+  std::uint64_t offset = 0;        ///< In the binary's file; the address itself where there is no file.
   CpuMode cpu_mode{};
   bool has_dwarf = false;  ///< Its binary's DWARF was read, though it may say nothing of this address.
   /// The address in the ELF file, as addr2line and compilers take it; empty if that file is not at hand.
@@ -79,7 +79,7 @@ struct Site {
   std::string_view symbol;          ///< From the symbol table; empty if there is none.
   std::uint64_t symbol_offset = 0;  ///< From the start of `symbol`.
   /// Innermost first, and at least one. The last is `symbol`, unless only DWARF has a name for it.
-  std::vector<Frame> frames;
+  std::span<const Frame> frames;
   /// A return address has the names of the call before it. If that call ends its function, this is the site that is
   /// named by the address itself, as perf names it.
   const Site* after_call = nullptr;

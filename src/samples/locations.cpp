@@ -22,11 +22,17 @@ const Location& samples::Locations::of(std::uint64_t number, const SiteAddress& 
       site.binary ? mapping_of({where.address, site.cpu_mode, symbols::AddressKind::return_address}, space) : nullptr;
   // The kernel's init text lies beyond its recorded mapping.
   if (site.binary && mapping == nullptr) mapping = space.at_or_below(where.address);
-  return rows_.emplace_back(
-      Row{{where.address, site.cpu_mode, mapping != nullptr ? *mapping : Mapping(), site.linked_address, site.symbol,
-           site.symbol_offset, site.frames, site.has_dwarf, ++last_key_},
-          where.id,
-          space.version()});
+  return rows_.emplace_back(Row{{where.address,
+                                 site.cpu_mode,
+                                 mapping != nullptr ? *mapping : Mapping(),
+                                 site.linked_address,
+                                 site.symbol,
+                                 site.symbol_offset,
+                                 {site.frames.begin(), site.frames.end()},
+                                 site.has_dwarf,
+                                 ++last_key_},
+                                where.id,
+                                space.version()});
 }
 
 Stack samples::Locations::of(std::uint64_t number, const SiteStack& stack, const ThreadState& thread) {

@@ -55,11 +55,16 @@ const NamedSample* NamedSamples::next() {
   return &pass.current.emplace(pass.batch->sample(index));
 }
 
-const Site& NamedSamples::site(SiteId id) const { return pass_->resolver().table().sites.at(id); }
+const Site& NamedSamples::site(SiteId id) const {
+  const samples::SiteTable& table = pass_->resolver().table();
+  if (id >= table.size()) throw Error(ErrorCode::invalid_argument, "there is no site " + std::to_string(id));
+  return table[id];
+}
 
 std::vector<SiteId> NamedSamples::sites_of(StackId id) const {
   const auto& table = pass_->resolver().table().stacks;
-  const SiteId* const first = table.sites.data() + table.stacks.at(id).first;
+  if (id >= table.stacks.size()) throw Error(ErrorCode::invalid_argument, "there is no stack " + std::to_string(id));
+  const SiteId* const first = table.sites.data() + table.stacks[id].first;
   return {first, first + table.stacks[id].size};
 }
 

@@ -1,12 +1,43 @@
 #include "samples/sample_pass.hpp"
 
+#include <algorithm>
+#include <system_error>
 #include <utility>
 
+#include "perfmill/metadata.hpp"
 #include "stream/pipeline.hpp"
+
+#include <sys/stat.h>
 
 namespace perfmill {
 
 using detail::SamplePass;
+
+namespace {
+
+/// perf lists the build ids of just the binaries that have samples.
+bool samples_kernel(const Recording& recording) {
+  return std::ranges::count(recording.metadata().build_ids, CpuMode::kernel, &BuildIdEntry::cpu_mode) != 0;
+}
+
+/// The kernel is among a file's first mappings. This reads them through a Recording of its own, for another thread.
+void load_kernel(const std::string& path, const Symbolizer& symbolizer) noexcept try {
+  const Recording recording = Recording::open(path);
+  Batch batch;
+  ThreadStates states;
+  recording.records(Order::file).next(batch);
+  ProcessTracker(recording).follow(batch, states);
+  for (std::size_t index = 0; index < batch.size(); ++index) {
+    const auto mmap = batch.records()[index].as<Mmap>();
+    const Mapping* const mapping = mmap ? states[index].kernel.find(mmap->start()) : nullptr;
+    if (mapping != nullptr && mapping->binary->kind == BinaryKind::kernel)
+      return static_cast<void>(symbolizer.find(*mapping->binary));
+  }
+} catch (const std::exception&) {
+  // The pass meets the same fault, and reports it.
+}
+
+}  // namespace
 
 SamplePass::SamplePass(const Recording& recording, const PassOptions& options)
     : recording_(recording),
@@ -22,6 +53,17 @@ SamplePass::SamplePass(const Recording& recording, const PassOptions& options)
 
 void SamplePass::start() {
   if (reader_) return;
+  // Reading /proc/kallsyms takes as long as indexing a large file, and every worker would have to wait for it.
+  struct stat status {};
+  const bool is_plain_file = recording_.container() == Container::file && recording_.packing() == Packing::none &&
+                             ::stat(recording_.files().front().c_str(), &status) == 0 && S_ISREG(status.st_mode);
+  if (symbolizer_ && threads_.size() > 1 && is_plain_file && samples_kernel(recording_)) {
+    try {
+      kernel_loader_ = std::jthread(load_kernel, recording_.files().front(), *symbolizer_);
+    } catch (const std::system_error&) {
+      // The first worker that needs the kernel loads it.
+    }
+  }
   if (options_.order == Order::file) tally_.selector().learn_names(recording_);
   // The reader does not select: drop rates need the number of all samples, and any sample can end a wait or a gap.
   reader_ = recording_.records({.order = options_.order, .expand_samples = true});

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <deque>
+#include <thread>
 
 #include "perfmill/sample_pass.hpp"
 #include "samples/site_resolver.hpp"
@@ -65,6 +66,7 @@ class SamplePass {
   RecordTally tally_;
   std::optional<ProcessTracker> tracker_;
   std::optional<Symbolizer> symbolizer_;
+  std::jthread kernel_loader_;
   std::optional<Reader> reader_;
   std::deque<PerThread> threads_;
   std::uint64_t records_ = 0;

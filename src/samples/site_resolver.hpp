@@ -6,12 +6,13 @@
 #include "perfmill/named_samples.hpp"
 #include "samples/locations.hpp"
 #include "samples/symbolizer_state.hpp"
+#include "symbols/recent_mappings.hpp"
 #include "symbols/stack/stack_walker.hpp"
 
 namespace perfmill::detail {
 
 /// Finds the sites of addresses for one thread. Most stacks are new, but most of their addresses are not, so it caches
-/// what the shared SiteTable has answered for each address and address space.
+/// what the shared SiteTable has answered. The key is a place in a binary, so a new process finds the cache warm.
 class SiteResolver {
  public:
   explicit SiteResolver(const Symbolizer& symbolizer, bool merges_unmapped_callers = false);
@@ -43,33 +44,56 @@ class SiteResolver {
   /// What an address is to its sample.
   enum class Role : std::uint8_t { own, caller, other };
   struct KnownBinary {
-    const symbols::LoadedImage* loaded = nullptr;
-    base::Index build = base::kNone;
+    samples::SiteTable::Code code;
     samples::ProblemCount* problem = nullptr;
     bool depends_on_time = false;
-
-    bool is_plain() const { return problem == nullptr && !depends_on_time; }
+    bool is_code = false;
   };
-  /// Aligned, so that none lies in two cache lines.
-  struct alignas(32) Slot {
-    std::uint64_t address = 0;
-    std::uint64_t space = ~std::uint64_t{0};  ///< The address space's version, the CPU mode and the AddressKind.
-    const Site* site = nullptr;
-    SiteId id = 0;
-    /// Into `binaries_`, if the site needs more than this slot: it has a problem to count, its names depend on the
-    /// time, or it is an interrupt entry.
-    base::Index special_binary = base::kNone;
+  /// The mappings that give the same names to the same offsets.
+  struct Shape {
+    const symbols::LoadedImage* loaded = nullptr;
+    base::Index build = base::kNone;
+    std::uint64_t file_offset = 0;
+    std::uint64_t size = 0;   ///< 0 if the names go by addresses, which are then the offsets.
+    std::uint64_t start = 0;  ///< If the names go by offsets, only whether it is above 4 GiB.
+
+    bool operator==(const Shape&) const = default;
+  };
+  struct Key {
+    std::uint64_t offset = 0;
+    std::uint32_t tag = ~std::uint32_t{0};  ///< The shape's number, the AddressKind and the CPU mode.
+  };
+  struct Slot {
+    std::uint64_t offset = 0;
+    std::uint32_t tag = ~std::uint32_t{0};
+    SiteId id : 31 = 0;
+    /// It has a problem to count, its names depend on the time, or it tells something of the next address.
+    bool is_special : 1 = false;
+
+    bool has(Key key) const { return offset == key.offset && tag == key.tag; }
   };
 
-  SiteAddress find_in_stack(std::size_t depth, const NamedSample& sample);
   void start(const NamedSample& sample);
+  void find_keys(const ThreadState& thread);
+  bool find_in_stack(std::size_t depth, const NamedSample& sample);
+  void count_walk(const Event& event);
   SiteAddress find(symbols::StackAddress where, const ThreadState& thread, std::uint64_t time, Role role);
+  SiteAddress find(symbols::StackAddress where, Key key, const ThreadState& thread, std::uint64_t time, Role role);
   void count(samples::ProblemCount& count) const;
-  Slot& add(symbols::StackAddress where, const AddressSpace& space, std::uint64_t tag, std::uint64_t time);
-  base::Index know(const std::shared_ptr<const Binary>& binary);
-  std::size_t home_of(std::uint64_t address, std::uint64_t tag) const;
-  Slot& slot_of(std::uint64_t address, std::uint64_t tag);
-  void make_room();
+  const Slot& add(symbols::StackAddress where, Key key, const ThreadState& thread, std::uint64_t time);
+
+  symbols::KeyedRange range_of(symbols::StackAddress where, const ThreadState& thread);
+  symbols::KeyedRange describe(const Mapping& mapping, std::uint64_t address);
+  const Mapping* mapping_at(symbols::StackAddress where, const ThreadState& thread);
+  const KnownBinary& know(const std::shared_ptr<const Binary>& binary);
+
+  const samples::SiteTable::Row& row(SiteId id) const {
+    return chunks_[id / samples::SiteTable::kRowsInChunk][id % samples::SiteTable::kRowsInChunk];
+  }
+  static std::size_t home_of(Key key, int shift);
+  Slot& slot_of(Key key);
+  void make_room(std::size_t slots);
+  void grow();
   void forget_addresses();
 
   std::shared_ptr<Symbolizer::Shared> shared_;
@@ -82,12 +106,19 @@ class SiteResolver {
   std::vector<Slot> slots_ = std::vector<Slot>(kFewestSlots);
   int hash_shift_ = std::countl_zero(std::uint64_t{kFewestSlots - 1});
   std::size_t used_slots_ = 0;
-  std::vector<KnownBinary> binaries_;
-  std::unordered_map<std::shared_ptr<const Binary>, base::Index> binary_index_;
+  std::vector<const samples::SiteTable::Row*> chunks_;
+
+  symbols::RecentMappings user_mappings_;
+  symbols::RecentMappings kernel_mappings_;
+  std::optional<Mapping> init_text_;
+  std::unordered_map<const Binary*, KnownBinary> binaries_;  ///< The table keeps them alive.
+  std::vector<std::pair<Shape, KnownBinary>> shapes_{{}};    ///< The first is for what is not mapped.
+  base::IndexTable shape_index_;
 
   std::optional<std::uint64_t> sample_number_;
   std::optional<SiteStack> stack_;  ///< That sample's, once it was asked for.
   std::vector<symbols::StackAddress> walked_;
+  std::vector<Key> keys_;
   std::vector<SiteAddress> addresses_;
 };
 

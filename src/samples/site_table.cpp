@@ -1,6 +1,7 @@
 #include "samples/site_table.hpp"
 
 #include <algorithm>
+#include <memory>
 
 #include "symbols/stack/known_functions.hpp"
 #include "symbols/stack/unwind_table.hpp"
@@ -11,15 +12,6 @@ using base::Index;
 
 namespace {
 
-bool has_image(const SiteTable::Code& code) { return code.loaded != nullptr && code.loaded->image; }
-
-void find_symbol(SiteTable::Row& site, const SiteTable::Code& code, std::uint64_t address, std::uint64_t time) {
-  const std::uint64_t back = site.is_named_by_call ? 1 : 0;
-  const std::optional<symbols::SymbolHit> hit = code.loaded->image->symbol(*code.mapping, address - back, time);
-  site.symbol = hit ? hit->name : std::string_view();
-  site.symbol_offset = hit ? hit->offset + back : 0;
-}
-
 /// A link-time address decides all names. Other code, such as a JIT's, can have several symbols at one offset.
 bool is_same_site(const SiteTable::Row& a, const SiteTable::Row& b) {
   return a.offset == b.offset && a.build == b.build && a.loaded == b.loaded && a.cpu_mode == b.cpu_mode &&
@@ -29,91 +21,148 @@ bool is_same_site(const SiteTable::Row& a, const SiteTable::Row& b) {
 
 }  // namespace
 
-Index SiteTable::add_build(const std::shared_ptr<const Binary>& binary) {
-  const std::lock_guard lock(mutex_);
-  std::vector<Index>& namesakes = builds_by_name_[binary->name];
-  for (const Index known : namesakes) {
-    if (builds[known].binary->kind == binary->kind && builds[known].binary->build_id == binary->build_id) return known;
+struct SiteTable::Lookup {
+  const Code& code;
+  const Mapping& mapping;
+  std::uint64_t address;
+  std::uint64_t time;
+
+  /// With `back` 1, for the call before a return address. The offset is that of the address itself.
+  symbols::SymbolHit symbol(unsigned back) const {
+    const std::optional<symbols::SymbolHit> hit = code.image()->symbol(mapping, address - back, time);
+    return hit ? symbols::SymbolHit{hit->name, hit->offset + back} : symbols::SymbolHit();
   }
-  namesakes.push_back(base::next_index(builds));
-  builds.push_back({binary, namesakes.front()});
-  return namesakes.back();
+};
+
+SiteTable::Code SiteTable::keep(std::shared_ptr<const Binary> binary, const std::shared_ptr<const Binary>& corrected,
+                                const symbols::LoadedImage& loaded) {
+  const std::lock_guard lock(mutex_);
+  Code code{binaries_.emplace_back(std::move(binary)).get(), &loaded};
+  std::vector<Index>& namesakes = builds_by_name_[corrected->name];
+  for (const Index known : namesakes) {
+    const Binary& other = *builds[known].binary;
+    if (other.kind == corrected->kind && other.build_id == corrected->build_id) code.build = known;
+  }
+  if (code.build != base::kNone) return code;
+  namesakes.push_back(code.build = base::next_index(builds));
+  builds.push_back({corrected, namesakes.front()});
+  return code;
 }
 
-const SiteTable::Row& SiteTable::find(const Code& code, symbols::StackAddress where, std::uint64_t time) {
-  const std::uint64_t address = where.address;
-  const Mapping* const mapping = code.mapping;
-  Row site{{.offset = mapping != nullptr ? mapping->to_file_offset(address) : address, .cpu_mode = where.cpu_mode},
+void SiteTable::cover(Index build, const Mapping& mapping) {
+  const std::lock_guard lock(mutex_);
+  Build& covered = builds[build];
+  covered.begin = std::min(covered.begin, mapping.file_offset);
+  covered.end = std::max(covered.end, mapping.to_file_offset(mapping.end));
+  covered.bias = std::min(covered.bias, mapping.start - mapping.file_offset);
+}
+
+const SiteTable::Row& SiteTable::find(const Code& code, const Mapping* mapping, symbols::StackAddress where,
+                                      std::uint64_t time) {
+  const symbols::Image* const image = code.image();
+  Row site{{.binary = code.binary,
+            .offset = mapping != nullptr ? mapping->to_file_offset(where.address) : where.address,
+            .cpu_mode = where.cpu_mode},
            code.loaded,
+           nullptr,
            code.build};
-  if (has_image(code)) {
-    site.is_named_by_call = site.is_return_address =
-        where.kind == symbols::AddressKind::return_address && address != mapping->start;
-    site.linked_address = code.loaded->image->link_time_address(*mapping, address);
-    if (!site.linked_address) name_symbol(site, code, address, time);
+  if (image != nullptr) {
+    site.is_return_address = where.kind == symbols::AddressKind::return_address && where.address != mapping->start;
+    site.linked_address = image->link_time_address(*mapping, where.address);
+    if (!site.linked_address) name_symbol(site, {code, *mapping, where.address, time});
   }
   const std::uint32_t hash =
       base::hash_of(site.offset, site.build, reinterpret_cast<std::uintptr_t>(site.symbol.data()));
-  const auto matches = [&](SiteId id) { return is_same_site(sites[id], site); };
-
-  std::unique_lock lock(mutex_);
-  if (mapping != nullptr) {
-    Build& build = builds[code.build];
-    build.begin = std::min(build.begin, mapping->file_offset);
-    build.end = std::max(build.end, mapping->to_file_offset(mapping->end));
-    build.bias = std::min(build.bias, mapping->start - mapping->file_offset);
+  const auto matches = [&](SiteId id) { return is_same_site((*this)[id], site); };
+  std::unique_lock lock(mutex_, std::defer_lock);
+  if (reads_dwarf_) {
+    // A symbol is found sooner than the lock is taken once more, but DWARF is not.
+    lock.lock();
+    if (const SiteId known = site_index_.find(hash, matches); known != base::kNone) return (*this)[known];
+    lock.unlock();
   }
-  if (const SiteId known = site_index_.find(hash, matches); known != base::kNone) return sites[known];
 
-  // Reading DWARF is slow, so other threads go on meanwhile. One of them may add the same site.
-  lock.unlock();
-  name(site, code, address, time);
+  std::vector<Frame> frames;
+  if (image != nullptr) {
+    if (site.linked_address) name_symbol(site, {code, *mapping, where.address, time});
+    if (reads_dwarf_) image->source(*mapping, where.address - (site.is_named_by_call ? 1 : 0), time, frames);
+    // DWARF may know the outermost function by an alias, or without its scope.
+    if (!frames.empty() && !frames.back().is_inlined && !site.symbol.empty()) frames.back().function = site.symbol;
+    const Frame plain{site.symbol};
+    site.frames = frames.empty() ? std::span(&plain, 1) : std::span<const Frame>(frames);
+    site.has_dwarf = image->has_dwarf();
+    site.shortfall = image->shortfall(site);
+    site.frames = frames;
+  }
+
   lock.lock();
-  site.id = base::next_index(sites);
-  if (const SiteId known = site_index_.find_or_add(hash, site.id, matches); known != site.id) return sites[known];
-  site.function_id = number_function(site.symbol, mapping != nullptr ? builds[site.build].first_of_name : base::kNone);
-  size_.store(sites.size() + 1, std::memory_order_relaxed);
-  return sites.emplace_back(std::move(site));
+  site.id = base::next_index(*this);
+  const SiteId found = site_index_.find_or_add(hash, site.id, matches);
+  return found != site.id ? (*this)[found] : add(site);
 }
 
-void SiteTable::name(Row& site, const Code& code, std::uint64_t address, std::uint64_t time) {
-  if (code.mapping != nullptr) site.binary = code.mapping->binary;
-  if (has_image(code)) {
-    if (site.linked_address) name_symbol(site, code, address, time);
-    if (reads_dwarf_)
-      code.loaded->image->source(*code.mapping, address - (site.is_named_by_call ? 1 : 0), time, site.frames);
-    site.has_dwarf = code.loaded->image->has_dwarf();
-    site.is_interrupt_entry = symbols::is_interrupt_entry(site.symbol, site.cpu_mode == CpuMode::kernel);
-    site.starts_thread = symbols::starts_thread(site.symbol);
+void SiteTable::name_symbol(Row& site, const Lookup& lookup) {
+  symbols::SymbolHit hit = lookup.symbol(0);
+  // An address within a symbol has the byte before it there too.
+  site.is_named_by_call = site.is_return_address;
+  if (site.is_return_address && hit.offset == 0) {
+    // At the edge of a function, the address either follows a call that never returns, or was put on the stack by hand.
+    const symbols::SymbolHit call = lookup.symbol(1);
+    const bool is_at_edge = !call.name.empty() || !hit.name.empty();
+    const symbols::UnwindTable* const table = site.linked_address ? lookup.code.image()->unwind_table() : nullptr;
+    if (is_at_edge && (symbols::is_trampoline(hit.name) ||
+                       (table != nullptr && table->ends_call(*site.linked_address - 1) == false))) {
+      site.is_named_by_call = false;
+    } else if (is_at_edge) {
+      site.after_call = &find(lookup.code, &lookup.mapping, {lookup.address, site.cpu_mode}, lookup.time);
+      hit = call;
+    }
   }
-  if (site.frames.empty()) site.frames.emplace_back();
-  // DWARF may know the outermost function by an alias, or without its scope.
-  if (!site.frames.back().is_inlined && !site.symbol.empty()) site.frames.back().function = site.symbol;
-  if (has_image(code)) site.shortfall = code.loaded->image->shortfall(site);
+  site.symbol = hit.name;
+  site.symbol_offset = hit.offset;
 }
 
-void SiteTable::name_symbol(Row& site, const Code& code, std::uint64_t address, std::uint64_t time) {
-  find_symbol(site, code, address, time);
-  if (!site.is_return_address) return;
-  const symbols::Image& image = *code.loaded->image;
-  const symbols::SymbolHit next = image.symbol(*code.mapping, address, time).value_or(symbols::SymbolHit());
-  if (next.name.data() == site.symbol.data() && next.offset == site.symbol_offset) return;
-  // At the edge of a function, the address either follows a call that never returns, or was put on the stack by hand.
-  const symbols::UnwindTable* const table = site.linked_address ? image.unwind_table() : nullptr;
-  if (symbols::is_trampoline(next.name) || (table != nullptr && table->ends_call(*site.linked_address - 1) == false)) {
-    site.is_named_by_call = false;
-    find_symbol(site, code, address, time);
+const SiteTable::Row& SiteTable::add(Row& site) {
+  site.function_id =
+      number_function(site.symbol, site.build != base::kNone ? builds[site.build].first_of_name : base::kNone);
+  const Function& function = functions[site.function_id];
+  site.is_interrupt_entry = function.is_interrupt_entry;
+  site.starts_thread = function.starts_thread;
+  site.starts_fiber = function.starts_fiber;
+  std::pmr::polymorphic_allocator<> allocator(&memory_);
+  if (site.frames.empty()) {
+    site.frames = {&function.frame, 1};
   } else {
-    site.after_call = &find(code, {address, site.cpu_mode}, time);
+    Frame* const kept = allocator.allocate_object<Frame>(site.frames.size());
+    site.frames = {kept, std::uninitialized_copy(site.frames.begin(), site.frames.end(), kept)};
   }
+  if (site.id % kRowsInChunk == 0) chunks_.push_back(allocator.allocate_object<Row>(kRowsInChunk));
+  size_.store(site.id + 1, std::memory_order_relaxed);
+  return *std::construct_at(chunks_.back() + site.id % kRowsInChunk, site);
 }
 
 FunctionId SiteTable::number_function(std::string_view name, Index build) {
+  const Index fresh_place = base::next_index(name_places_);
+  const Index place = name_place_index_.find_or_add(
+      base::hash_of(reinterpret_cast<std::uintptr_t>(name.data()), build), fresh_place, [&](Index row) {
+        return name_places_[row].text == name.data() && name_places_[row].size == name.size() &&
+               name_places_[row].build == build;
+      });
+  if (place != fresh_place) return name_places_[place].function;
+
   const FunctionId fresh = base::next_index(functions);
   const FunctionId found = function_index_.find_or_add(
       base::hash_of(std::hash<std::string_view>()(name), build), fresh,
-      [&](FunctionId id) { return functions[id].build == build && functions[id].name == name; });
-  if (found == fresh) functions.push_back({name, build});
+      [&](FunctionId id) { return functions[id].build == build && functions[id].frame.function == name; });
+  if (found == fresh) {
+    const bool is_kernel = build != base::kNone && builds[build].binary->kind == BinaryKind::kernel;
+    functions.push_back({{name},
+                         build,
+                         symbols::is_interrupt_entry(name, is_kernel),
+                         symbols::starts_thread(name),
+                         symbols::starts_fiber(name)});
+  }
+  name_places_.push_back({name.data(), name.size(), build, found});
   return found;
 }
 

@@ -3,16 +3,18 @@
 #include <atomic>
 #include <deque>
 #include <map>
+#include <memory_resource>
 #include <mutex>
 
 #include "samples/stack_table.hpp"
 #include "symbols/image.hpp"
 #include "symbols/stack/frame_cursor.hpp"
+#include "base/brief_mutex.hpp"
 
 namespace perfmill::samples {
 
-/// Names and numbers the sites and functions of a pass, each once for all threads and processes. find() and
-/// add_build() take a lock, so each SiteResolver keeps their answers. The tables may be read once no thread is at work.
+/// Names and numbers the sites and functions of a pass, each once for all threads and processes. Its methods take a
+/// lock, so each SiteResolver keeps their answers. The tables may be read once no thread is at work.
 class SiteTable {
  public:
   /// The binaries that agree in kind, name and build id.
@@ -24,8 +26,11 @@ class SiteTable {
     std::uint64_t bias = ~std::uint64_t{0};  ///< The least distance from those offsets to their addresses.
   };
   struct Function {
-    std::string_view name;
+    Frame frame;  ///< The only one of each site that DWARF says nothing of.
     base::Index build = base::kNone;
+    bool is_interrupt_entry = false;
+    bool starts_thread = false;
+    bool starts_fiber = false;
   };
   struct Stack {
     std::uint64_t first = 0;
@@ -35,45 +40,69 @@ class SiteTable {
   };
   /// What an address lies in. Nothing is set if nothing is mapped there.
   struct Code {
-    const Mapping* mapping = nullptr;
+    const Binary* binary = nullptr;  ///< From keep().
     const symbols::LoadedImage* loaded = nullptr;
     base::Index build = base::kNone;
+
+    const symbols::Image* image() const { return loaded != nullptr ? loaded->image.get() : nullptr; }
   };
   struct Row : Site {
     const symbols::LoadedImage* loaded = nullptr;
-    base::Index build = base::kNone;
     const symbols::Shortfall* shortfall = nullptr;
+    base::Index build = base::kNone;
     bool is_return_address = false;
     bool is_named_by_call = false;  ///< It is a return address, and nothing shows that no call precedes it.
     bool is_interrupt_entry = false;
     bool starts_thread = false;
+    bool starts_fiber = false;
   };
+  /// Rows lie in arrays of this size, so that one row tells where its neighbours in number are.
+  static constexpr SiteId kRowsInChunk = 1 << 10;
 
   explicit SiteTable(const SymbolOptions& options) : reads_dwarf_(options.inline_frames || options.source_lines) {}
 
-  base::Index add_build(const std::shared_ptr<const Binary>& binary);
-  const Row& find(const Code& code, symbols::StackAddress where, std::uint64_t time);
-  /// StackTable::number() under the lock.
+  /// `corrected` is the binary with the build id that turned out to be right.
+  Code keep(std::shared_ptr<const Binary> binary, const std::shared_ptr<const Binary>& corrected,
+            const symbols::LoadedImage& loaded);
+  /// Widens the build by a mapping of it.
+  void cover(base::Index build, const Mapping& mapping);
+  /// `mapping` is null if the code is nothing.
+  const Row& find(const Code& code, const Mapping* mapping, symbols::StackAddress where, std::uint64_t time);
   StackId number_stack(const StackKey& key, const SiteId* key_sites);
   /// Takes no lock. A profile numbers its inlined functions with it, after the pass.
   FunctionId number_function(std::string_view name, base::Index build);
+
   std::size_t size() const { return size_.load(std::memory_order_relaxed); }
+  const Row& operator[](SiteId id) const { return chunks_[id / kRowsInChunk][id % kRowsInChunk]; }
 
   std::vector<Build> builds;
-  std::vector<Function> functions;
-  std::deque<Row> sites;
+  std::deque<Function> functions;
   StackTable<Stack> stacks;
 
  private:
-  void name(Row& site, const Code& code, std::uint64_t address, std::uint64_t time);
-  void name_symbol(Row& site, const Code& code, std::uint64_t address, std::uint64_t time);
+  /// An image gives a name from the same place each time, so most names need not be read to be recognized.
+  struct NamePlace {
+    const char* text = nullptr;
+    std::size_t size = 0;
+    base::Index build = base::kNone;
+    FunctionId function = 0;
+  };
+  struct Lookup;
+
+  void name_symbol(Row& site, const Lookup& lookup);
+  const Row& add(Row& site);
 
   bool reads_dwarf_;
-  std::mutex mutex_;
+  base::BriefMutex mutex_;
   std::atomic<std::size_t> size_ = 0;
+  std::pmr::monotonic_buffer_resource memory_;  ///< Of rows and frames.
+  std::vector<Row*> chunks_;
+  base::IndexTable site_index_;
+  std::vector<std::shared_ptr<const Binary>> binaries_;
   std::map<std::string, std::vector<base::Index>> builds_by_name_;
   base::IndexTable function_index_;
-  base::IndexTable site_index_;
+  std::vector<NamePlace> name_places_;
+  base::IndexTable name_place_index_;
 };
 
 /// Null if nothing is known to be mapped there. A call can be the last instruction of its mapping.

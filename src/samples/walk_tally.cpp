@@ -20,34 +20,27 @@ bool may_start_thread(const Site& site) {
   return site.symbol.empty() && (is_in("/libc.so") || is_in("/libc-") || is_in("/libpthread"));
 }
 
-/// The binary in which the walk broke off, or null.
-const Binary* culprit_of(std::span<const SiteAddress> stack) {
-  const auto is_kernel = [](const SiteAddress& where) { return where.site->cpu_mode == CpuMode::kernel; };
-  const auto is_code = [](const SiteAddress& where) {
-    return where.site->binary && where.site->binary->kind != BinaryKind::anonymous;
-  };
-  if (stack.size() > 1 && !is_kernel(stack[stack.size() - 2]) && is_code(stack.back())) return nullptr;
-  const auto first = std::ranges::find_if_not(stack, is_kernel);
-  const std::span<const SiteAddress> sound(first, std::find_if_not(first, stack.end(), is_code));
-  const auto is_start = [](const SiteAddress& where) { return row_of(*where.site).starts_thread; };
-  if (sound.empty() || std::ranges::any_of(sound.last(std::min<std::size_t>(sound.size(), 3)), is_start))
-    return nullptr;
-  const Site& last = *sound.back().site;
-  return sound.size() > 1 && may_start_thread(last) ? nullptr : last.binary.get();
-}
-
 }  // namespace
 
-void WalkTally::add(const Event& event, const SiteStack& stack) {
+bool WalkTally::count(const Event& event, const SiteStack& stack) {
   if (std::exchange(last_event_, &event) != &event) is_walked_ = is_walked_by_kernel(event.attr());
-  if (!is_walked_) return;
+  if (!is_walked_) return false;
   ++walked_;
-  if (stack.end != StackEnd::complete && (stack.end != StackEnd::depth_limit || stack.addresses.size() < 2)) return;
-  if (const Binary* const binary = culprit_of(stack.addresses)) {
-    BrokenWalks& broken = broken_[binary->name];
-    broken.kind = binary->kind;
-    ++broken.stacks;
+  return stack.end == StackEnd::complete || (stack.end == StackEnd::depth_limit && stack.addresses.size() > 1);
+}
+
+void WalkTally::add_doubtful(std::span<const SiteAddress> code) {
+  if (code.empty()) return;
+  // What lies above the start of a thread is no return address.
+  for (std::size_t back = 1; back <= std::min<std::size_t>(code.size(), 3); ++back) {
+    if (row_of(*code[code.size() - back].site).starts_thread) return;
   }
+  const Site& last = *code.back().site;
+  if (code.size() > 1 && may_start_thread(last)) return;
+  if (last_broken_ == nullptr || last_broken_->first != last.binary->name) {
+    last_broken_ = &*broken_.try_emplace(last.binary->name, BrokenWalks{.kind = last.binary->kind}).first;
+  }
+  ++last_broken_->second.stacks;
 }
 
 void WalkTally::add(const WalkTally& other) {

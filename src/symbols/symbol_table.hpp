@@ -22,7 +22,8 @@ struct Symbol {
   bool has_type = true;
 };
 
-/// Symbols by address, with perf's choice among aliases. Names are demangled when they are first asked for.
+/// Symbols by address, with perf's choice among aliases. A name is read, chosen and demangled only when an
+/// address first falls in its symbol.
 class SymbolTable {
  public:
   explicit SymbolTable(bool demangle);
@@ -32,6 +33,9 @@ class SymbolTable {
 
   /// In the order of their source, and then finish() once.
   void add(const Symbol& symbol);
+  /// These two leave the names in a string table of `file`, which must outlive the SymbolTable.
+  void use_strings(const ElfFile& file, Bytes strings, std::size_t symbol_count);
+  void add(const Symbol& symbol, std::uint32_t name_offset);
   void finish();
 
   bool empty() const;

@@ -10,7 +10,7 @@ namespace {
 using exporting::SplicedText;
 
 /// A part is as long as the site's offset says, and a site has one for each frame.
-std::string part_of(const Site& site, std::size_t part) {
+std::string letters_of(const Site& site, std::size_t part) {
   return '<' + std::string(site.offset, static_cast<char>('a' + (site.id + part) % 26));
 }
 
@@ -21,7 +21,7 @@ class LetterTexts final : public exporting::SiteTexts {
  private:
   std::size_t count_parts(const Site& site) const override { return site.frames.size(); }
   void write_address(std::uint64_t address, exporting::Text& out) override { out.add_decimal(address); }
-  void write_part(const Site& site, std::size_t part, exporting::Text& out) override { out.add(part_of(site, part)); }
+  void write_part(const Site& site, std::size_t part, exporting::Text& out) override { out.add(letters_of(site, part)); }
 };
 
 std::string flushed(SplicedText& text) {
@@ -32,11 +32,12 @@ std::string flushed(SplicedText& text) {
 
 TEST(SplicedText, EqualsPlainAppendingForAnySizesAndAddresses) {
   std::mt19937 random(1);
+  const std::array<Frame, 3> frames{};
   std::vector<Site> sites(1000);
   for (SiteId id = 0; id < sites.size(); ++id) {
     // Some texts are larger than a block and than the buffer, and together they are more than SiteTexts keeps.
     sites[id] = {.id = id, .offset = id % 50 == 0 ? 100'000 + random() % 300'000 : random() % 400};
-    sites[id].frames.resize(1 + id % 3);
+    sites[id].frames = std::span(frames).first(1 + id % 3);
   }
   SplicedText text(false);
   LetterTexts& texts = text.add_site_texts<LetterTexts>();
@@ -49,7 +50,7 @@ TEST(SplicedText, EqualsPlainAppendingForAnySizesAndAddresses) {
         // Other processes have the site at other addresses, of other lengths.
         where = {random() % 4 == 0 ? random() >> (random() % 32) : site.id, &site, site.id};
         for (std::size_t part = 0; part < site.frames.size(); ++part) {
-          expected += std::to_string(where.address) + part_of(site, part);
+          expected += std::to_string(where.address) + letters_of(site, part);
         }
       }
       text.splice(texts, stack);
@@ -64,7 +65,8 @@ TEST(SplicedText, EqualsPlainAppendingForAnySizesAndAddresses) {
 }
 
 TEST(SplicedText, DropsALetterOfOneUseAlone) {
-  const Site site{.offset = 2, .frames = {Frame()}};
+  const std::array<Frame, 1> frames{};
+  const Site site{.offset = 2, .frames = frames};
   SplicedText text(false);
   LetterTexts& texts = text.add_site_texts<LetterTexts>();
   for (const std::uint64_t address : {1, 20}) {

@@ -64,6 +64,12 @@ TEST(StackCallers, OnlyWhatFollowsACallIsLookedUpBeforeItsAddress) {
               ElementsAre("sampled", "__restore_rt", "runtime.asyncPreempt", "preempted", "main"));
 }
 
+TEST(StackCallers, AFibersMakerIsNotItsCaller) {
+  StackScene scene({"cycles"}, {"maker", "__start_context", "fiber"});
+  scene.sample(0, {kAt(2), kAt(1), kAt(0) + 5}, 1);
+  EXPECT_THAT(symbols_of_first_stack(scene), ElementsAre("fiber", "__start_context"));
+}
+
 TEST(StackCallers, AnInterruptedKernelFunctionKeepsItsFirstInstruction) {
   constexpr std::uint64_t kKernelStart = 0xffffffff81000000;
   const TempDir directory;

@@ -12,7 +12,7 @@ class Renumbering {
   Renumbering(samples::SiteTable& table, Profile& profile) : table_(table), profile_(profile) {}
 
   void operator()(Index& site) {
-    site = copy_once(site, sites_, profile_.sites, [&] { return copy(table_.sites[site]); });
+    site = copy_once(site, sites_, profile_.sites, [&] { return copy(table_[site]); });
   }
 
  private:

@@ -54,9 +54,10 @@ std::vector<Profile::Total> Totals::join(std::deque<Totals>& parts, const sample
     for (const auto& [key, sum] : part.settled_) {
       const auto event = static_cast<Profile::Index>(key >> 32);
       if (!has_stacks(event)) continue;
-      const auto [name, build] = table.functions[static_cast<FunctionId>(key)];
-      const auto binary = build != Profile::kNone ? std::string_view(table.builds[build].binary->name) : "";
-      auto& [samples, period] = joined[{event, binary, name}];
+      const auto& function = table.functions[static_cast<FunctionId>(key)];
+      const auto binary =
+          function.build != Profile::kNone ? std::string_view(table.builds[function.build].binary->name) : "";
+      auto& [samples, period] = joined[{event, binary, function.frame.function}];
       samples += sum.first;
       period += sum.second;
     }

@@ -40,7 +40,7 @@ void SiteFields::write_address(std::uint64_t address, exporting::Text& out) {
 void SiteFields::write_part(const Site& site, std::size_t part, exporting::Text& out) {
   const Frame& frame = is_in_stack_ ? site.frames[part] : site.frames.back();
   const bool is_file = site.binary && (site.binary->kind == BinaryKind::file || site.binary->kind == BinaryKind::vdso);
-  if (site.binary) naming_.binaries.add(site.binary);
+  if (site.binary) naming_.binaries.add(*site.binary);
   scratch_.append_text(frame.function.empty() ? kUnknown : frame.function);
   scratch_.append_number(site.symbol_offset);
   scratch_.append_text(site.binary ? std::string_view(site.binary->name) : kUnknown);
@@ -76,7 +76,7 @@ void Namer::append(const Record& record, EventBuffer& events) {
 }
 
 void Namer::append(SiteFields& fields, std::span<const SiteAddress> addresses, EventBuffer& events) {
-  fields.trim();
+  fields.release();
   encoded_.clear();
   for (const SiteAddress& where : addresses) fields.copy(where, encoded_);
   events.append(std::as_bytes(std::span(encoded_.view())));

@@ -34,13 +34,12 @@ auto content_of(const Binary& binary) {
 
 }  // namespace
 
-bool UsedBinaries::ByContent::operator()(const std::shared_ptr<const Binary>& one,
-                                         const std::shared_ptr<const Binary>& other) const {
-  return one != other && content_of(*one) < content_of(*other);
+bool UsedBinaries::ByContent::operator()(const Binary& one, const Binary& other) const {
+  return content_of(one) < content_of(other);
 }
 
-void UsedBinaries::add(const std::shared_ptr<const Binary>& binary) {
-  if (binary->kind == BinaryKind::anonymous) return;
+void UsedBinaries::add(const Binary& binary) {
+  if (binary.kind == BinaryKind::anonymous) return;
   const std::lock_guard lock(mutex_);
   binaries_.insert(binary);
 }
@@ -48,7 +47,7 @@ void UsedBinaries::add(const std::shared_ptr<const Binary>& binary) {
 void UsedBinaries::write(const Symbolizer& symbolizer, std::uint64_t stamp, EventClasses& classes, StreamSet& streams,
                          bool swapped) const {
   std::set<Values> distinct;
-  for (const auto& binary : binaries_) distinct.insert(describe(*binary, symbolizer.find(*binary)));
+  for (const auto& binary : binaries_) distinct.insert(describe(binary, symbolizer.find(binary)));
 
   FieldList fields;
   for (const std::string_view name : kFieldNames) fields.add(kStringType, name);

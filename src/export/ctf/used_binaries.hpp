@@ -14,7 +14,7 @@ namespace perfmill::ctf {
 class UsedBinaries {
  public:
   /// Any thread may call it.
-  void add(const std::shared_ptr<const Binary>& binary);
+  void add(const Binary& binary);
   /// Writes a `perf_binary` event for each, in the order of their names.
   void write(const Symbolizer& symbolizer, std::uint64_t stamp, EventClasses& classes, StreamSet& streams,
              bool swapped) const;
@@ -22,11 +22,11 @@ class UsedBinaries {
  private:
   /// A binary is described anew when it has been unmapped everywhere, so its address does not identify it.
   struct ByContent {
-    bool operator()(const std::shared_ptr<const Binary>& one, const std::shared_ptr<const Binary>& other) const;
+    bool operator()(const Binary& one, const Binary& other) const;
   };
 
   std::mutex mutex_;
-  std::set<std::shared_ptr<const Binary>, ByContent> binaries_;
+  std::set<Binary, ByContent> binaries_;
 };
 
 }  // namespace perfmill::ctf

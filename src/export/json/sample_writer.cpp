@@ -26,7 +26,7 @@ class CallchainEntries final : public exporting::SiteTexts {
     }
     if (site.frames.size() > 1) {
       text += R"(,"inlined":[)";
-      for (const Frame& frame : std::span(site.frames).first(site.frames.size() - 1)) {
+      for (const Frame& frame : site.frames.first(site.frames.size() - 1)) {
         base::append_json_string(text, frame.function);
         text += ',';
       }

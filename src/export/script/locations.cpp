@@ -20,7 +20,7 @@ void add_symbol(std::string_view name, const Site& site, bool with_offset, Text&
 
 void add_binary(const Site& site, Fields fields, Text& out) {
   if (!fields.has(Field::dso)) return;
-  const Binary* const binary = site.binary.get();
+  const Binary* const binary = site.binary;
   if (binary == nullptr) return out.add(" ([unknown])");
   out.add(" (");
   out.add_foreign(binary->vmlinux.empty() ? binary->name : binary->vmlinux);

@@ -78,7 +78,7 @@ void SamplePrinter::print(const NamedSample& sample, const Plan& plan) {
 
 bool SamplePrinter::is_wanted() {
   if (!options_.only_binaries.empty()) {
-    const Binary* const binary = leaf().binary.get();
+    const Binary* const binary = leaf().binary;
     if (binary == nullptr) return false;
     const auto is_listed = [this](std::string_view path) {
       return !path.empty() && (lists(options_.only_binaries, path) || lists(options_.only_binaries, file_name(path)));

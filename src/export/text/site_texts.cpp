@@ -1,19 +1,38 @@
 #include "export/text/site_texts.hpp"
 
+#include <cstring>
+
 namespace perfmill::exporting {
 
 void SiteTexts::copy(const SiteAddress& where, Text& out) {
   const Entry& entry = of(where);
   if (entry.address == where.address) return out.add({entry.bytes, entry.size});
-  for (const Part* part = &parts_[entry.first_part];; ++part) {
+  for (std::size_t index = 0;; ++index) {
+    const Part part = part_of(entry, index);
     write_address(where.address, out);
-    out.add({entry.bytes + part->begin, part->end - part->begin});
-    if (part->end == entry.size) return;
+    out.add({entry.bytes + part.begin, part.end - part.begin});
+    if (part.end == entry.size) return;
   }
 }
 
-const SiteTexts::Entry& SiteTexts::make(const SiteAddress& where) {
-  const auto first_part = static_cast<std::uint32_t>(parts_.size());
+void SiteTexts::readdress(Entry& entry, std::uint64_t address) {
+  draft_.clear();
+  write_address(address, draft_);
+  if (draft_.size() != part_of(entry, 0).begin) return;
+  entry.address = address;
+  for (std::size_t index = 0, at = 0; at != entry.size; at = part_of(entry, index++).end) {
+    std::ranges::copy(draft_.view(), entry.bytes + at);
+  }
+}
+
+inline SiteTexts::Part SiteTexts::part_of(const Entry& entry, std::size_t index) {
+  Part part;
+  std::memcpy(&part, entry.bytes - (index + 1) * sizeof part, sizeof part);
+  return part;
+}
+
+SiteTexts::Entry& SiteTexts::make(const SiteAddress& where) {
+  parts_.clear();
   draft_.clear();
   for (std::size_t part = 0; part < count_parts(*where.site); ++part) {
     write_address(where.address, draft_);
@@ -24,25 +43,29 @@ const SiteTexts::Entry& SiteTexts::make(const SiteAddress& where) {
 
   constexpr std::size_t kBlockSize = 256 << 10;
   const std::string_view text = draft_.view();
-  if (blocks_.empty() || blocks_.back().capacity() - blocks_.back().size() < text.size() + Text::kSlack) {
-    blocks_.emplace_back().reserve(std::max(text.size() + Text::kSlack, kBlockSize));
+  const std::size_t size = parts_.size() * sizeof(Part) + text.size();
+  if (blocks_.empty() || blocks_.back().capacity() - blocks_.back().size() < size + Text::kSlack) {
+    blocks_.emplace_back().reserve(std::max(size + Text::kSlack, kBlockSize));
   }
   std::vector<char>& block = blocks_.back();
-  const char* const bytes = block.data() + block.size();
+  std::ranges::reverse(parts_);
+  const std::string_view parts = detail::as_text(std::as_bytes(std::span(parts_)));
+  block.insert(block.end(), parts.begin(), parts.end());
+  char* const bytes = block.data() + block.size();
   block.insert(block.end(), text.begin(), text.end());
-  size_ += text.size();
+  size_ += size;
   if (where.id >= entries_.size()) entries_.resize(where.id + 1);
-  return entries_[where.id] = {bytes, parts_.back().end, first_part, where.address};
+  return entries_[where.id] = {bytes, parts_.front().end, round_, where.address};
 }
 
-void SiteTexts::trim() {
+void SiteTexts::release() {
   constexpr std::size_t kMostBytes = std::size_t{6} << 20;
   if (size_ > kMostBytes) clear();
+  ++round_;
 }
 
 void SiteTexts::clear() {
   entries_.clear();
-  parts_.clear();
   blocks_.clear();
   size_ = 0;
 }

@@ -12,10 +12,10 @@ namespace perfmill::exporting {
 class SiteTexts {
  public:
   struct Entry {
-    const char* bytes = nullptr;  ///< Text::kSlack more may be read. They stay in place until trim() or clear().
+    char* bytes = nullptr;  ///< Text::kSlack more may be read. They stay as they are until release() or clear().
     std::uint32_t size = 0;
-    std::uint32_t first_part = 0;
-    std::uint64_t address = 0;  ///< The one that the bytes hold.
+    std::uint32_t given_in = 0;  ///< The round in which it was last given out.
+    std::uint64_t address = 0;   ///< The one that the bytes hold.
   };
 
   explicit SiteTexts(bool escapes) : draft_(escapes) {}
@@ -23,14 +23,20 @@ class SiteTexts {
   SiteTexts& operator=(const SiteTexts&) = delete;
   virtual ~SiteTexts() = default;
 
+  /// With that address in its bytes, unless they have been given out with another since the last release().
   const Entry& of(const SiteAddress& where) {
-    return where.id < entries_.size() && entries_[where.id].bytes != nullptr ? entries_[where.id] : make(where);
+    Entry& entry = where.id < entries_.size() && entries_[where.id].bytes != nullptr ? entries_[where.id] : make(where);
+    if (entry.address != where.address && entry.given_in != round_) [[unlikely]] {
+      readdress(entry, where.address);
+    }
+    entry.given_in = round_;
+    return entry;
   }
   /// Appends the site's bytes, with that address in them.
   void copy(const SiteAddress& where, Text& out);
 
-  /// Clears it if it has grown large.
-  void trim();
+  /// Says that no bytes are in use any more. It forgets them all if they have grown large.
+  void release();
   void clear();
 
  protected:
@@ -44,12 +50,16 @@ class SiteTexts {
     std::uint32_t end = 0;
   };
 
-  const Entry& make(const SiteAddress& where);
+  Entry& make(const SiteAddress& where);
+  void readdress(Entry& entry, std::uint64_t address);
+  /// They are stored just before the bytes, the first part nearest.
+  static Part part_of(const Entry& entry, std::size_t index);
 
   std::vector<Entry> entries_;
-  std::vector<Part> parts_;
+  std::vector<Part> parts_;                ///< Of the draft.
   std::vector<std::vector<char>> blocks_;  ///< None grows beyond its capacity, so no byte moves.
   std::size_t size_ = 0;
+  std::uint32_t round_ = 0;
   Text draft_;
 };
 

@@ -112,7 +112,7 @@ bool SplicedText::flush(const Output& output) {
   }
   clear();
   splices_.clear();
-  for (const auto& texts : site_texts_) texts->trim();
+  for (const auto& texts : site_texts_) texts->release();
   piece_count_ = 0;
   spliced_size_ = 0;
   return has_text;

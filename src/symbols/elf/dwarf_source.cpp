@@ -114,7 +114,7 @@ class DwarfSource::Reader {
     if (notice_change(unit)) frames.resize(known);
   }
 
-  const Shortfall* shortfall(std::uint64_t address, const std::vector<Frame>& frames) {
+  const Shortfall* shortfall(std::uint64_t address, std::span<const Frame> frames) {
     const std::lock_guard lock(mutex_);
     if (lack_of_all_ != nullptr) return lack_of_all_;
     const std::optional<std::size_t> number = by_address_.find(address);
@@ -301,7 +301,7 @@ DwarfSource::~DwarfSource() = default;
 
 void DwarfSource::find(std::uint64_t address, std::vector<Frame>& frames) const { reader_->find(address, frames); }
 
-const Shortfall* DwarfSource::shortfall(std::uint64_t address, const std::vector<Frame>& frames) const {
+const Shortfall* DwarfSource::shortfall(std::uint64_t address, std::span<const Frame> frames) const {
   return reader_->shortfall(address, frames);
 }
 

@@ -29,7 +29,7 @@ class DwarfSource {
   /// file and line; without SymbolOptions::source_lines frames have neither. The texts live as long as this does.
   void find(std::uint64_t address, std::vector<Frame>& frames) const;
   /// As Image::shortfall(), with the frames that find() gave for the address.
-  const Shortfall* shortfall(std::uint64_t address, const std::vector<Frame>& frames) const;
+  const Shortfall* shortfall(std::uint64_t address, std::span<const Frame> frames) const;
 
  private:
   class Reader;

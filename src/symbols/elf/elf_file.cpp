@@ -3,11 +3,13 @@
 #include <elfutils/libdwelf.h>
 #include <fcntl.h>
 #include <gelf.h>
+#include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <cerrno>
+#include <ctime>
 #include <system_error>
 #include <utility>
 
@@ -15,6 +17,8 @@
 
 namespace perfmill::symbols {
 namespace {
+
+constexpr std::byte kCanary{0xca};
 
 bool start_libelf() {
   static const bool is_ready = elf_version(EV_CURRENT) != EV_NONE;
@@ -75,6 +79,8 @@ std::unique_ptr<ElfFile> ElfFile::open(const std::string& path, OpenFailure* fai
   result->modified_nanoseconds_ = status.st_mtim.tv_nsec;
   const auto size = static_cast<std::size_t>(status.st_size);
   result->mapped_ = MappedFile::map(file.descriptor(), size);
+  if (result->mapped_) result->canary_ = MappedFile::map(file.descriptor(), 1);
+  if (result->canary_) result->canary_->bytes()[0] = kCanary;
   if (!result->mapped_) {
     if (errno != ENODEV) return fail_by_errno();
     // Some file systems cannot map.
@@ -112,6 +118,16 @@ std::unique_ptr<ElfFile> ElfFile::reopen() const {
 
 bool ElfFile::has_changed() const {
   if (path_.empty() || was_found_changed()) return was_found_changed();
+  // Truncation, with which `cp` and the shell begin, takes even the private copies of a file's pages away.
+  if (canary_ && *static_cast<const volatile std::byte*>(canary_->bytes().data()) != kCanary)
+    return *was_found_changed_ = true;
+  // Only stat() sees any other write. That is slow, and a file's time is no finer than this clock.
+  timespec tick{};
+  ::clock_gettime(CLOCK_MONOTONIC_COARSE, &tick);
+  const std::int64_t tick_ns = std::int64_t{tick.tv_sec} * 1'000'000'000 + tick.tv_nsec;
+  if (canary_ && checked_at_ns_.load(std::memory_order_relaxed) == tick_ns && !mapped_->has_turned_to_zeros())
+    return false;
+  checked_at_ns_.store(tick_ns, std::memory_order_relaxed);
   // Another file that took its name does no harm. A write sets the time before it changes any byte.
   struct stat now {};
   const bool is_there = ::stat(path_.c_str(), &now) == 0 && now.st_ino == inode_ && now.st_dev == device_;
@@ -183,6 +199,14 @@ Bytes ElfFile::bytes() const {
   std::size_t size = 0;
   const char* start = elf_rawfile(elf_, &size);
   return {reinterpret_cast<const std::byte*>(start), size};
+}
+
+void ElfFile::release(std::uint64_t offset, std::uint64_t size) const {
+  static const auto page = static_cast<std::uint64_t>(::sysconf(_SC_PAGESIZE));
+  const std::uint64_t first = (offset + page - 1) / page * page;
+  const std::uint64_t end = (offset + size) / page * page;
+  if (mapped_ && first < end && end <= mapped_->bytes().size())
+    ::madvise(mapped_->bytes().data() + first, end - first, MADV_DONTNEED);
 }
 
 std::optional<std::uint64_t> ElfFile::address_at(std::uint64_t file_offset) const {

@@ -72,7 +72,7 @@ class ElfFile {
   std::unique_ptr<ElfFile> reopen() const;
 
   /// Whether the file was written to or truncated since it was opened. If not, all that was read so far is of the file
-  /// as it was then. It costs a stat(), and any thread may ask.
+  /// as it was then. A write without truncation may take a clock tick to show. Any thread may ask.
   bool has_changed() const;
   /// Whether has_changed() was ever true, of this handle or of one that reopen() connects it with. It costs nothing.
   bool was_found_changed() const { return *was_found_changed_; }
@@ -85,6 +85,8 @@ class ElfFile {
   std::int64_t modified_at() const { return modified_at_; }
   Bytes bytes() const;
 
+  /// Gives up the memory of bytes that were not written to. They can still be read.
+  void release(std::uint64_t offset, std::uint64_t size) const;
   std::uint16_t machine() const { return machine_; }
   bool is_64_bit() const { return is_64_bit_; }
   /// Whether its byte order is not this machine's.
@@ -113,6 +115,8 @@ class ElfFile {
 
   Elf* elf_ = nullptr;
   std::unique_ptr<MappedFile> mapped_;
+  std::unique_ptr<MappedFile> canary_;  ///< A second mapping of the first page, with a byte changed.
+  mutable std::atomic<std::int64_t> checked_at_ns_ = 0;
   std::vector<std::byte> memory_;
   std::string path_;
   std::uint64_t inode_ = 0;

@@ -99,7 +99,8 @@ class ElfImage : public Image {
                                    "it was changed while it was read, and was read no further"};
     static const Shortfall unplaced{BinaryStatus::incomplete,
                                     "only its debug file was found, which does not fit the mapping"};
-    if (files_.binary && files_.binary->was_found_changed()) return &changed;
+    if ((files_.binary && files_.binary->was_found_changed()) || (files_.debug && files_.debug->was_found_changed()))
+      return &changed;
     if (!site.linked_address) return files_.binary ? nullptr : &unplaced;
     if (!has_symbols()) return nullptr;  // The image's status says it all.
     if (site.symbol.empty() && !has_symtab_) return &unnamed_;
@@ -131,7 +132,8 @@ class ElfImage : public Image {
       add_symbols(*files_.debug, symbols_);
     } else if (binary != nullptr) {
       if (binary->section_of_type(SHT_SYMTAB) == nullptr) {
-        if (const std::unique_ptr<ElfFile> mini = open_mini_debug_info(*binary)) add_symbols(*mini, symbols_);
+        mini_debug_info_ = open_mini_debug_info(*binary);
+        if (mini_debug_info_) add_symbols(*mini_debug_info_, symbols_);
       }
       add_symbols(*binary, symbols_);
     }
@@ -141,6 +143,7 @@ class ElfImage : public Image {
   }
 
   ElfFiles files_;
+  std::unique_ptr<ElfFile> mini_debug_info_;
   std::optional<UnwindTable> unwind_table_;
   SymbolTable symbols_;
   SymbolTable stubs_;

@@ -3,6 +3,7 @@
 #include <gelf.h>
 
 #include <algorithm>
+#include <cstring>
 
 namespace perfmill::symbols {
 namespace {
@@ -18,18 +19,25 @@ bool is_mapping_symbol(std::uint16_t machine, std::string_view name) {
   return machine == EM_RISCV || ((machine == EM_ARM || machine == EM_AARCH64) && (name.size() == 2 || name[2] == '.'));
 }
 
-bool names_code_or_data(const GElf_Sym& symbol, const ElfSection& section) {
-  if ((section.flags & SHF_ALLOC) == 0) return false;
-  const int type = GELF_ST_TYPE(symbol.st_info);
-  if (type != STT_NOTYPE) return type == STT_FUNC || type == STT_GNU_IFUNC || type == STT_OBJECT;
-  const int visibility = GELF_ST_VISIBILITY(symbol.st_other);
-  return visibility != STV_HIDDEN && visibility != STV_INTERNAL &&
-         (contains(section.name, "text") || contains(section.name, "data"));
+/// What a section's symbols may name.
+enum class Holds : std::uint8_t { nothing, typed_symbols, labels_too };
+
+Holds holds_of(const ElfSection& section) {
+  if ((section.flags & SHF_ALLOC) == 0) return Holds::nothing;
+  return contains(section.name, "text") || contains(section.name, "data") ? Holds::labels_too : Holds::typed_symbols;
 }
 
-Symbol to_symbol(const GElf_Sym& raw, std::string_view name, std::uint16_t machine) {
+bool names_code_or_data(const auto& raw, Holds holds) {
   const int type = GELF_ST_TYPE(raw.st_info);
-  Symbol symbol{raw.st_value, raw.st_size, name, Symbol::Binding::local, type != STT_NOTYPE};
+  if (type != STT_NOTYPE)
+    return holds != Holds::nothing && (type == STT_FUNC || type == STT_GNU_IFUNC || type == STT_OBJECT);
+  const int visibility = GELF_ST_VISIBILITY(raw.st_other);
+  return holds == Holds::labels_too && visibility != STV_HIDDEN && visibility != STV_INTERNAL;
+}
+
+Symbol to_symbol(const auto& raw, std::uint16_t machine) {
+  const int type = GELF_ST_TYPE(raw.st_info);
+  Symbol symbol{raw.st_value, raw.st_size, {}, Symbol::Binding::local, type != STT_NOTYPE};
   if (GELF_ST_BIND(raw.st_info) == STB_GLOBAL) symbol.binding = Symbol::Binding::global;
   if (GELF_ST_BIND(raw.st_info) == STB_WEAK) symbol.binding = Symbol::Binding::weak;
   // The lowest bit marks Thumb code.
@@ -37,35 +45,60 @@ Symbol to_symbol(const GElf_Sym& raw, std::string_view name, std::uint16_t machi
   return symbol;
 }
 
-void visit_table(const ElfFile& file, const ElfSection& table,
-                 const std::function<void(const Symbol&, const ElfSection&)>& visit) {
-  const std::vector<ElfSection>& sections = file.sections();
-  if (table.link >= sections.size()) return;
-  const Bytes names = sections[table.link].bytes();
-  std::uint64_t budget = kMostNameSharing * file.bytes().size();
+/// Calls `visit(symbol, name_offset, section)`. Only the names of labels are read, as most names are never needed.
+template <class Raw>
+void visit_entries(const ElfFile& file, const Elf_Data& data, Bytes names, const auto& visit) {
+  std::vector<Holds> holds;
+  std::ranges::transform(file.sections(), std::back_inserter(holds), holds_of);
+  holds.resize(std::min<std::size_t>(holds.size(), SHN_LORESERVE));
+  for (std::size_t at = 0; at + sizeof(Raw) <= data.d_size; at += sizeof(Raw)) {
+    Raw raw;
+    std::memcpy(&raw, static_cast<const char*>(data.d_buf) + at, sizeof raw);
+    if (raw.st_shndx >= holds.size() || raw.st_name == 0 || raw.st_name >= names.size()) continue;
+    if (!names_code_or_data(raw, holds[raw.st_shndx])) continue;
+    const Symbol symbol = to_symbol(raw, file.machine());
+    const Bytes name_start = names.subspan(raw.st_name, std::min<std::size_t>(3, names.size() - raw.st_name));
+    if (!symbol.has_type && is_mapping_symbol(file.machine(), detail::up_to_nul(name_start))) continue;
+    visit(symbol, raw.st_name, file.sections()[raw.st_shndx]);
+  }
+}
 
-  Elf_Data* data = elf_getdata(table.handle, nullptr);
-  GElf_Sym raw;
-  for (int index = 0; gelf_getsym(data, index, &raw) != nullptr; ++index) {
-    if (raw.st_shndx >= std::min<std::size_t>(sections.size(), SHN_LORESERVE) || raw.st_name >= names.size()) continue;
-    const ElfSection& section = sections[raw.st_shndx];
-    if (!names_code_or_data(raw, section)) continue;
-    const std::string_view name = detail::up_to_nul(names.subspan(raw.st_name));
-    if (name.size() > budget) return;
-    budget -= name.size();
-    if (!name.empty() && !is_mapping_symbol(file.machine(), name)) visit(to_symbol(raw, name, file.machine()), section);
+/// Calls `start(names, count)` before the symbols of .symtab, and again before those of .dynsym.
+void visit_tables(const ElfFile& file, const auto& start, const auto& visit) {
+  for (const std::uint32_t type : {SHT_SYMTAB, SHT_DYNSYM}) {
+    const ElfSection* const table = file.section_of_type(type);
+    const Elf_Data* const data = table != nullptr ? elf_getdata(table->handle, nullptr) : nullptr;
+    if (data == nullptr || data->d_buf == nullptr || table->link >= file.sections().size()) continue;
+    const Bytes names = file.sections()[table->link].bytes();
+    start(names, data->d_size / (file.is_64_bit() ? sizeof(Elf64_Sym) : sizeof(Elf32_Sym)));
+    if (file.is_64_bit()) {
+      visit_entries<Elf64_Sym>(file, *data, names, visit);
+    } else {
+      visit_entries<Elf32_Sym>(file, *data, names, visit);
+    }
+    file.release(table->file_offset, table->size);
   }
 }
 
 }  // namespace
 
 void for_each_symbol(const ElfFile& file, const std::function<void(const Symbol&, const ElfSection&)>& visit) {
-  if (const ElfSection* table = file.section_of_type(SHT_SYMTAB)) visit_table(file, *table, visit);
-  if (const ElfSection* table = file.section_of_type(SHT_DYNSYM)) visit_table(file, *table, visit);
+  Bytes names;
+  std::uint64_t budget = kMostNameSharing * file.bytes().size();
+  const auto visit_with_name = [&](Symbol symbol, std::uint32_t name_offset, const ElfSection& section) {
+    if (budget == 0) return;
+    symbol.name = detail::up_to_nul(names.subspan(name_offset));
+    budget -= std::min<std::uint64_t>(budget, symbol.name.size());
+    if (!symbol.name.empty()) visit(symbol, section);
+  };
+  visit_tables(
+      file, [&](Bytes strings, std::size_t /*count*/) { names = strings; }, visit_with_name);
 }
 
 void add_symbols(const ElfFile& file, SymbolTable& table) {
-  for_each_symbol(file, [&](const Symbol& symbol, const ElfSection&) { table.add(symbol); });
+  visit_tables(
+      file, [&](Bytes strings, std::size_t count) { table.use_strings(file, strings, count); },
+      [&](const Symbol& symbol, std::uint32_t name_offset, const ElfSection&) { table.add(symbol, name_offset); });
 }
 
 }  // namespace perfmill::symbols

@@ -200,10 +200,11 @@ LoadedImage load_by_path(const Binary& binary, const Environment& environment) {
 /// perf lists several builds for one path if their containers still run when it ends.
 std::unique_ptr<ElfFile> open_other_listed_build(const Binary& binary, const Environment& environment) {
   constexpr std::size_t kMostTries = 16;
-  std::set<std::vector<std::byte>> tried{binary.build_id};
+  std::set<std::string> tried{base::to_hex(binary.build_id)};
   Binary other = binary;
   for (const BuildIdEntry& entry : environment.metadata.build_ids) {
-    if (entry.path != binary.path || tried.size() > kMostTries || !tried.insert(entry.build_id).second) continue;
+    if (entry.path != binary.path || tried.size() > kMostTries || !tried.insert(base::to_hex(entry.build_id)).second)
+      continue;
     other.build_id = entry.build_id;
     std::unique_ptr<ElfFile> file = find_by_build_id(other, environment).binary;
     if (file && !doubt_listed_build_id(other, file.get(), environment)) return file;

@@ -14,7 +14,8 @@ namespace {
 /// What the dynamic linker puts into a slot of the global offset table.
 struct Relocation {
   std::uint64_t slot = 0;
-  std::string_view symbol;
+  const ElfSection* table = nullptr;
+  int symbol = 0;              ///< Its index in that table.
   std::uint64_t resolver = 0;  ///< Of an indirect function, which has no symbol.
 };
 
@@ -24,26 +25,34 @@ struct Stub {
   std::uint64_t slot = 0;  ///< The one that it jumps through.
 };
 
+/// Visits the last first, for as long as `visit` says true. Linkers put the many that name no symbol at the front.
 void for_each_relocation(const ElfFile& file, const ElfSection& section,
-                         const std::function<void(const Relocation&)>& visit) {
+                         const std::function<bool(const Relocation&)>& visit) {
   const std::vector<ElfSection>& sections = file.sections();
   if ((section.type != SHT_RELA && section.type != SHT_REL) || section.link >= sections.size()) return;
-  const ElfSection& table = sections[section.link];
-  Elf_Data* const symbols = elf_getdata(table.handle, nullptr);
   Elf_Data* const data = elf_getdata(section.handle, nullptr);
-  for (int index = 0;; ++index) {
+  const std::size_t entry_size = std::size_t{file.is_64_bit() ? 8U : 4U} * (section.type == SHT_REL ? 2U : 3U);
+  for (auto index = static_cast<int>(section.size / entry_size); --index >= 0;) {
     GElf_Rela entry{};
     if (GElf_Rel plain; section.type == SHT_REL && gelf_getrel(data, index, &plain) != nullptr) {
       entry = {plain.r_offset, plain.r_info, 0};
     } else if (section.type == SHT_REL || gelf_getrela(data, index, &entry) == nullptr) {
       return;
     }
-    const auto number = static_cast<int>(GELF_R_SYM(entry.r_info));
-    GElf_Sym symbol;
-    const bool has_symbol = number > 0 && gelf_getsym(symbols, number, &symbol) != nullptr;
-    const char* name = has_symbol ? elf_strptr(file.get(), table.link, symbol.st_name) : nullptr;
-    visit({entry.r_offset, name != nullptr ? name : "", static_cast<std::uint64_t>(entry.r_addend)});
+    if (!visit({entry.r_offset, &sections[section.link], static_cast<int>(GELF_R_SYM(entry.r_info)),
+                static_cast<std::uint64_t>(entry.r_addend)})) {
+      return;
+    }
   }
+}
+
+std::string_view symbol_of(const ElfFile& file, const Relocation& relocation) {
+  GElf_Sym symbol;
+  if (relocation.symbol <= 0 ||
+      gelf_getsym(elf_getdata(relocation.table->handle, nullptr), relocation.symbol, &symbol) == nullptr)
+    return {};
+  const char* const name = elf_strptr(file.get(), relocation.table->link, symbol.st_name);
+  return name != nullptr ? name : "";
 }
 
 std::uint32_t little_endian_word(std::string_view code, std::size_t offset) {
@@ -117,7 +126,10 @@ std::vector<Stub> counted_stubs(const ElfFile& file, const ElfSection& section) 
   if (relocations == nullptr) relocations = file.section(".rel.plt");
   if (relocations == nullptr || section.name != ".plt") return {};
   std::vector<std::uint64_t> slots;
-  for_each_relocation(file, *relocations, [&](const Relocation& relocation) { slots.push_back(relocation.slot); });
+  for_each_relocation(file, *relocations, [&](const Relocation& relocation) {
+    slots.push_back(relocation.slot);
+    return true;
+  });
   std::ranges::sort(slots);
 
   std::vector<Stub> stubs;
@@ -136,9 +148,10 @@ std::vector<Stub> stubs_of(const ElfFile& file, const ElfSection& section) {
   return file.machine() == EM_AARCH64 ? arm64_stubs(section) : counted_stubs(file, section);
 }
 
-std::string name_of_stub(const Relocation& target, std::uint64_t file_offset, const SymbolTable& own_symbols) {
+std::string name_of_stub(const ElfFile& file, const Relocation& target, std::uint64_t file_offset,
+                         const SymbolTable& own_symbols) {
   constexpr std::size_t kLongestStubName = 64 << 10;  // Any number of stubs may share one.
-  std::string_view name = target.symbol;
+  std::string_view name = symbol_of(file, target);
   if (name.empty() && target.resolver != 0) {
     const std::optional<SymbolHit> hit = own_symbols.find(target.resolver);
     if (hit && hit->offset == 0) name = hit->name;
@@ -164,18 +177,24 @@ void add_plt_symbols(const ElfFile& binary, const SymbolTable& own_symbols, Symb
     }
   }
   if (stubs.empty()) return;
-  for (const std::string_view name : {".rela.dyn", ".rel.dyn", ".rela.plt", ".rel.plt", ".rela.iplt"}) {
+  std::size_t unknown = targets.size();
+  for (const std::string_view name : {".rela.iplt", ".rel.plt", ".rela.plt", ".rel.dyn", ".rela.dyn"}) {
     const ElfSection* section = binary.section(name);
     if (section == nullptr) continue;
     for_each_relocation(binary, *section, [&](const Relocation& relocation) {
-      if (const auto target = targets.find(relocation.slot); target != targets.end()) target->second = relocation;
+      const auto target = targets.find(relocation.slot);
+      if (target != targets.end() && target->second.table == nullptr) {
+        target->second = relocation;
+        --unknown;
+      }
+      return unknown != 0;
     });
   }
   for (const auto& [section, stub] : stubs) {
     // mold has symbols for its stubs. perf shows those of this section, and misplaces its own names in the others.
     const std::optional<SymbolHit> own = own_symbols.find(section->address + stub.offset);
     if (section->name == ".plt.got" && own && own->offset == 0) continue;
-    const std::string name = name_of_stub(targets[stub.slot], section->file_offset + stub.offset, own_symbols);
+    const std::string name = name_of_stub(binary, targets[stub.slot], section->file_offset + stub.offset, own_symbols);
     table.add({section->address + stub.offset, stub.size, name});
   }
 }

@@ -22,9 +22,13 @@ bool has_prefix(std::string_view function, FunctionNames prefixes) {
 
 }  // namespace
 
+bool starts_fiber(std::string_view function) {
+  return is_named(function, {"__start_context", "__startcontext", "make_fcontext"});
+}
+
 bool starts_stack(std::string_view function) {
-  return is_named(function, {"runtime.goexit", "runtime.mstart", "runtime.rt0_go", "runtime.mcall", "runtime.morestack",
-                             "runtime.systemstack", "__start_context", "__startcontext", "make_fcontext"});
+  return starts_fiber(function) || is_named(function, {"runtime.goexit", "runtime.mstart", "runtime.rt0_go",
+                                                       "runtime.mcall", "runtime.morestack", "runtime.systemstack"});
 }
 
 bool starts_thread(std::string_view function) {

@@ -5,6 +5,8 @@
 // What a function's name tells about the stack around it.
 namespace perfmill::symbols {
 
+/// A fiber begins here. Its first frame pointer is left over from the code that made it.
+bool starts_fiber(std::string_view function);
 /// A fiber, goroutine or scheduler stack begins here: what lies above it is no caller.
 bool starts_stack(std::string_view function);
 /// No function of the program's own is missing from a stack that has come this far.

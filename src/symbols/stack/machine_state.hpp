@@ -37,7 +37,7 @@ class StackDump {
   bool was_too_short() const { return was_too_short_; }
 
   /// `size` is 1, 2, 4 or 8.
-  std::optional<std::uint64_t> read(std::uint64_t address, std::uint64_t size) {
+  [[gnu::always_inline]] std::optional<std::uint64_t> read(std::uint64_t address, std::uint64_t size) {
     const std::uint64_t offset = address - start_;
     if (offset > bytes_.size() || bytes_.size() - offset < size) {
       was_too_short_ = was_too_short_ || could_reach(address);

@@ -8,6 +8,16 @@
 
 namespace perfmill::symbols {
 
+CodeSite describe_code(const Image& image, const Mapping& mapping, std::uint64_t address) {
+  const UnwindTable& table = *image.unwind_table();
+  CodeSite site = table.describe(mapping.to_file_offset(address));
+  // Only Go has rules that lead beyond the start of a stack.
+  if (site.kind != CodeSite::Kind::has_rules || table.has_go_code()) {
+    site.starts_stack = starts_stack(image.symbol(mapping, address, 0).value_or(SymbolHit()).name);
+  }
+  return site;
+}
+
 std::optional<FrameRules> RuleCache::generated_rules(const CodeSite& site, std::uint64_t address, std::uint64_t time,
                                                      const Architecture& architecture) {
   const auto given = site.jit_image != nullptr ? site.jit_image->generated_eh_frame(address, time) : std::nullopt;
@@ -41,8 +51,7 @@ const CodeSite& RuleCache::look_up(const AddressSpace& space, std::uint64_t addr
   }
   const auto [known, is_new] = sites.by_file_offset.try_emplace(mapping->to_file_offset(address));
   if (is_new) {
-    known->second = table->describe(known->first);
-    known->second.starts_stack = starts_stack(sites.image->symbol(*mapping, address, 0).value_or(SymbolHit()).name);
+    known->second = describe_code(*sites.image, *mapping, address);
     ++site_count_;
   }
   return known->second;

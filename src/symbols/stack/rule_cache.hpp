@@ -11,6 +11,9 @@
 
 namespace perfmill::symbols {
 
+/// For an image that has an unwind table.
+CodeSite describe_code(const Image& image, const Mapping& mapping, std::uint64_t address);
+
 /// Finds what is known of the code at an address. Each place in a binary is compiled once for all its processes.
 class RuleCache {
  public:

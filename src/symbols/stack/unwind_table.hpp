@@ -19,6 +19,8 @@ class UnwindTable {
   ~UnwindTable();
 
   const ElfFile& binary() const { return binary_; }
+  const Architecture* architecture() const { return architecture_; }
+  bool has_go_code() const { return has_go_code_; }
   CodeSite describe(std::uint64_t file_offset) const;
   /// Where the last unwind entry at or before the address starts; 0 if there is none.
   std::uint64_t last_function_start(std::uint64_t address) const;
@@ -32,6 +34,7 @@ class UnwindTable {
   const ElfFile& binary_;
   const ElfFile* debug_;
   const Architecture* architecture_;
+  bool has_go_code_ = binary_.section(".go.buildinfo") != nullptr;
   std::uint64_t entry_point_ = 0;
   CallFrames eh_frame_;
   mutable std::once_flag opening_;

@@ -5,7 +5,7 @@
 namespace perfmill::symbols {
 
 Unwinder::Unwinder(ImageCache& images)
-    : kernel_machine_(kernel_machine_of(images.environment().metadata)), sites_(images) {}
+    : kernel_machine_(kernel_machine_of(images.environment().metadata)), quick_(images), sites_(images) {}
 
 StackEnd Unwinder::unwind(const Sample& sample, const AddressSpace& space, std::size_t limit,
                           std::vector<StackAddress>& addresses, DumpGauge& dumps) {
@@ -29,21 +29,20 @@ StackEnd Unwinder::unwind(const Sample& sample, const AddressSpace& space, std::
 
   const UserStack dump = sample.user_stack().value_or(UserStack());
   const StackDump stack(dump.bytes, *stack_pointer, sample.record().byte_order() != std::endian::native);
-  FrameCursor cursor(sites_, space, architecture, *program_counter & architecture.word_mask(), registers, stack,
-                     sample.time().value_or(0));
-  for (std::size_t count = 0; count < limit; ++count) {
-    addresses.push_back(cursor.address());
-    if (const auto end = cursor.step()) {
-      // An exec drops the old program's stack and mappings long before it changes the registers.
-      const bool lacks_stack = dump.bytes.empty() && sample.record().cpu_mode() == CpuMode::kernel;
-      if (lacks_stack && (end == StackEnd::stack_dump_exhausted || end == StackEnd::no_mapping)) {
-        return StackEnd::no_stack_dump;
-      }
-      dumps.add(sample.record().tid().value_or(-1), *stack_pointer, dump, *end);
-      return *end;
-    }
+  const std::uint64_t address = *program_counter & architecture.word_mask();
+  const std::size_t first = addresses.size();
+  std::optional<StackEnd> end = quick_.unwind(space, architecture, address, registers, stack, limit, addresses);
+  if (!end) {
+    addresses.resize(first);
+    FrameCursor cursor(sites_, space, architecture, address, registers, stack, sample.time().value_or(0));
+    for (; !end && addresses.size() - first < limit; end = cursor.step()) addresses.push_back(cursor.address());
   }
-  return StackEnd::depth_limit;
+  // An exec drops the old program's stack and mappings long before it changes the registers.
+  const bool lacks_stack = dump.bytes.empty() && sample.record().cpu_mode() == CpuMode::kernel;
+  if (lacks_stack && (end == StackEnd::stack_dump_exhausted || end == StackEnd::no_mapping))
+    return StackEnd::no_stack_dump;
+  dumps.add(sample.record().tid().value_or(-1), *stack_pointer, dump, end.value_or(StackEnd::depth_limit));
+  return end.value_or(StackEnd::depth_limit);
 }
 
 std::optional<std::uint64_t> Unwinder::link_register_caller(const Registers& registers, const AddressSpace& space,

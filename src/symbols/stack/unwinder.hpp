@@ -7,7 +7,7 @@
 #include "perfmill/record_type.hpp"
 #include "perfmill/symbols.hpp"
 #include "symbols/stack/dump_gauge.hpp"
-#include "symbols/stack/frame_cursor.hpp"
+#include "symbols/stack/quick_unwinder.hpp"
 
 namespace perfmill::symbols {
 
@@ -31,6 +31,7 @@ class Unwinder {
   const RegisterLayout* layout_of(const Registers& registers, const AddressSpace& space);
 
   std::optional<std::uint16_t> kernel_machine_;
+  QuickUnwinder quick_;
   RuleCache sites_;
 };
 
