@@ -2,6 +2,11 @@
 
 #include <algorithm>
 #include <array>
+#include <optional>
+#include <unordered_map>
+#include <utility>
+
+#include "base/hex.hpp"
 #include "base/path.hpp"
 
 namespace perfmill::analysis {
@@ -41,7 +46,7 @@ std::string counted_by(std::string_view name) {
 }
 
 struct Program {
-  std::vector<std::byte> build_id;
+  std::string build_id;
   std::set<std::string> functions;
 };
 
@@ -52,7 +57,7 @@ std::map<std::string, Program> programs_of(const Profile& profile) {
     const Profile::Binary& binary = profile.binaries[function.binary];
     if (binary.kind != BinaryKind::file) continue;
     Program& program = programs[lasting_binary(binary.name)];
-    program.build_id = binary.build_id;
+    program.build_id = base::to_hex(binary.build_id);
     // Any two programs have these in common.
     if (function.name.empty() || function.name == "main" || function.name == "_start") continue;
     if (!function.name.ends_with("@plt")) program.functions.insert(lasting_symbol(function.name));
@@ -60,14 +65,77 @@ std::map<std::string, Program> programs_of(const Profile& profile) {
   return programs;
 }
 
-/// From 0 to 1: the share of the sampled functions that both have.
-double likeness(const Program& left, const Program& right) {
-  if (!left.build_id.empty() && left.build_id == right.build_id) return 1;
-  const auto common =
-      std::ranges::count_if(left.functions, [&](const auto& name) { return right.functions.contains(name); });
-  const std::size_t all = left.functions.size() + right.functions.size();
-  return all != 0 ? 2 * static_cast<double>(common) / static_cast<double>(all) : 0;
+/// From 0 to 1: the share of the sampled functions that both programs have.
+double likeness(std::size_t common, std::size_t left, std::size_t right) {
+  return 2 * static_cast<double>(common) / static_cast<double>(left + right);
 }
+
+/// The programs that may be an earlier one under a new name, indexed so that few need comparing.
+class Candidates {
+ public:
+  /// Of two that are equally alike, the one added first wins. The arguments must outlive this.
+  void add(const std::string& name, const Program& program) {
+    const std::size_t index = all_.size();
+    all_.push_back({&name, &program});
+    if (!program.build_id.empty()) by_build_id_[program.build_id].insert(index);
+    for (const std::string& function : program.functions) {
+      by_function_[function].emplace(program.functions.size(), index);
+    }
+  }
+
+  /// Removes the one most like `program`, and gives its name; null if none is more than half alike.
+  const std::string* take_best(const Program& program) {
+    const std::optional<std::size_t> index = find_best(program).index;
+    if (!index) return nullptr;
+    const Program& taken = *all_[*index].program;
+    by_build_id_[taken.build_id].erase(*index);
+    for (const std::string& function : taken.functions) by_function_[function].erase({taken.functions.size(), *index});
+    return all_[*index].name;
+  }
+
+ private:
+  struct Candidate {
+    const std::string* name = nullptr;
+    const Program* program = nullptr;
+    const Program* compared_with = nullptr;
+  };
+  struct Best {
+    double likeness = 0.5;
+    std::optional<std::size_t> index{};
+
+    bool loses_to(double other, std::size_t other_index) const {
+      return other > likeness || (other == likeness && other_index < index);
+    }
+  };
+  /// The candidates that have a function: how many functions each has, and its index.
+  using Owners = std::set<std::pair<std::size_t, std::size_t>>;
+
+  Best find_best(const Program& program) {
+    Best best;
+    if (const auto& same = by_build_id_[program.build_id]; !same.empty()) best = {1, *same.begin()};
+    std::vector<const Owners*> rarest_first;
+    for (const std::string& function : program.functions) rarest_first.push_back(&by_function_[function]);
+    std::ranges::sort(rarest_first, {}, [](const Owners* owners) { return owners->size(); });
+
+    const auto is_common = [&](const std::string& function) { return program.functions.contains(function); };
+    const std::size_t own_size = program.functions.size();
+    // A candidate that is first met under a function has none of the rarer ones, which limits its likeness.
+    for (std::size_t most_common = own_size; const Owners* const owners : rarest_first) {
+      for (const auto& [size, index] : *owners) {
+        if (!best.loses_to(likeness(most_common, own_size, size), index)) break;
+        if (std::exchange(all_[index].compared_with, &program) == &program) continue;
+        const double found = likeness(std::ranges::count_if(all_[index].program->functions, is_common), own_size, size);
+        if (best.loses_to(found, index)) best = {found, index};
+      }
+      --most_common;
+    }
+    return best;
+  }
+
+  std::vector<Candidate> all_;
+  std::map<std::string, std::set<std::size_t>> by_build_id_;
+  std::unordered_map<std::string_view, Owners> by_function_;
+};
 
 /// By lasting name, whether the binary's file was found, and has symbols.
 std::map<std::string, bool> usable_binaries(const Profile& profile) {
@@ -124,19 +192,15 @@ std::string lasting_binary(std::string_view name) {
 
 std::map<std::string, std::string> find_renamed_binaries(const Profile& before, const Profile& after) {
   const std::map<std::string, Program> earlier = programs_of(before);
-  std::map<std::string, Program> later = programs_of(after);
+  const std::map<std::string, Program> later = programs_of(after);
+  Candidates candidates;
+  for (const auto& [name, program] : later) {
+    if (!earlier.contains(name)) candidates.add(name, program);
+  }
   std::map<std::string, std::string> renamed;
   for (const auto& [name, program] : earlier) {
     if (later.contains(name)) continue;
-    auto best = later.end();
-    double best_likeness = 0.5;
-    for (auto candidate = later.begin(); candidate != later.end(); ++candidate) {
-      const double found = earlier.contains(candidate->first) ? 0 : likeness(program, candidate->second);
-      if (found <= best_likeness) continue;
-      best = candidate;
-      best_likeness = found;
-    }
-    if (best != later.end()) renamed.emplace(name, later.extract(best).key());
+    if (const std::string* const new_name = candidates.take_best(program)) renamed.emplace(name, *new_name);
   }
   return renamed;
 }
