@@ -1,8 +1,8 @@
 #include "analysis/report/site_labels.hpp"
 
 #include <algorithm>
-#include <map>
 
+#include "base/index_table.hpp"
 #include "format/names/name_table.hpp"
 
 namespace perfmill {
@@ -12,6 +12,14 @@ std::string_view name_of(ReportKey value) {
 }
 
 namespace analysis {
+namespace {
+
+std::uint32_t hash_of_label(const ReportLabel& label) {
+  const std::hash<std::string> hash;
+  return base::hash_of(hash(label.symbol), hash(label.dso), hash(label.file), label.line, label.address.value_or(0));
+}
+
+}  // namespace
 
 bool is_about_code(ReportKey key) { return key >= ReportKey::dso; }
 
@@ -27,13 +35,25 @@ SiteLabels::SiteLabels(const Profile& profile, const ReportOptions& options, con
     }
   }
 
-  std::map<ReportLabel, Index> known{{ReportLabel(), kUnknown}};
-  const auto add = [&](const Profile::Site& site, const Profile::Line& line) {
-    ReportLabel label = label_of(profile, site, line);
+  base::IndexTable known;
+  known.find_or_add(hash_of_label(labels_[kUnknown]), kUnknown, [](Index /*row*/) { return false; });
+  const auto number = [&](ReportLabel label) {
     if (rename) rename(label);
-    const auto [found, is_new] = known.try_emplace(label, static_cast<Index>(labels_.size()));
-    if (is_new) labels_.push_back(std::move(label));
-    of_sites_.push_back(found->second);
+    const Index found = known.find_or_add(hash_of_label(label), base::next_index(labels_),
+                                          [&](Index row) { return labels_[row] == label; });
+    if (found == labels_.size()) labels_.push_back(std::move(label));
+    return found;
+  };
+  // Most reports give all sites of a function one label, whose texts then need copying only once.
+  const bool is_by_function = !has(ReportKey::srcline) && !has(ReportKey::address);
+  std::vector<Index> of_functions(profile.functions.size(), Profile::kNone);
+  const auto add = [&](const Profile::Site& site, const Profile::Line& line) {
+    if (!is_by_function || profile.functions[line.function].binary != site.binary) {
+      return of_sites_.push_back(number(label_of(profile, site, line)));
+    }
+    Index& label = of_functions[line.function];
+    if (label == Profile::kNone) label = number(label_of(profile, site, line));
+    of_sites_.push_back(label);
   };
   for (const Profile::Site& site : profile.sites) {
     if (options.inline_frames) {
