@@ -18,6 +18,7 @@ namespace perfmill::cli {
 namespace {
 
 constexpr std::uint32_t kTimeSlices = 256;
+constexpr std::uint64_t kMostWaitEntries = 250'000;
 
 std::uint32_t parse_frames(const std::string& text) {
   const auto count = parse_number<std::uint32_t>(text, "a number of frames");
@@ -65,6 +66,7 @@ class FlameGraph : public Command {
       options_.baseline = &baseline.emplace(read(*earlier, title_of(*baseline_, session.input()), session));
     }
     const FlameGraphInput input = read(recording, title_of(session.input(), baseline_.value_or("")), session);
+    options_.threads = session.threads();
     const FlameGraphSummary summary = write_flamegraph(input, options_, file.output());
     file.finish();
 
@@ -79,7 +81,8 @@ class FlameGraph : public Command {
                                                 .symbols = symbols_.get(),
                                                 .time_slices = kTimeSlices,
                                                 .off_cpu = true,
-                                                .threads = session.threads()});
+                                                .threads = session.threads(),
+                                                .most_wait_entries = kMostWaitEntries});
     std::vector<Finding> findings = diagnose(recording, profile);
     return {std::move(name), std::move(profile), std::move(findings)};
   }

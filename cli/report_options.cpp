@@ -48,7 +48,8 @@ ProfileOptions ReportFlags::profile(const ReportOptions& report, unsigned thread
                          .stacks = is_of_code && !ignores_stacks_,
                          .by_cpu = has(ReportKey::cpu),
                          .off_cpu = off_cpu_,
-                         .threads = threads};
+                         .threads = threads,
+                         .by_thread = has(ReportKey::comm) || has(ReportKey::pid) || has(ReportKey::tid)};
   options.symbols.source_lines = has(ReportKey::srcline);
   return options;
 }

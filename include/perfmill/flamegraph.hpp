@@ -25,6 +25,8 @@ struct FlameGraphOptions {
   const FlameGraphInput* baseline = nullptr;
   /// For each event and direction. The narrowest of any more are joined into `[pruned]` frames, so widths stay true.
   std::uint32_t max_frames = 50'000;
+  /// 0 chooses by the number of CPUs. The page is the same for any number.
+  unsigned threads = 0;
 };
 
 struct FlameGraphSummary {

@@ -30,6 +30,11 @@ struct ProfileOptions {
   bool accesses = false;  ///< Fills Profile::accesses.
   /// 0 chooses by the number of CPUs. The profile is the same for any number.
   unsigned threads = 0;
+  /// Without it, all entries have one thread, whose ids and names are unknown.
+  bool by_thread = true;
+  /// A wait takes an entry in each of its slices. Once waits have added this many entries beyond their first slices,
+  /// further waits go on in Profile::long_waits.
+  std::optional<std::uint64_t> most_wait_entries{};
 };
 
 /// A recording's samples, as perf counts them, summed by all that they have in common. Its tables refer to each other
@@ -100,6 +105,13 @@ struct Profile {
     std::uint64_t samples = 0;
     std::uint64_t period = 0;
   };
+  /// The part of a wait that follows its first slice, and is in no entry. It counts in the off-CPU event's period.
+  struct LongWait {
+    Index thread = 0;
+    Index stack = 0;
+    std::uint64_t begin = 0;  ///< In nanoseconds from `time.first`, as is `end`.
+    std::uint64_t end = 0;
+  };
   /// The samples that have a function in their stack or at their own address, each counted once.
   struct Total {
     Index event = 0;
@@ -151,6 +163,7 @@ struct Profile {
   std::uint64_t late_records = 0;  ///< See Reader::late_records().
   SymbolSummary symbols;
   Statistics statistics;
+  std::vector<LongWait> long_waits;  ///< Only with ProfileOptions::most_wait_entries.
 
   /// Innermost first.
   std::span<const Index> sites_of(const Stack& stack) const {

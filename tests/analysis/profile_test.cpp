@@ -5,6 +5,7 @@
 #include <map>
 #include <sstream>
 
+#include "perfmill/flamegraph.hpp"
 #include "support/reading.hpp"
 #include "support/tasks.hpp"
 #include "symbols/stack_support.hpp"
@@ -200,6 +201,40 @@ TEST_F(OffCpu, AWaitIsSharedAmongItsSlices) {
   }
   EXPECT_EQ(slices, (Sums{{0, 4096}, {1, 4096}, {2, 1808}}));
   EXPECT_EQ(profile.events.back().samples, 1U);
+}
+
+TEST_F(OffCpu, LongWaitsMakeTheSameFlameGraphAsTheirEntries) {
+  leave(1, 1000, 0xa);
+  resume(1, 11'000);
+  leave(1, 11'500, 0xa);
+  leave(2, 12'000, 0xa);
+  resume(1, 30'000);
+  leave(1, 45'000, 0xa);
+  resume(2, 50'000);
+  resume(1, 60'000);
+  const FlameGraphInput spread{.profile = profile_of(builder, {.time_slices = 16, .off_cpu = true})};
+  const FlameGraphInput whole{.profile =
+                                  profile_of(builder, {.time_slices = 16, .off_cpu = true, .most_wait_entries = 0})};
+  EXPECT_EQ(whole.profile.long_waits.size(), 4U);
+  EXPECT_EQ(whole.profile.events.back().period, 10'000U + 18'500 + 38'000 + 15'000);
+  const auto page_of = [](const FlameGraphInput& input) {
+    std::string page;
+    write_flamegraph(input, {}, [&](std::string_view html) { page += html; });
+    return page;
+  };
+  EXPECT_TRUE(page_of(whole) == page_of(spread));
+}
+
+TEST_F(OffCpu, ThreadsThatAreNotToldApartShareTheirEntries) {
+  leave(1, 100, 0xa);
+  leave(2, 200, 0xa);
+  resume(1, 400);
+  resume(2, 900);
+  const Profile profile = profile_of(builder, {.off_cpu = true, .by_thread = false});
+  ASSERT_EQ(profile.threads.size(), 1U);
+  EXPECT_EQ(profile.threads[0].tid, -1);
+  EXPECT_EQ(profile.entries.back().samples, 2U);
+  EXPECT_EQ(profile.entries.back().period, 300U + 700);
 }
 
 }  // namespace

@@ -12,7 +12,7 @@ namespace {
 /// What the workers share. Only the commit step changes the profile, the sums and the waits.
 struct ProfileJob {
   explicit ProfileJob(const ProfileOptions& given)
-      : options(given), sums(profile, given.time_slices), waits(sums, given.selection) {}
+      : options(given), sums(profile, given), waits(sums, given.selection) {}
 
   const ProfileOptions& options;
   std::deque<Totals> totals;  ///< One for each worker.
@@ -141,6 +141,7 @@ void total_events(std::span<const Event> events, Profile& profile) {
     profile.events[entry.event].samples += entry.samples;
     profile.events[entry.event].period += entry.period;
   }
+  for (const Profile::LongWait& wait : profile.long_waits) profile.events.back().period += wait.end - wait.begin;
   if (profile.events.back().samples == 0) profile.events.pop_back();
 }
 

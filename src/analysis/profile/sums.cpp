@@ -12,9 +12,18 @@ auto key_of(const Profile::Entry& entry) {
   return std::tie(entry.event, entry.thread, entry.stack, entry.cpu, entry.slice);
 }
 
+void add_counts(const Profile::Entry& entry, Profile::Entry& sum) {
+  sum.samples += entry.samples;
+  sum.period += entry.period;
+}
+
 }  // namespace
 
-Sums::Sums(Profile& profile, std::uint32_t most_slices) : profile_(profile), most_slices_(most_slices) {
+Sums::Sums(Profile& profile, const ProfileOptions& options)
+    : profile_(profile),
+      most_slices_(options.time_slices),
+      by_thread_(options.by_thread),
+      most_wait_entries_(options.most_wait_entries.value_or(~std::uint64_t{0})) {
   if (most_slices_ != 0) profile_.slice_ns = std::uint64_t{1} << slice_bits_;
 }
 
@@ -34,7 +43,7 @@ Index Sums::stack(const samples::StackKey& key, const SiteId* sites) {
 void Sums::finish() {
   profile_.stacks = std::move(stacks_.stacks);
   profile_.stack_sites = std::move(stacks_.sites);
-  name_processes();
+  if (by_thread_) name_processes();
 }
 
 /// A process passes through names, such as those of the scripts that start it.
@@ -50,6 +59,10 @@ void Sums::name_processes() {
 }
 
 Index Sums::thread(const ThreadState& state) {
+  if (!by_thread_) {
+    profile_.threads.resize(1);
+    return 0;
+  }
   const std::string_view name = state.name ? *state.name : std::string_view();
   const std::uint32_t hash = hash_of(state.pid, state.tid, std::hash<std::string_view>()(name));
   const Index fresh = base::next_index(profile_.threads);
@@ -83,7 +96,7 @@ Index Sums::slice_of(std::uint64_t time) const {
 }
 
 void Sums::add(Profile::Entry entry, std::optional<std::uint64_t> time) {
-  latest_process_names_[entry.thread]->second += entry.samples;
+  if (by_thread_) latest_process_names_[entry.thread]->second += entry.samples;
   if (time) cover(*time);
   if (time && most_slices_ != 0) entry.slice = slice_of(*time);
   merge(entry);
@@ -93,42 +106,57 @@ void Sums::add_span(Profile::Entry entry, std::uint64_t begin) {
   const std::uint64_t end = begin + entry.period;
   cover(end);
   if (most_slices_ == 0) return merge(entry);
-  for (entry.slice = slice_of(begin); begin < end || entry.samples != 0; ++entry.slice) {
-    const std::uint64_t slice_end = profile_.time.first.value_or(0) + (entry.slice + 1ULL) * profile_.slice_ns;
-    entry.period = std::min(end, slice_end) - begin;
+  const std::uint64_t start = profile_.time.first.value_or(0);
+  const auto add_part = [&](Index slice) {
+    entry.slice = slice;
+    entry.period = std::min(end, start + (slice + std::uint64_t{1}) * profile_.slice_ns) - begin;
     merge(entry);
     begin += entry.period;
     entry.samples = 0;
+  };
+  add_part(slice_of(begin));
+  if (wait_entries_ >= most_wait_entries_ && end - begin > profile_.slice_ns) {
+    return profile_.long_waits.push_back({entry.thread, entry.stack, begin - start, end - start});
   }
+  const std::size_t known = profile_.entries.size();
+  while (begin < end) add_part(entry.slice + 1);
+  wait_entries_ += profile_.entries.size() - known;
+}
+
+Index Sums::find_or_add(const Profile::Entry& entry, Index fresh) {
+  const auto matches = [&](Index row) { return key_of(profile_.entries[row]) == key_of(entry); };
+  Index& first = first_entries_[entry.stack];
+  if (first == kNone) return first = fresh;
+  if (matches(first)) return first;
+  if (latest_slice_ == nullptr || latest_slice_->first != entry.slice) {
+    latest_slice_ = &*further_entries_.try_emplace(entry.slice).first;
+  }
+  return latest_slice_->second.find_or_add(hash_of(entry.event, entry.thread, entry.stack, entry.cpu), fresh, matches);
 }
 
 void Sums::merge(const Profile::Entry& entry) {
   std::vector<Profile::Entry>& entries = profile_.entries;
-  const Index fresh = base::next_index(entries);
-  Index& first = first_entries_[entry.stack];
-  const auto matches = [&](Index row) { return key_of(entries[row]) == key_of(entry); };
-  if (first == kNone) first = fresh;
-  Index found = first;
-  if (first != fresh && !matches(first)) {
-    const std::uint32_t hash = hash_of(entry.event, entry.thread, entry.stack, entry.cpu, entry.slice);
-    found = further_entries_.find_or_add(hash, fresh, matches);
-  }
-  if (found == fresh) return base::make_room(entries, 1).push_back(entry);
-  entries[found].samples += entry.samples;
-  entries[found].period += entry.period;
+  const Index found = find_or_add(entry, base::next_index(entries));
+  if (found == entries.size()) return base::make_room(entries, 1).push_back(entry);
+  add_counts(entry, entries[found]);
 }
 
 /// The recording's length is not known beforehand, so slices start short and are joined in pairs.
 void Sums::halve_slices() {
   profile_.slice_ns = std::uint64_t{1} << ++slice_bits_;
   std::ranges::fill(first_entries_, kNone);
-  further_entries_ = {};
-  std::vector<Profile::Entry> finer = std::exchange(profile_.entries, {});
-  profile_.entries.reserve(2 * finer.size());
-  for (Profile::Entry& entry : finer) {
+  further_entries_.clear();
+  latest_slice_ = nullptr;
+  Index kept = 0;
+  for (Profile::Entry entry : profile_.entries) {
     if (entry.slice != kNone) entry.slice /= 2;
-    merge(entry);
+    if (const Index found = find_or_add(entry, kept); found != kept) {
+      add_counts(entry, profile_.entries[found]);
+    } else {
+      profile_.entries[kept++] = entry;
+    }
   }
+  profile_.entries.resize(kept);
 }
 
 void Sums::add(const Profile::Branch& branch) {

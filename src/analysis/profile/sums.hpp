@@ -3,6 +3,7 @@
 #include <map>
 #include <optional>
 #include <span>
+#include <unordered_map>
 
 #include "base/index_table.hpp"
 #include "perfmill/profile.hpp"
@@ -18,7 +19,7 @@ using base::kNone;
 /// Adds to the tables of a profile, so that each row is there once. One thread at a time.
 class Sums {
  public:
-  Sums(Profile& profile, std::uint32_t most_slices);
+  Sums(Profile& profile, const ProfileOptions& options);
 
   /// Takes what StackTable::prefetch() takes.
   void prefetch(const samples::StackKey& near, const samples::StackKey& middle, const samples::StackKey& far);
@@ -43,16 +44,23 @@ class Sums {
 
   void name_processes();
   Index slice_of(std::uint64_t time) const;
+  /// The row of the entries that has this one's key. If there is none, `fresh` becomes that row.
+  Index find_or_add(const Profile::Entry& entry, Index fresh);
   void merge(const Profile::Entry& entry);
   void halve_slices();
 
   Profile& profile_;
   samples::StackTable<Profile::Stack> stacks_;
   std::uint32_t most_slices_;
+  bool by_thread_;
+  std::uint64_t most_wait_entries_;
+  std::uint64_t wait_entries_ = 0;
   unsigned slice_bits_ = 10;
   /// Most stacks have one entry, which is found without hashing.
   std::vector<Index> first_entries_;
-  IndexTable further_entries_;
+  /// By slice: samples come in time order, so the table in use is small enough for the CPU's cache.
+  std::unordered_map<Index, IndexTable> further_entries_;
+  std::pair<const Index, IndexTable>* latest_slice_ = nullptr;
   IndexTable branches_;
   IndexTable accesses_;
   IndexTable threads_;

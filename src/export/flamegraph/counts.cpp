@@ -71,14 +71,29 @@ void for_each_stretch(Entries entries, Key key_of, Visit visit) {
   }
 }
 
-void sort_by_lane_and_slice(EventSide& event_side) {
-  std::vector<std::pair<std::uint64_t, const Profile::Entry*>> keyed;
-  keyed.reserve(event_side.entries.size());
-  for (const Profile::Entry* const entry : event_side.entries) {
-    keyed.emplace_back(std::uint64_t{event_side.side.lanes[entry->thread]} << 32 | entry->slice, entry);
+/// Stable, and linear for keys that are small.
+template <class Key>
+void counting_sort(std::vector<const Profile::Entry*>& entries, Key key_of) {
+  std::vector<Index> keys;
+  keys.reserve(entries.size());
+  std::vector<std::size_t> starts;
+  for (const Profile::Entry* const entry : entries) {
+    const Index key = keys.emplace_back(key_of(*entry));
+    if (key >= starts.size()) starts.resize(std::size_t{key} + 1);
+    ++starts[key];
   }
-  std::ranges::sort(keyed);
-  std::ranges::transform(keyed, event_side.entries.begin(), [](const auto& pair) { return pair.second; });
+  std::exclusive_scan(starts.begin(), starts.end(), starts.begin(), std::size_t{0});
+  std::vector<const Profile::Entry*> sorted(entries.size());
+  for (std::size_t at = 0; at < entries.size(); ++at) sorted[starts[keys[at]]++] = entries[at];
+  entries = std::move(sorted);
+}
+
+void sort_by_lane_and_slice(EventSide& event_side) {
+  // Entries come nearly in the order of their slices.
+  const auto slice_of = [](const Profile::Entry* entry) { return entry->slice; };
+  if (!std::ranges::is_sorted(event_side.entries, {}, slice_of))
+    std::ranges::stable_sort(event_side.entries, {}, slice_of);
+  counting_sort(event_side.entries, [&](const Profile::Entry& entry) { return event_side.side.lanes[entry.thread]; });
 }
 
 /// Gives the number of rows.
@@ -110,17 +125,30 @@ std::size_t write_cells(Counts& counts, std::span<const EventSide> event_sides, 
 void write_totals(Counts& counts, const EventSide& event_side, std::size_t functions) {
   const Side& side = event_side.side;
   RunWriter runs(counts, functions);
+  std::vector<Profile::Entry> sums;
+  std::vector<Index> row_of_stack(side.profile.stacks.size(), kNone);
   const auto lane_of = [&](const Profile::Entry* entry) { return side.lanes[entry->thread]; };
   for_each_stretch(event_side.entries, lane_of, [&](Index lane, Entries entries) {
+    // A stack has many entries in a lane, one for each slice and thread, and is walked once for all.
     for (const Profile::Entry* const entry : entries) {
-      const Profile::Stack& stack = side.profile.stacks[entry->stack];
-      for (const Index site : side.profile.sites_of(stack)) {
-        for (const FrameId frame : side.frames.of(site)) runs.add(function_of(frame), *entry);
+      Index& row = row_of_stack[entry->stack];
+      if (row == kNone) {
+        row = static_cast<Index>(sums.size());
+        sums.push_back({.stack = entry->stack});
       }
-      if (const FrameId frame = side.frames.missing_callers(stack); frame != kNone)
-        runs.add(function_of(frame), *entry);
+      sums[row].samples += entry->samples;
+      sums[row].period += entry->period;
+    }
+    for (const Profile::Entry& sum : sums) {
+      row_of_stack[sum.stack] = kNone;
+      const Profile::Stack& stack = side.profile.stacks[sum.stack];
+      for (const Index site : side.profile.sites_of(stack)) {
+        for (const FrameId frame : side.frames.of(site)) runs.add(function_of(frame), sum);
+      }
+      if (const FrameId frame = side.frames.missing_callers(stack); frame != kNone) runs.add(function_of(frame), sum);
     }
     counts.totals.push_back({lane, runs.finish()});
+    sums.clear();
   });
 }
 

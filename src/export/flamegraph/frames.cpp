@@ -1,6 +1,7 @@
 #include "export/flamegraph/frames.hpp"
 
 #include <algorithm>
+#include <array>
 
 #include "analysis/report/counterparts.hpp"
 #include "base/path.hpp"
@@ -34,10 +35,15 @@ Index FunctionTable::add(Function function) {
   if (is_comparison_ && (function.kind == "user" || function.kind == "kernel")) {
     function.name = analysis::lasting_symbol(function.name);
   }
-  const auto [found, is_new] = indices_.try_emplace(
-      {function.name, is_comparison_ ? "" : function.binary, function.kind}, static_cast<Index>(functions_.size()));
-  if (is_new) functions_.push_back(std::move(function));
-  return found->second;
+  const auto key_of = [this](const Function& any) {
+    return std::array<std::string_view, 3>{any.name, is_comparison_ ? std::string_view() : any.binary, any.kind};
+  };
+  const auto key = key_of(function);
+  const std::hash<std::string_view> hash;
+  const Index found = indices_.find_or_add(base::hash_of(hash(key[0]), hash(key[1])), base::next_index(functions_),
+                                           [&](Index row) { return key_of(functions_[row]) == key; });
+  if (found == functions_.size()) functions_.push_back(std::move(function));
+  return found;
 }
 
 SiteFrames::SiteFrames(const Profile& profile, FunctionTable& functions)

@@ -4,9 +4,9 @@
 #include <map>
 #include <span>
 #include <string>
-#include <tuple>
 #include <vector>
 
+#include "base/index_table.hpp"
 #include "perfmill/profile.hpp"
 
 namespace perfmill::exporting::flame {
@@ -39,7 +39,7 @@ class FunctionTable {
  private:
   bool is_comparison_;
   std::vector<Function> functions_;
-  std::map<std::tuple<std::string, std::string, std::string_view>, Index> indices_;
+  base::IndexTable indices_;
 };
 
 /// The frames that each site of a profile stands for.
@@ -65,7 +65,8 @@ class SiteFrames {
 struct Side {
   const Profile& profile;
   SiteFrames frames;
-  std::vector<Index> lanes;  ///< By thread.
+  std::vector<Index> lanes;                  ///< By thread.
+  std::vector<Profile::Entry> long_waits{};  ///< See spread_long_waits().
 };
 
 /// One event's entries in the profile of one side.

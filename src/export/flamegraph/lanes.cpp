@@ -43,4 +43,28 @@ std::vector<Index> add_lanes(const Profile& profile, std::size_t side, std::vect
   return lane_of;
 }
 
+std::vector<Profile::Entry> spread_long_waits(const Profile& profile, std::span<const Index> lane_of) {
+  const auto key_of = [&](const Profile::LongWait& wait) { return std::pair(lane_of[wait.thread], wait.stack); };
+  std::vector<Profile::LongWait> waits = profile.long_waits;
+  std::ranges::sort(waits, {}, [&](const Profile::LongWait& wait) { return std::pair(key_of(wait), wait.begin); });
+
+  const auto off_cpu = static_cast<Index>(profile.events.size() - 1);
+  std::vector<Profile::Entry> entries;
+  std::size_t at = 0;  // The entry of the slice where the previous wait began. Those after it have the next slices.
+  for (const Profile::LongWait* previous = nullptr; const Profile::LongWait& wait : waits) {
+    auto slice = static_cast<Index>(wait.begin / profile.slice_ns);
+    const bool goes_on = previous != nullptr && key_of(*previous) == key_of(wait);
+    at = goes_on ? std::min(at + (slice - entries[at].slice), entries.size()) : entries.size();
+    std::uint64_t time = wait.begin;
+    for (std::size_t row = at; time < wait.end; ++row, ++slice) {
+      if (row == entries.size()) entries.push_back({off_cpu, wait.thread, wait.stack, kNone, slice});
+      const std::uint64_t part = std::min(wait.end, (slice + std::uint64_t{1}) * profile.slice_ns) - time;
+      entries[row].period += part;
+      time += part;
+    }
+    previous = &wait;
+  }
+  return entries;
+}
+
 }  // namespace perfmill::exporting::flame

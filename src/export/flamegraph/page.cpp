@@ -16,11 +16,12 @@ std::string packed(std::string_view bytes) {
   }
 
   constexpr std::string_view kDigits = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
-  std::string text;
+  std::string text((size + 2) / 3 * 4, '=');
+  char* next = text.data();
   for (std::size_t at = 0; at < size; at += 3) {
     std::uint32_t group = 0;
     for (std::size_t i = 0; i < 3; ++i) group = group << 8 | (at + i < size ? deflated[at + i] : 0U);
-    for (std::size_t i = 0; i < 4; ++i) text += at + i <= size ? kDigits[group >> (18 - 6 * i) & 63] : '=';
+    for (std::size_t i = 0; i < 4 && at + i <= size; ++i) *next++ = kDigits[group >> (18 - 6 * i) & 63];
   }
   return text;
 }

@@ -6,6 +6,7 @@
 #include "export/flamegraph/description.hpp"
 #include "export/flamegraph/page.hpp"
 #include "perfmill/flamegraph.hpp"
+#include "stream/pipeline.hpp"
 
 namespace perfmill {
 namespace exporting::flame {
@@ -28,20 +29,27 @@ std::string sampled_events(const Profile& profile) {
 /// Those with samples. Events of one name are never summed.
 std::vector<Match> match_events(std::span<const Side> sides) {
   std::vector<Match> matches;
-  const auto pairs = analysis::pair_events(sides.back().profile, sides.front().profile);
-  for (std::size_t side = 0; side < sides.size(); ++side) {
-    const std::vector<Profile::Event>& events = sides[side].profile.events;
-    for (Index index = 0; index < events.size(); ++index) {
-      if (events[index].samples == 0) continue;
-      auto match = std::ranges::find_if(matches, [&](const Match& known) {
-        return side == 1 &&
-               std::ranges::count(pairs, std::pair<std::size_t, std::size_t>(index, known.indices[0])) != 0;
-      });
-      if (match == matches.end()) match = matches.insert(match, {&events[index]});
-      match->indices[side] = index;
+  std::vector<Index> match_of(sides.front().profile.events.size(), kNone);
+  for (Index index = 0; const Profile::Event& event : sides.front().profile.events) {
+    if (event.samples != 0) {
+      match_of[index] = static_cast<Index>(matches.size());
+      matches.push_back({&event, {index, kNone}});
     }
+    ++index;
   }
   if (sides.size() == 1) return matches;
+
+  const std::vector<Profile::Event>& earlier = sides[1].profile.events;
+  std::vector<Index> match_of_earlier(earlier.size(), kNone);
+  for (const auto& [before, after] : analysis::pair_events(sides[1].profile, sides[0].profile)) {
+    match_of_earlier[before] = match_of[after];
+  }
+  for (Index index = 0; index < earlier.size(); ++index) {
+    if (earlier[index].samples == 0) continue;
+    Match& match = match_of_earlier[index] != kNone ? matches[match_of_earlier[index]]
+                                                    : matches.emplace_back(Match{&earlier[index]});
+    match.indices[1] = index;
+  }
 
   const auto is_in_both = [](const Match& match) { return match.indices[0] != kNone && match.indices[1] != kNone; };
   const auto first_in_both = std::ranges::find_if(matches, is_in_both);
@@ -54,30 +62,53 @@ std::vector<Match> match_events(std::span<const Side> sides) {
   return matches;
 }
 
-std::vector<EventSide> event_sides_of(const Match& match, std::span<const Side> sides) {
+using EntriesByEvent = std::vector<std::vector<const Profile::Entry*>>;
+
+EntriesByEvent entries_by_event(const Side& side) {
+  EntriesByEvent by_event(side.profile.events.size());
+  for (const Profile::Entry& entry : side.profile.entries) by_event[entry.event].push_back(&entry);
+  for (const Profile::Entry& entry : side.long_waits) by_event[entry.event].push_back(&entry);
+  return by_event;
+}
+
+/// Moves the event's entries out of `entries`, which is by side.
+std::vector<EventSide> take_event_sides(const Match& match, std::span<const Side> sides,
+                                        std::span<EntriesByEvent> entries) {
   std::vector<EventSide> event_sides;
-  for (const Side& side : sides) {
-    EventSide event_side{side};
-    for (const Profile::Entry& entry : side.profile.entries) {
-      if (entry.event == match.indices[event_sides.size()]) event_side.entries.push_back(&entry);
-    }
-    event_sides.push_back(std::move(event_side));
+  for (std::size_t side = 0; side < sides.size(); ++side) {
+    event_sides.push_back({sides[side]});
+    if (const Index event = match.indices[side]; event != kNone)
+      event_sides.back().entries = std::move(entries[side][event]);
   }
   return event_sides;
+}
+
+/// Gives `make(0)` and `make(1)`, made side by side.
+template <class Make>
+auto make_both(unsigned threads, const Make& make) {
+  std::array<decltype(make(0)), 2> both;
+  stream::make_pieces<bool>(
+      both.size(), threads, [&](std::size_t index, bool& /*piece*/) { both[index] = make(index); },
+      [](bool& /*piece*/) {});
+  return both;
 }
 
 std::string data_element(const std::string& id, std::string_view bytes) {
   return R"(<script type="text/plain" id=")" + id + "\">" + packed(bytes) + "</script>\n";
 }
 
-FlameGraphSummary write(std::span<const FlameGraphInput* const> inputs, std::size_t most_frames, const Output& output) {
+FlameGraphSummary write(std::span<const FlameGraphInput* const> inputs, const FlameGraphOptions& options,
+                        const Output& output) {
   FunctionTable functions(inputs.size() > 1);
   std::vector<Lane> lanes;
   std::vector<Side> sides;
   for (const FlameGraphInput* const input : inputs) {
     const Profile& profile = input->profile;
     sides.push_back({profile, SiteFrames(profile, functions), add_lanes(profile, sides.size(), lanes)});
+    sides.back().long_waits = spread_long_waits(profile, sides.back().lanes);
   }
+  std::vector<EntriesByEvent> entries;
+  std::ranges::transform(sides, std::back_inserter(entries), entries_by_event);
 
   std::string description;
   JsonSink sink(description);
@@ -94,10 +125,12 @@ FlameGraphSummary write(std::span<const FlameGraphInput* const> inputs, std::siz
   FlameGraphSummary summary;
   std::string all_counts;
   write_list("events", match_events(sides), [&](FieldSink& into, const Match& match) {
-    std::vector<EventSide> event_sides = event_sides_of(match, sides);
+    std::vector<EventSide> event_sides = take_event_sides(match, sides, entries);
     const std::size_t size = functions.all().size();
-    const std::array trees{grow_tree(event_sides, Direction::callers_first, size, most_frames),
-                           grow_tree(event_sides, Direction::callees_first, size, most_frames)};
+    const std::array trees = make_both(options.threads, [&](std::size_t index) {
+      return grow_tree(event_sides, index == 0 ? Direction::callers_first : Direction::callees_first, size,
+                       options.max_frames);
+    });
     const Counts counts = count(event_sides, trees[0], trees[1], size);
     describe_event(into, *match.event, event_sides, trees, counts, all_counts.size());
     all_counts += counts.bytes;
@@ -105,7 +138,10 @@ FlameGraphSummary write(std::span<const FlameGraphInput* const> inputs, std::siz
   });
   sink.end_object();
 
-  write_page(data_element("description", description) + data_element("counts", all_counts), output);
+  const std::array elements = make_both(options.threads, [&](std::size_t index) {
+    return index == 0 ? data_element("description", description) : data_element("counts", all_counts);
+  });
+  write_page(elements[0] + elements[1], output);
   return summary;
 }
 
@@ -116,7 +152,7 @@ FlameGraphSummary write_flamegraph(const FlameGraphInput& input, const FlameGrap
                                    const Output& output) {
   std::vector<const FlameGraphInput*> inputs{&input};
   if (options.baseline != nullptr) inputs.push_back(options.baseline);
-  return exporting::flame::write(inputs, options.max_frames, output);
+  return exporting::flame::write(inputs, options, output);
 }
 
 }  // namespace perfmill
