@@ -47,6 +47,7 @@ def speed_cells(row: Row, name: str, options: argparse.Namespace) -> Cells:
 
     speedup = peer.seconds / ours.seconds
     size = ours.output_bytes / peer.output_bytes if peer.output_bytes else None
+    peak_limit_mb = min(row.peak_limit_mb, peer.peak_mb) if row.peak_below_peer else row.peak_limit_mb
     return {
         "Work": f"{row.name}/{name}",
         "Input": f"{recording.stat().st_size / 1e6:.0f} MB",
@@ -56,7 +57,7 @@ def speed_cells(row: Row, name: str, options: argparse.Namespace) -> Cells:
         "Floor": f"{row.floors[name]:g}",
         "Size / peer's": judged(f"{size:.2f}", size <= row.size_limit) if size and row.size_limit else "",
         "Time / copy's": f"{ours.seconds / copy[0].seconds:.1f}" if copy else "",
-        "Peak": judged(f"{ours.peak_mb:.0f} MB", ours.peak_mb <= row.peak_limit_mb),
+        "Peak": judged(f"{ours.peak_mb:.0f} MB", ours.peak_mb <= peak_limit_mb),
         "Peer's peak": f"{peer.peak_mb:.0f} MB",
     }
 

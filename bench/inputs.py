@@ -1,19 +1,20 @@
-"""Makes the inputs, by recording workload.cpp with the real perf."""
+"""Makes the inputs, by recording workload.cpp and the programs of run-real with the real perf."""
 
 import mmap
 import struct
 import subprocess
 import sys
+import tempfile
 from dataclasses import dataclass
 from pathlib import Path
 
-from bench.programs import program
+from bench.programs import ROOT, program
 
 
 @dataclass(frozen=True)
 class Recipe:
     megabytes: int  # The size is capped, so that it is the same on a fast and a slow machine. 0 for one second's worth.
-    workload: str
+    workload: str | None  # The mode of workload.cpp. Without one, run-real knows the input by its name.
     options: str
 
 
@@ -24,6 +25,11 @@ RECIPES = {
     "dwarf": Recipe(250, "cpu", "-e cpu-clock -F 4000 --sample-cpu --call-graph dwarf"),
     "zstd": Recipe(25, "cpu", "-e cpu-clock -c 20000 --sample-cpu -g -z"),
     "tiny": Recipe(0, "cpu", "-e cpu-clock -F 99 -g"),
+    "gcc": Recipe(250, None, "-e cpu-clock -F 2000 --call-graph dwarf"),
+    "rustc": Recipe(250, None, "-e cpu-clock -F 2000 --call-graph dwarf"),
+    "runtimes": Recipe(100, None, "-e cpu-clock -F 20000 -g"),
+    "shell": Recipe(64, None, "-e cpu-clock -F 20000 -g"),
+    "jvm": Recipe(250, None, "-e cpu-clock -F 2000 --call-graph dwarf"),
 }
 
 NO_ROUNDS = "-no-rounds"
@@ -44,17 +50,23 @@ def input_path(directory: Path, name: str, scale: int = 1) -> Path:
         if name.endswith(NO_ROUNDS):
             drop_rounds(input_path(directory, name.removesuffix(NO_ROUNDS), scale), partial)
         else:
-            record(RECIPES[name], scale, partial)
+            record(name, scale, partial.resolve())
         partial.rename(path)
     return path
 
 
-def record(recipe: Recipe, scale: int, path: Path) -> None:
+def record(name: str, scale: int, path: Path) -> None:
+    recipe = RECIPES[name]
     megabytes = recipe.megabytes * scale
     command = ["perf", "record", "-N", "-m", "8M", f"--max-size={megabytes}M", "-o", str(path), *recipe.options.split()]
-    workload = [str(program("workload")), recipe.workload, "4", "3600" if megabytes else "1"]
+    if recipe.workload:
+        workload = [str(program("workload")), recipe.workload, "4", "3600" if megabytes else "1"]
+    else:
+        workload = [str(ROOT / "bench/run-real"), name]
     # perf ends the workload with a signal when the size is reached, and passes that on as its status.
-    result = subprocess.run([*command, "--", *workload], capture_output=True, text=True, check=False)
+    # What the workload has started ends by itself, and is waited for as it holds the pipes.
+    with tempfile.TemporaryDirectory() as scratch:
+        result = subprocess.run([*command, "--", *workload], cwd=scratch, capture_output=True, text=True, check=False)
     if not path.exists() or path.stat().st_size < megabytes << 20:
         sys.exit(f"perf did not record {megabytes} MB:\n{result.stderr}")
 

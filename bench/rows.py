@@ -16,10 +16,15 @@ class Row:
     peak_limit_mb: int = 100
     peak_may_grow: bool = False  # With the distinct stacks or addresses, of which a longer input has more.
     times_itself: bool = False  # Ours prints the seconds that count, which leave out Python's start and imports.
+    peak_below_peer: bool = False
 
 
 # What a row with a size limit is also timed beside.
 COPY = """sh -c 'cat "$0" >"$1"' {input} {output}"""
+
+REAL_INPUTS = ["gcc", "rustc", "runtimes", "shell"]
+HOTSPOT = "{hotspot_perfparser} --input {input} --max-frames 127 --output /dev/null"
+FLAMEGRAPH = "{perfmill} flamegraph -i {input} -o {output}.html"
 
 ROWS = [
     Row(
@@ -91,8 +96,8 @@ ROWS = [
     Row(
         "script-hotspot",
         ours="{perfmill} script --inline -i {input}",
-        peers=["{hotspot_perfparser} --input {input} --max-frames 127 --output /dev/null"],
-        floors={"dwarf": 1},
+        peers=[HOTSPOT],
+        floors={"dwarf": 1, "jvm": 1},
         peak_limit_mb=150,
     ),
     Row(
@@ -100,6 +105,76 @@ ROWS = [
         ours="{perfmill} report -i {input}",
         peers=["perf report --stdio -g none -i {input}"],
         floors={"stacks": 30},
+        peak_limit_mb=150,
+        peak_may_grow=True,
+    ),
+    Row(
+        "real-script",
+        ours="{perfmill} script --no-inline -i {input}",
+        peers=["perf script --no-inline -i {input}", "{new_perf} script --no-inline -i {input}"],
+        floors=dict.fromkeys(REAL_INPUTS, 12),
+        peak_limit_mb=150,
+        peak_may_grow=True,
+        peak_below_peer=True,
+    ),
+    Row(
+        "real-report",
+        ours="{perfmill} report --children --no-inline -i {input}",
+        peers=[
+            "perf report --stdio --children --no-inline -g none -i {input}",
+            "{new_perf} report --stdio --children --no-inline -g none -i {input}",
+        ],
+        floors=dict.fromkeys(REAL_INPUTS, 12),
+        peak_limit_mb=150,
+        peak_may_grow=True,
+        peak_below_peer=True,
+    ),
+    Row(
+        "real-flamegraph",
+        ours=FLAMEGRAPH,
+        peers=["{samply} import --save-only -o {output}.json.gz {input}"],
+        floors=dict.fromkeys(REAL_INPUTS, 1),
+        peak_limit_mb=400,
+        peak_may_grow=True,
+    ),
+    Row(
+        "real-script-inline",
+        ours="{perfmill} script --inline -i {input}",
+        peers=["{new_perf} script --inline -i {input}"],
+        floors={"jvm": 50},
+        peak_limit_mb=150,
+        peak_may_grow=True,
+        peak_below_peer=True,
+    ),
+    Row(
+        "real-flamegraph-inline",
+        ours=FLAMEGRAPH,
+        peers=["{new_perf} script --inline -i {input}"],
+        floors={"jvm": 50},
+        peak_limit_mb=400,
+        peak_may_grow=True,
+    ),
+    Row(
+        "real-flamegraph-hotspot",
+        ours=FLAMEGRAPH,
+        peers=[HOTSPOT],
+        floors={"jvm": 1},
+        peak_limit_mb=400,
+        peak_may_grow=True,
+    ),
+    Row(
+        "threads-script",
+        ours="{perfmill} script -j2 -i {input}",
+        peers=["{perfmill} script -j1 -i {input}"],
+        floors=dict.fromkeys([*REAL_INPUTS, "jvm"], 1.6),
+        peak_limit_mb=150,
+        peak_may_grow=True,
+    ),
+    Row(
+        "threads-report",
+        ours="{perfmill} report --children -j2 -i {input}",
+        peers=["{perfmill} report --children -j1 -i {input}"],
+        floors=dict.fromkeys([*REAL_INPUTS, "jvm"], 1.6),
         peak_limit_mb=150,
         peak_may_grow=True,
     ),
