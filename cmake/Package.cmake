@@ -26,7 +26,7 @@ if(is_static)
   # dpkg-shlibdeps cannot see what an archive needs.
   set(CPACK_DEBIAN_PACKAGE_DEPENDS "libzstd-dev, zlib1g-dev, liblzma-dev")
   if(NOT PERFMILL_READER_ONLY)
-    string(APPEND CPACK_DEBIAN_PACKAGE_DEPENDS ", libfmt-dev, libdw-dev, libelf-dev, libiberty-dev")
+    string(APPEND CPACK_DEBIAN_PACKAGE_DEPENDS ", libfmt-dev, libdw-dev, libelf-dev, libisal-dev, libiberty-dev")
   endif()
 else()
   set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS ON)

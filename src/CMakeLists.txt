@@ -21,6 +21,7 @@ if(PERFMILL_READER_ONLY)
 endif()
 
 pkg_check_modules(PERFMILL_ELFUTILS REQUIRED IMPORTED_TARGET libdw libelf)
+pkg_check_modules(PERFMILL_ISAL REQUIRED IMPORTED_TARGET libisal)
 find_package(fmt REQUIRED)
 find_path(PERFMILL_PROTOZERO_INCLUDE_DIR protozero/pbf_builder.hpp REQUIRED)
 find_library(PERFMILL_IBERTY_LIBRARY NAMES iberty_pic iberty REQUIRED)
@@ -39,7 +40,8 @@ add_library(perfmill::perfmill ALIAS perfmill)
 target_include_directories(perfmill PRIVATE .)
 target_include_directories(perfmill SYSTEM PRIVATE "${PERFMILL_PROTOZERO_INCLUDE_DIR}")
 target_link_libraries(perfmill PUBLIC perfmill::reader
-                      PRIVATE fmt::fmt ZLIB::ZLIB PkgConfig::PERFMILL_ELFUTILS perfmill::iberty ${CMAKE_DL_LIBS})
+                      PRIVATE fmt::fmt ZLIB::ZLIB PkgConfig::PERFMILL_ELFUTILS PkgConfig::PERFMILL_ISAL
+                              perfmill::iberty ${CMAKE_DL_LIBS})
 perfmill_library(perfmill)
 perfmill_unity(perfmill process+samples+analysis/profile symbols/elf export/arrow export/ctf export/script+export/json
                export/info+export/report)

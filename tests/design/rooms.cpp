@@ -54,7 +54,7 @@ const std::vector<Room>& library_rooms() {
       {"src/stream/", {"parallel", "reader", "recording", "selection"}, {}},
       {"src/printfmt/", {}, {}},
       {"src/process/", {"process"}, {}},
-      {"src/symbols/", {"symbols"}, {"elfutils/", "dwarf.h", "gelf.h", "libiberty/", "fmt/", "zlib.h"}},
+      {"src/symbols/", {"symbols"}, {"elfutils/", "dwarf.h", "gelf.h", "isa-l/", "libiberty/", "fmt/", "zlib.h"}},
       {"src/samples/", {"named_samples", "sample_pass", "statistics"}, {}},
       {"src/analysis/", {"doctor", "profile", "report"}, {"fmt/"}},
       {"src/rewrite/", {"filter", "repair"}, {"fmt/"}},

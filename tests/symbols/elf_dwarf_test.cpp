@@ -119,6 +119,50 @@ TEST_F(ElfDwarf, IsReadFromCompressedSections) {
   }
 }
 
+TEST_F(ElfDwarf, IsReadInAnyOrderFromALongCompressedSection) {
+  // Units of 100 kB without entries, so many that those of the program are far apart and have to be unpacked again.
+  directory.write("filler.s", R"(.section .debug_info
+.rept 40
+.4byte 100000
+.fill 100000, 1, 0
+.endr
+.section .note.GNU-stack
+)");
+  for (const std::string compiler : {"g++", "clang++", "g++ -flto"}) {
+    SCOPED_TRACE(compiler);
+    const Stacks expected = build(compiler);
+    shell(directory, "as filler.s -o filler.o; " + compiler + " filler.o main.o filler.o other.o filler.o -o long;" +
+                         "objcopy long --compress-debug-sections=zlib");
+    expect_stacks(Process(directory / "long", with_lines), expected);
+    const Process backwards(directory / "long", with_lines);
+    EXPECT_EQ(describe(backwards.frames(expected.rbegin()->first)), expected.rbegin()->second);
+    expect_stacks(backwards, expected);
+  }
+}
+
+TEST_F(ElfDwarf, IsRefusedIfItsChecksumIsWrong) {
+  const std::uint64_t address = build("g++").begin()->first;
+  shell(directory, "objcopy program --compress-debug-sections=zlib");
+  const std::string intact = read_file(program);
+  for (const std::string name : {".debug_info", ".debug_abbrev", ".debug_line"}) {
+    SCOPED_TRACE(name);
+    std::string damaged = intact;
+    const auto file = symbols::ElfFile::open(program);
+    damaged[file->section(name)->file_offset + file->section(name)->size - 1] ^= 1;
+    directory.write("damaged", damaged);
+    const Process process(directory / "damaged", with_lines);
+    EXPECT_THAT(process.frames(address), testing::IsEmpty());
+    EXPECT_THAT(process.shortfall(address), testing::HasSubstr("cannot be read"));
+  }
+}
+
+TEST_F(ElfDwarf, HasTheUnitsThatArangesLeavesOut) {
+  shell(directory, "g++ -O2 -g -c main.cpp; clang++ -O2 -g -c other.cpp; g++ main.o other.o -o program");
+  // llvm-addr2line is asked without the section, so that its own way with a partial one does not count.
+  shell(directory, "objcopy program unlisted --remove-section=.debug_aranges");
+  expect_stacks(Process(program, with_lines), stacks_by_addr2line(directory / "unlisted"));
+}
+
 TEST_F(ElfDwarf, IsReadFromSplitFilesAndPackages) {
   for (const std::string compiler : {"g++ -gdwarf-4", "g++ -gdwarf-5", "clang++ -gdwarf-4 -ffunction-sections",
                                      "clang++ -gdwarf-5 -ffunction-sections"}) {

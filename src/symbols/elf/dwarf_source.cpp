@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <array>
+#include <atomic>
 #include <limits>
 #include <mutex>
 #include <unordered_map>
@@ -14,6 +15,7 @@
 #include "symbols/elf/file_search.hpp"
 #include "symbols/elf/line_table.hpp"
 #include "symbols/elf/split_units.hpp"
+#include "symbols/elf/unit_addresses.hpp"
 
 namespace perfmill::symbols {
 namespace {
@@ -28,6 +30,11 @@ constexpr std::array<AbsoluteTypes, 4> kTypes{{{EM_X86_64, R_X86_64_64, R_X86_64
                                                {EM_AARCH64, R_AARCH64_ABS64, R_AARCH64_ABS32},
                                                {EM_PPC64, R_PPC64_ADDR64, R_PPC64_ADDR32},
                                                {EM_S390, R_390_64, R_390_32}}};
+
+/// Those that are read and have relocations.
+constexpr std::array<std::string_view, 7> kRelocatedSections{".debug_info",       ".debug_line",   ".debug_aranges",
+                                                             ".debug_addr",       ".debug_ranges", ".debug_rnglists",
+                                                             ".debug_str_offsets"};
 
 std::uint64_t value_of(const GElf_Sym& symbol, const ElfFile& file, const SectionPlaces& places) {
   if (const auto place = places.find(symbol.st_shndx); place != places.end()) return place->second + symbol.st_value;
@@ -48,8 +55,9 @@ bool relocate(DwarfFile& file, const SectionPlaces& places) {
 
   for (const ElfSection& section : elf.sections()) {
     if (section.type != SHT_RELA || !section.name.starts_with(".rela.debug_")) continue;
-    // It is in a private mapping, or was unpacked.
-    const Bytes target = file.section(section.name.substr(std::size(".rela") - 1));
+    const std::string_view name = section.name.substr(std::size(".rela") - 1);
+    if (std::ranges::find(kRelocatedSections, name) == kRelocatedSections.end()) continue;
+    const std::span<std::byte> target = file.edit(name);
     Elf_Data* const entries = elf_getdata(section.handle, nullptr);
     GElf_Rela entry;
     GElf_Sym symbol;
@@ -59,7 +67,7 @@ bool relocate(DwarfFile& file, const SectionPlaces& places) {
       if (size == 0 || entry.r_offset > target.size() || size > target.size() - entry.r_offset) continue;
       if (gelf_getsym(symbols, static_cast<int>(GELF_R_SYM(entry.r_info)), &symbol) == nullptr) continue;
       const std::uint64_t value = value_of(symbol, elf, places) + entry.r_addend;
-      std::byte* const at = const_cast<std::byte*>(target.data()) + entry.r_offset;
+      std::byte* const at = target.data() + entry.r_offset;
       if (size == 8) detail::store(at, value, elf.is_swapped());
       if (size == 4) detail::store(at, static_cast<std::uint32_t>(value), elf.is_swapped());
     }
@@ -78,15 +86,8 @@ CodeBounds code_bounds(const ElfFile& file, const SectionPlaces& places) {
   return bounds;
 }
 
-struct SourceLine {
-  const char* file = nullptr;  ///< Perhaps relative to the directory of the compilation.
-  std::uint32_t line = 0;
-};
-
-SourceLine source_line(Dwarf_Die unit, std::uint64_t file, std::uint32_t line) {
-  Dwarf_Files* files = nullptr;
-  if (dwarf_getsrcfiles(&unit, &files, nullptr) != 0) return {};
-  return {dwarf_filesrc(files, file, nullptr, nullptr), line};
+DwarfUnits::Sections sections_of(const DwarfFile& file) {
+  return [&file](std::string_view name) { return file.section(name); };
 }
 
 }  // namespace
@@ -100,26 +101,20 @@ class DwarfSource::Reader {
         binary_path_(std::move(binary_path)),
         places_(std::move(places)),
         code_(code_bounds(*file, places_)),
+        elf_(*file),
         unopened_(std::move(file)) {}
 
   void find(std::uint64_t address, std::vector<Frame>& frames) {
-    const std::lock_guard lock(mutex_);
-    // libdw trusts what it has checked once, so it must not go on in a file that has changed.
-    if (notice_change(nullptr)) return;
-    if (unopened_) open();
-    const std::optional<std::size_t> number = by_address_.find(address);
-    Unit* const unit = number ? &units_[*number] : nullptr;
+    Unit* const unit = unit_at(address);
     const std::size_t known = frames.size();
-    if (unit != nullptr) read(*unit, address, frames);
-    if (notice_change(unit)) frames.resize(known);
+    if (unit != nullptr && lack_of_all_ == nullptr) read(*unit, address, frames);
+    if (is_spoiled(unit)) frames.resize(known);
   }
 
   const Shortfall* shortfall(std::uint64_t address, std::span<const Frame> frames) {
-    const std::lock_guard lock(mutex_);
-    if (lack_of_all_ != nullptr) return lack_of_all_;
-    const std::optional<std::size_t> number = by_address_.find(address);
-    if (!number) return nullptr;
-    if (units_[*number].lack != nullptr) return units_[*number].lack;
+    const Unit* const unit = unit_at(address);
+    if (lack_of_all_ != nullptr || unit == nullptr) return lack_of_all_;
+    if (unit->lack != nullptr) return unit->lack;
     // The directory of the compilation may be in the shared file too.
     const auto is_lacking = [](const Frame& frame) {
       return (frame.is_inlined && frame.function.empty()) || (!frame.file.empty() && !frame.file.starts_with('/'));
@@ -128,145 +123,201 @@ class DwarfSource::Reader {
   }
 
  private:
-  struct Unit {
-    Dwarf_Die entry{};
+  struct Contents {
     std::optional<ScopeIndex> scopes;
     std::optional<LineTable> lines;
-    const ElfFile* split_file = nullptr;
-    const Shortfall* lack = nullptr;
+    std::unordered_map<std::uint32_t, std::string> paths;
+  };
+
+  struct Unit {
+    std::uint64_t offset = 0;
+    std::mutex mutex;
+    std::unique_ptr<Contents> contents;
+    std::atomic<const ElfFile*> split_file = nullptr;
+    std::atomic<const Shortfall*> lack = nullptr;
+  };
+
+  struct UnitList {
+    UnitAddresses addresses;
+    std::deque<Unit> units;
+
+    void assign(UnitAddresses found) {
+      addresses = std::move(found);
+      for (const std::uint64_t offset : addresses.offsets()) units.emplace_back().offset = offset;
+    }
+
+    Unit* find(std::uint64_t address) {
+      const std::optional<std::size_t> number = addresses.find(address);
+      return number ? &units[*number] : nullptr;
+    }
   };
 
   const Shortfall* lack(const std::string& reason) {
+    const std::lock_guard lock(texts_mutex_);
     return &shortfalls_.try_emplace(reason, Shortfall{BinaryStatus::incomplete, reason}).first->second;
   }
 
-  /// Whether what is read now, of the unit if there is one, may be from other contents than before.
-  bool notice_change(Unit* unit) {
-    const auto check = [&](const ElfFile* file, const Shortfall*& result) {
+  /// Whether what was read, of the unit if there is one, may be from other contents than before, or from corrupt ones.
+  bool is_spoiled(Unit* unit) {
+    const auto check = [&](const ElfFile* file, std::atomic<const Shortfall*>& result) {
       if (file == nullptr || !file->has_changed()) return false;
       result = lack(file->path() + " was changed while it was read, and was read no further");
       return true;
     };
-    return check(file_ ? &file_->elf() : unopened_.get(), lack_of_all_) ||
-           check(shared_file_ ? &shared_file_->elf() : nullptr, lack_of_all_) ||
-           (unit != nullptr && check(unit->split_file, unit->lack));
+    if (check(&elf_, lack_of_all_) || check(shared_file_ ? &shared_file_->elf() : nullptr, lack_of_all_)) return true;
+    if (lack_of_all_ == nullptr && has_failed()) lack_of_all_ = lack("the DWARF of " + elf_.path() + " cannot be read");
+    return lack_of_all_ != nullptr || (unit != nullptr && check(unit->split_file, unit->lack));
+  }
+
+  bool has_failed() {
+    if (!units_) return false;
+    return file_->has_failed() || units_->section().has_failed() || units_->section().size() == 0 ||
+           (lines_ && lines_->has_failed()) || (shared_units_ && shared_units_->section().has_failed());
+  }
+
+  Unit* unit_at(std::uint64_t address) {
+    std::call_once(opening_, [this] { open(); });
+    if (!units_ || lack_of_all_ != nullptr) return nullptr;
+    if (Unit* const unit = listed_.find(address)) return unit;
+    return code_.contains(address) ? unlisted().find(address) : nullptr;
   }
 
   void read(Unit& unit, std::uint64_t address, std::vector<Frame>& frames) {
-    SourceLine where = options_.source_lines ? line_at(unit, address) : SourceLine();
-    std::optional<std::size_t> next = options_.inline_frames ? scopes_of(unit).innermost(address) : std::nullopt;
-    if (!next && where.file != nullptr) frames.push_back({{}, path_of(unit, where.file), where.line});
-    while (next) {
-      const Scope& scope = unit.scopes->at(*next);
-      next = scope.caller;
-      frames.push_back({shown(scope.name), path_of(unit, where.file), where.line, next.has_value()});
-      if (next && options_.source_lines) where = source_line(unit.entry, scope.call_file, scope.call_line);
+    read_ahead(unit.offset);
+    const std::lock_guard lock(unit.mutex);
+    if (!unit.contents) unit.contents = read_contents(unit);
+    Contents& contents = *unit.contents;
+    Frame frame;
+    const auto place_at = [&](std::uint32_t file, std::uint32_t line) {
+      const auto [path, is_new] = contents.paths.try_emplace(file);
+      if (is_new) path->second = contents.lines->path_of(file);
+      frame.file = path->second.empty() ? std::string_view() : path->second;
+      frame.line = line;
+    };
+    if (const auto row = contents.lines ? contents.lines->find(address) : std::nullopt) place_at(row->file, row->line);
+    const Scope* scope = contents.scopes ? contents.scopes->innermost(address) : nullptr;
+    if (scope == nullptr && !frame.file.empty()) frames.push_back(frame);
+    while (scope != nullptr) {
+      const Scope* const caller = scope->caller();
+      frames.push_back({shown(contents.scopes->name_of(*scope)), frame.file, frame.line, caller != nullptr});
+      if (caller != nullptr && contents.lines) place_at(scope->call_file, scope->call_line);
+      scope = caller;
+    }
+  }
+
+  /// A thread that would only wait for the stream to reach its unit indexes those that pass, as each would otherwise
+  /// have to be unpacked again. Lines and split units take more than this stream, so they are left until needed.
+  void read_ahead(std::uint64_t wanted) {
+    constexpr std::size_t kMostBytes = 16 << 20;
+    const std::vector<std::uint64_t>& offsets = listed_.addresses.offsets();
+    while (options_.inline_frames && !lines_ && bytes_read_ahead_ < kMostBytes) {
+      const std::optional<std::uint64_t> spare = units_->section().spare_unit_before(wanted);
+      if (!spare) return;
+      const auto found = std::ranges::lower_bound(offsets, *spare);
+      if (found == offsets.end() || *found != *spare) continue;
+      Unit& unit = listed_.units[found - offsets.begin()];
+      const std::unique_lock lock(unit.mutex, std::try_to_lock);
+      const std::optional<DwarfUnit> entries = lock && !unit.contents ? units_->read(*spare) : std::nullopt;
+      if (!entries || SplitUnits::is_skeleton(*entries)) continue;
+      ScopeIndex scopes(*entries, code_);
+      bytes_read_ahead_ += scopes.packed_size();
+      unit.contents = std::make_unique<Contents>(Contents{std::move(scopes)});
     }
   }
 
   void open() {
     if (DebugFile shared = find_shared_debug_file(*unopened_, root_, options_); shared.file) {
-      shared_dwarf_ = shared_file_.emplace(std::move(shared.file)).begin();
-      if (!shared_dwarf_) lack_of_shared_ = lack("its dwz file " + shared_file_->elf().path() + " cannot be read");
+      const DwarfFile& file = shared_file_.emplace(std::move(shared.file));
+      shared_units_.emplace(file.units(".debug_info"), sections_of(file));
+      if (file.has_failed() || (shared_units_->section().size() == 0 && !shared_units_->has_strings())) {
+        lack_of_shared_ = lack("its dwz file " + file.elf().path() + " cannot be read");
+      }
     } else if (!shared.refusal.empty()) {
       lack_of_shared_ = lack("names in its DWARF are lacking, as its dwz file " + shared.refusal);
     }
-    file_.emplace(std::move(unopened_));
-    if (!places_.empty() && !relocate(*file_, places_)) return;
-    dwarf_ = file_->begin();
-    if (!dwarf_) {
-      lack_of_all_ = lack("the DWARF of " + file_->elf().path() + " cannot be read");
-      return;
-    }
-    if (shared_dwarf_) dwarf_setalt(dwarf_.get(), shared_dwarf_.get());
-    split_units_.emplace(*file_, std::vector{binary_path_, file_->elf().path()}, root_, options_);
-    index_units();
+    DwarfFile& file = file_.emplace(std::move(unopened_));
+    if (!places_.empty() && !relocate(file, places_)) return;
+    units_.emplace(file.units(".debug_info"), sections_of(file), shared_units_ ? &*shared_units_ : nullptr);
+    if (options_.source_lines) lines_.emplace(file.units(".debug_line"));
+    listed_.assign(UnitAddresses::listed_in(file.section(".debug_aranges"), elf_.is_swapped(), code_));
   }
 
-  /// Clang writes no .debug_aranges, so each unit is asked for its own ranges.
-  void index_units() {
-    std::vector<RangeMap::Range> ranges;
-    Dwarf_CU* unit = nullptr;
-    for (Dwarf_Die entry; dwarf_get_units(dwarf_.get(), unit, &unit, nullptr, nullptr, &entry, nullptr) == 0;) {
-      const std::size_t known = ranges.size();
-      const RangeVisitor add = [&](std::uint64_t start, std::uint64_t end) {
-        if (start < end && code_.contains(start)) ranges.push_back({start, end, units_.size()});
-      };
-      read_ranges(entry, add);
-      if (ranges.size() == known && options_.source_lines) read_ranges_of_lines(entry, add);
-      if (ranges.size() != known) units_.push_back({entry});
-    }
-    // Of several units that had a copy of one function, the linker kept the first's.
-    std::ranges::reverse(units_);
-    for (RangeMap::Range& range : ranges) range.number = units_.size() - 1 - range.number;
-    by_address_ = RangeMap(std::move(ranges));
+  /// Clang writes no .debug_aranges, so each unit that is not listed there is asked for its own ranges.
+  UnitList& unlisted() {
+    std::call_once(listing_, [this] {
+      std::vector<RangeMap::Range> ranges;
+      for (std::uint64_t at = 0; at < units_->section().size(); at = units_->section().next(at)) {
+        if (std::ranges::binary_search(listed_.addresses.offsets(), at)) continue;
+        if (const std::optional<DwarfUnit> unit = units_->read(at)) add_ranges(*unit, ranges);
+      }
+      unlisted_.assign(UnitAddresses(std::move(ranges)));
+    });
+    return unlisted_;
   }
 
-  /// For a unit that does not say where its code is, as those of `perf inject --jit`. dwz's partial units have no code,
-  /// but point to the lines of a unit that has.
-  void read_ranges_of_lines(Dwarf_Die unit, const RangeVisitor& visit) const {
-    if (dwarf_tag(&unit) != DW_TAG_compile_unit || dwarf_hasattr(&unit, DW_AT_low_pc) != 0 ||
-        dwarf_hasattr(&unit, DW_AT_ranges) != 0) {
-      return;
-    }
+  void add_ranges(const DwarfUnit& unit, std::vector<RangeMap::Range>& ranges) {
+    const auto add = [&](std::uint64_t start, std::uint64_t end) { ranges.push_back({start, end, unit.piece.offset}); };
+    unit.code.visit(unit.code.place_of(unit.root), code_, add);
+    // The units of `perf inject --jit` do not say where their code is. dwz's partial units have no code, but point to
+    // the lines of a unit that has.
+    if (!lines_ || unit.root_layout.tag != DW_TAG_compile_unit || unit.root_layout.has_code) return;
     const LineTable lines = lines_of(unit);
-    for (const RangeMap::Range& range : lines.ranges()) visit(range.start, range.end);
-    // Newer versions of libdw learn only by this of the files that the line program itself defines.
-    Dwarf_Lines* rows = nullptr;
-    std::size_t count = 0;
-    if (!lines.ranges().empty()) dwarf_getsrclines(&unit, &rows, &count);
+    for (const RangeMap::Range& range : lines.ranges()) add(range.start, range.end);
   }
 
-  LineTable lines_of(Dwarf_Die unit) const {
-    const Bytes section = file_->section(".debug_line");
-    return {section, number_of(unit, DW_AT_stmt_list, section.size()), file_->elf().is_swapped(), code_};
+  LineTable lines_of(const DwarfUnit& unit) {
+    return {lines_->at(unit.root[Attribute::stmt_list].number_or(lines_->size())).bytes, unit, code_};
   }
 
-  const ScopeIndex& scopes_of(Unit& unit) {
-    if (unit.scopes) return *unit.scopes;
-    SplitUnits::Found split = split_units_->index(unit.entry, code_);
+  std::unique_ptr<Contents> read_contents(Unit& unit) {
+    auto contents = std::make_unique<Contents>();
+    const std::optional<DwarfUnit> entries = units_->read(unit.offset);
+    if (!entries) {
+      unit.lack = lack("a unit of the DWARF of " + elf_.path() + " cannot be read");
+      return contents;
+    }
+    if (lines_) contents->lines = lines_of(*entries);
+    if (!options_.inline_frames) return contents;
+    if (SplitUnits::is_skeleton(*entries)) contents->scopes = split_scopes(*entries, unit);
+    if (!contents->scopes) contents->scopes.emplace(*entries, code_);
+    return contents;
+  }
+
+  std::optional<ScopeIndex> split_scopes(const DwarfUnit& skeleton, Unit& unit) {
+    const std::lock_guard lock(split_mutex_);
+    if (!split_units_) split_units_.emplace(std::vector{binary_path_, elf_.path()}, root_, options_);
+    SplitUnits::Found split = split_units_->index(skeleton, code_);
     unit.split_file = split.file;
     if (split.is_lacking) {
       unit.lack =
           lack("inlined functions are lacking, as " + (split.refusal.empty() ? absent_split_files() : split.refusal));
     }
-    return split.scopes ? unit.scopes.emplace(std::move(*split.scopes))
-                        : unit.scopes.emplace(unit.entry, code_, read_ranges);
+    return std::move(split.scopes);
   }
 
   /// One clause for all units, whichever of them is asked about first.
   const std::string& absent_split_files() {
-    for (auto unit = units_.rbegin(); absent_split_files_.empty() && unit != units_.rend(); ++unit) {
-      const std::string name = split_units_->absent_file_of(unit->entry);
-      if (!name.empty())
-        absent_split_files_ = ".dwo files such as " + name + " were not found, nor a .dwp that has them";
+    if (!absent_split_files_.empty()) return absent_split_files_;
+    std::vector<std::uint64_t> offsets;
+    std::ranges::merge(listed_.addresses.offsets(), unlisted().addresses.offsets(), std::back_inserter(offsets));
+    for (const std::uint64_t offset : offsets) {
+      const std::optional<DwarfUnit> unit = units_->read(offset);
+      const std::string name = unit ? split_units_->absent_file_of(*unit) : "";
+      if (name.empty()) continue;
+      return absent_split_files_ = ".dwo files such as " + name + " were not found, nor a .dwp that has them";
     }
-    if (absent_split_files_.empty()) absent_split_files_ = "its .dwo files were not found";
-    return absent_split_files_;
+    return absent_split_files_ = "its .dwo files were not found";
   }
 
-  SourceLine line_at(Unit& unit, std::uint64_t address) {
-    if (!unit.lines) unit.lines = lines_of(unit.entry);
-    const std::optional<LineTable::Row> row = unit.lines->find(address);
-    return row ? source_line(unit.entry, row->file, row->line) : SourceLine();
-  }
-
-  // Both give copies, as the file may change while its names are in use.
-  std::string_view shown(std::string_view name) {
-    const auto [place, is_new] = names_.try_emplace(name.data());
-    if (is_new) place->second = options_.demangle ? demangle(name) : name;
-    return place->second;
-  }
-
-  std::string_view path_of(const Unit& unit, const char* file) {
-    if (file == nullptr) return {};
-    const auto [place, is_new] = paths_.try_emplace({&unit, file});
-    if (is_new) {
-      const std::string directory = std::string(text_of(unit.entry, DW_AT_comp_dir)) + '/';
-      const bool is_whole = *file == '/' || directory == "/" || std::string_view(file).starts_with(directory);
-      place->second = is_whole ? file : directory + file;
-    }
-    return place->second;
+  /// A copy, as the file may change while its names are in use.
+  std::string_view shown(Bytes name) {
+    std::unique_lock lock(texts_mutex_);
+    if (const auto known = names_.find(name.data()); known != names_.end()) return known->second;
+    lock.unlock();
+    std::string text(text_in(name));
+    if (options_.demangle) text = demangle(text);
+    lock.lock();
+    return names_.try_emplace(name.data(), std::move(text)).first->second;
   }
 
   const SymbolOptions options_;
@@ -274,22 +325,30 @@ class DwarfSource::Reader {
   const std::string binary_path_;
   const SectionPlaces places_;
   const CodeBounds code_;
+  const ElfFile& elf_;
 
-  std::mutex mutex_;  ///< libdw fills its caches without locks.
+  std::once_flag opening_;
   std::unique_ptr<ElfFile> unopened_;
   std::optional<DwarfFile> shared_file_;
   std::optional<DwarfFile> file_;
-  DwarfHandle shared_dwarf_{nullptr, &dwarf_end};
-  DwarfHandle dwarf_{nullptr, &dwarf_end};
-  std::optional<SplitUnits> split_units_;
-  std::vector<Unit> units_;
-  RangeMap by_address_;
-  std::unordered_map<const char*, std::string> names_;
-  std::map<std::pair<const Unit*, const char*>, std::string> paths_;
-  std::map<std::string, Shortfall> shortfalls_;
-  const Shortfall* lack_of_all_ = nullptr;
+  std::optional<DwarfUnits> shared_units_;
+  std::optional<DwarfUnits> units_;
+  std::optional<UnitSection> lines_;
   const Shortfall* lack_of_shared_ = nullptr;
+  UnitList listed_;
+  std::atomic<std::size_t> bytes_read_ahead_ = 0;
+
+  std::once_flag listing_;
+  UnitList unlisted_;
+
+  std::mutex split_mutex_;
+  std::optional<SplitUnits> split_units_;
   std::string absent_split_files_;
+
+  std::mutex texts_mutex_;
+  std::unordered_map<const std::byte*, std::string> names_;
+  std::map<std::string, Shortfall> shortfalls_;
+  std::atomic<const Shortfall*> lack_of_all_ = nullptr;
 };
 
 DwarfSource::DwarfSource(std::unique_ptr<ElfFile> file, const SymbolOptions& options, std::string root,

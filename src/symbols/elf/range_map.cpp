@@ -22,6 +22,7 @@ RangeMap::RangeMap(std::vector<Range> ranges) {
     disjoint_.push_back({position, end, begun.top().number});
     position = end;
   }
+  disjoint_.shrink_to_fit();
 }
 
 std::optional<std::size_t> RangeMap::find(std::uint64_t address) const {

@@ -2,13 +2,14 @@
 
 #include <dwarf.h>
 
-#include <limits>
+#include <algorithm>
+#include <unordered_map>
 
 namespace perfmill::symbols {
 namespace {
 
 /// Whether the code of a function may be described within it.
-bool may_hold_code(int tag) {
+bool may_hold_code(std::uint64_t tag) {
   switch (tag) {
     case DW_TAG_subprogram:
     case DW_TAG_inlined_subroutine:
@@ -27,119 +28,150 @@ bool may_hold_code(int tag) {
   }
 }
 
-/// Moves past `entry` and all within it, and says how many lists of children ended on the way; nothing at the end of
-/// the unit. Asking a parent for its sibling instead would read its children again, as only GCC links siblings.
-std::optional<std::size_t> skip(Dwarf_Die& entry) {
-  Dwarf_Die next{};
-  const int result = dwarf_siblingof(&entry, &next);
-  if (result < 0 || next.addr == nullptr) return std::nullopt;
-  std::size_t ended = 0;
-  for (; *static_cast<char*>(next.addr) == 0; ++ended) {
-    void* const after = static_cast<char*>(next.addr) + 1;
-    if (dwarf_die_addr_die(dwarf_cu_getdwarf(entry.cu), after, &next) == nullptr || next.cu != entry.cu) return {};
-  }
-  if (result != 0 && ended == 0) return std::nullopt;
-  entry = next;
-  return ended;
-}
-
-/// libdw 0.188 would look for an entry of DWARF 5's supplementary file in the file that refers to it.
-bool follow(Dwarf_Attribute reference, Dwarf_Die& entry) {
-  if (reference.form != DW_FORM_ref_sup4 && reference.form != DW_FORM_ref_sup8) {
-    return dwarf_formref_die(&reference, &entry) != nullptr;
-  }
-  reference.form = reference.form == DW_FORM_ref_sup4 ? DW_FORM_data4 : DW_FORM_data8;
-  Dwarf* const shared = dwarf_getalt(dwarf_cu_getdwarf(reference.cu));
-  Dwarf_Word offset = 0;
-  return shared != nullptr && dwarf_formudata(&reference, &offset) == 0 &&
-         dwarf_offdie(shared, offset, &entry) != nullptr;
-}
-
-/// From the entry, or from the declaration that it refers to.
-const char* inherited_text(Dwarf_Die entry, unsigned attribute) {
-  constexpr int kLongestChain = 16;
-  Dwarf_Attribute found;
-  for (int step = 0; step < kLongestChain; ++step) {
-    if (dwarf_attr(&entry, attribute, &found) != nullptr) return dwarf_formstring(&found);
-    const bool refers = dwarf_attr(&entry, DW_AT_abstract_origin, &found) != nullptr ||
-                        dwarf_attr(&entry, DW_AT_specification, &found) != nullptr;
-    if (!refers || !follow(found, entry)) break;
-  }
-  return nullptr;
-}
-
 }  // namespace
 
-std::string_view text_of(Dwarf_Die entry, unsigned attribute) {
-  Dwarf_Attribute found;
-  const char* text = dwarf_formstring(dwarf_attr(&entry, attribute, &found));
-  return text != nullptr ? text : "";
-}
+class ScopeIndex::Builder {
+ public:
+  Builder(ScopeIndex& index, const DwarfUnit& unit) : index_(index), unit_(unit) {}
 
-std::uint64_t number_of(Dwarf_Die entry, unsigned attribute, std::uint64_t absent) {
-  Dwarf_Attribute found;
-  Dwarf_Word value = 0;
-  return dwarf_formudata(dwarf_attr(&entry, attribute, &found), &value) == 0 ? value : absent;
-}
-
-void read_ranges(Dwarf_Die& entry, const RangeVisitor& visit) {
-  Dwarf_Addr base = 0;
-  Dwarf_Addr start = 0;
-  Dwarf_Addr end = 0;
-  for (std::ptrdiff_t next = 0; (next = dwarf_ranges(&entry, next, &base, &start, &end)) > 0;) visit(start, end);
-}
-
-ScopeIndex::ScopeIndex(Dwarf_Die unit, CodeBounds code, const RangeReader& ranges_of) {
-  std::vector<RangeMap::Range> ranges;
-  const RangeVisitor add_range = [&](std::uint64_t start, std::uint64_t end) {
-    if (start < end && code.contains(start)) ranges.push_back({start, end, scopes_.size()});
-  };
-  std::vector<std::optional<std::size_t>> enclosing(1);  // The scope at each depth.
-  Dwarf_Die entry;
-  if (dwarf_child(&unit, &entry) != 0) return;
-
-  while (true) {
-    const int tag = dwarf_tag(&entry);
-    std::optional<std::size_t> scope = tag == DW_TAG_subprogram ? std::nullopt : enclosing.back();
-    if (tag == DW_TAG_subprogram || (tag == DW_TAG_inlined_subroutine && scope)) {
-      const std::size_t known = ranges.size();
-      // Most functions are mere declarations, which their abbreviation tells.
-      if (dwarf_hasattr(&entry, DW_AT_low_pc) != 0 || dwarf_hasattr(&entry, DW_AT_ranges) != 0) {
-        ranges_of(entry, add_range);
+  RangeMap walk() {
+    const Abbreviations& layouts = *unit_.abbreviations;
+    std::vector<Enclosing> enclosing(unit_.root_layout.has_children ? 1 : 0);  // At each depth.
+    for (DwarfCursor in = unit_.cursor_at(unit_.first_child); !enclosing.empty() && !in.at_end();) {
+      const std::uint64_t code = in.leb128();
+      if (code == 0) {
+        enclosing.pop_back();
+        continue;
       }
-      // An inlined call may have no code but that of the calls within it.
-      if (ranges.size() != known || scope) {
-        scopes_.push_back({{.caller = scope}, entry});
-        scope = scopes_.size() - 1;
+      const Abbreviations::Layout* const layout = layouts.find(code);
+      if (layout == nullptr) break;
+      Enclosing within = layout->tag == DW_TAG_subprogram ? Enclosing() : enclosing.back();
+      if (layout->tag == DW_TAG_subprogram && layout->has_code) {
+        within = add_function(layouts.read(in, *layout));
+      } else if (layout->tag == DW_TAG_inlined_subroutine && within.scope != kNone) {
+        within = add_scope(layouts.read(in, *layout), within);
+      } else if (!layout->has_children || may_hold_code(layout->tag)) {
+        layouts.skip(in, *layout);
+      } else {
+        layouts.skip_tree(in, *layout);
+        continue;
       }
+      if (layout->has_children) enclosing.push_back(within);
     }
-    if (Dwarf_Die child; may_hold_code(tag) && dwarf_child(&entry, &child) == 0) {
-      enclosing.push_back(scope);
-      entry = child;
-      continue;
-    }
-    const std::optional<std::size_t> ended = skip(entry);
-    if (!ended || *ended >= enclosing.size()) break;
-    enclosing.resize(enclosing.size() - *ended);
+    return RangeMap(std::move(ranges_));
   }
-  by_address_ = RangeMap(std::move(ranges));
+
+ private:
+  static constexpr std::uint32_t kNone = ~std::uint32_t{0};
+
+  struct Enclosing {
+    std::uint32_t scope = kNone;
+    std::uint32_t function = kNone;
+  };
+
+  Enclosing add_function(const DwarfEntry& entry) {
+    const std::size_t known = ranges_.size();
+    const auto number = static_cast<std::uint32_t>(index_.functions_.size());
+    unit_.code.visit(unit_.code.place_of(entry), index_.code_, [&](std::uint64_t start, std::uint64_t end) {
+      ranges_.push_back({start, end, number});
+    });
+    if (ranges_.size() == known) return {};
+    index_.functions_.push_back({index_.packed_.size()});
+    return add_scope(entry, {.function = number});
+  }
+
+  Enclosing add_scope(const DwarfEntry& entry, Enclosing within) {
+    const CodePlace place = unit_.code.place_of(entry);
+    pack(place.start);
+    pack(place.end == CodePlace::kList ? 0 : std::max(place.start, place.end) - place.start + 1);
+    pack(within.scope != kNone ? scope_count_ - within.scope : 0);
+    pack(number_name(entry));
+    pack(entry[Attribute::call_line].number);
+    pack(entry[Attribute::call_file].number_or(kNone));
+    index_.functions_[within.function].packed_end = index_.packed_.size();
+    return {scope_count_++, within.function};
+  }
+
+  void pack(std::uint64_t number) {
+    for (; number >= 0x80; number >>= 7) index_.packed_.push_back(static_cast<std::byte>(number | 0x80));
+    index_.packed_.push_back(static_cast<std::byte>(number));
+  }
+
+  std::uint32_t number_name(const DwarfEntry& entry) {
+    const auto number = static_cast<std::uint32_t>(index_.names_.size());
+    const DwarfValue origin = entry[Attribute::abstract_origin];
+    if (origin && !entry[Attribute::linkage_name] && !entry[Attribute::mips_linkage_name] && !entry[Attribute::name]) {
+      const auto [place, is_new] = names_by_origin_.try_emplace(origin.form << 48 ^ origin.number, number);
+      if (!is_new) return place->second;
+    }
+    index_.names_.push_back(find_name(entry));
+    return number;
+  }
+
+  /// From the entry, or from the declaration that it refers to.
+  Bytes find_name(DwarfEntry entry) {
+    constexpr int kLongestChain = 16;
+    constexpr std::array kBestFirst{Attribute::linkage_name, Attribute::mips_linkage_name, Attribute::name};
+    std::size_t rank = kBestFirst.size();
+    Bytes best;
+    bool is_in_unit = false;
+    const DwarfUnit* unit = &unit_;
+    for (int step = 0; unit != nullptr && step < kLongestChain; ++step) {
+      for (std::size_t better = 0; better < rank; ++better) {
+        const DwarfValue value = entry[kBestFirst[better]];
+        const Bytes text = unit->place_of_text(value, unit->piece.bytes);
+        if (text.empty()) continue;
+        rank = better;
+        best = text;
+        is_in_unit = value.form == DW_FORM_string;
+      }
+      if (rank == 0) break;
+      const DwarfValue origin = entry[Attribute::abstract_origin];
+      std::tie(unit, entry) = unit->follow(origin ? origin : entry[Attribute::specification]);
+    }
+    if (!is_in_unit) return best;
+    const std::string& copy = index_.own_names_.emplace_back(text_in(best));
+    return std::as_bytes(std::span(copy.c_str(), copy.size() + 1));
+  }
+
+  ScopeIndex& index_;
+  const DwarfUnit& unit_;
+  std::uint32_t scope_count_ = 0;
+  std::vector<RangeMap::Range> ranges_;
+  std::unordered_map<std::uint64_t, std::uint32_t> names_by_origin_;
+};
+
+ScopeIndex::ScopeIndex(const DwarfUnit& unit, CodeBounds code) : ranges_(unit.code), code_(code) {
+  by_address_ = Builder(*this, unit).walk();
+  packed_.shrink_to_fit();
+  functions_.shrink_to_fit();
+  names_.shrink_to_fit();
 }
 
-const Scope& ScopeIndex::at(std::size_t number) {
-  auto& [scope, entry] = scopes_[number];
-  if (entry.addr == nullptr) return scope;
-  const char* name = inherited_text(entry, DW_AT_linkage_name);
-  if (name == nullptr) name = inherited_text(entry, DW_AT_MIPS_linkage_name);
-  if (name == nullptr) name = inherited_text(entry, DW_AT_name);
-  if (name != nullptr) scope.name = name;
-  scope.call_line = static_cast<std::uint32_t>(number_of(entry, DW_AT_call_line));
-  scope.call_file = number_of(entry, DW_AT_call_file, std::numeric_limits<std::uint64_t>::max());
-  entry = {};
-  return scope;
+const Scope* ScopeIndex::innermost(std::uint64_t address) {
+  const std::optional<std::size_t> number = by_address_.find(address);
+  if (!number) return nullptr;
+  Function& function = functions_[*number];
+  if (!function.scopes) function.scopes = std::make_unique<Scopes>(unpack(function));
+  return &function.scopes->all[function.scopes->by_address.find(address).value_or(0)];
 }
 
-void ScopeIndex::read_all() {
-  for (std::size_t number = 0; number < scopes_.size(); ++number) at(number);
+ScopeIndex::Scopes ScopeIndex::unpack(const Function& function) const {
+  std::vector<Scope> all;
+  std::vector<RangeMap::Range> ranges;
+  const CodeRanges::Visitor add = [&](std::uint64_t start, std::uint64_t end) {
+    ranges.push_back({start, end, all.size()});
+  };
+  DwarfCursor in(Bytes(packed_).first(function.packed_end), function.packed_start, /*swapped=*/false);
+  const auto field = [&] { return static_cast<std::uint32_t>(in.leb128()); };
+  while (!in.at_end()) {
+    const std::uint64_t start = in.leb128();
+    const std::uint64_t size_plus_one = in.leb128();
+    ranges_.visit({start, size_plus_one == 0 ? CodePlace::kList : start + size_plus_one - 1}, code_, add);
+    all.push_back({field(), field(), field(), field()});
+  }
+  all.shrink_to_fit();
+  return {std::move(all), RangeMap(std::move(ranges))};
 }
 
 }  // namespace perfmill::symbols

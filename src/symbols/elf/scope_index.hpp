@@ -1,62 +1,60 @@
 #pragma once
 
-#include <elfutils/libdw.h>
-
 #include <cstdint>
-#include <functional>
-#include <optional>
-#include <string_view>
+#include <deque>
+#include <string>
 #include <vector>
 
+#include "symbols/elf/dwarf_units.hpp"
 #include "symbols/elf/range_map.hpp"
 
 namespace perfmill::symbols {
 
-/// Empty or `absent` unless the entry itself has the attribute.
-std::string_view text_of(Dwarf_Die entry, unsigned attribute);
-std::uint64_t number_of(Dwarf_Die entry, unsigned attribute, std::uint64_t absent = 0);
-
-using RangeVisitor = std::function<void(std::uint64_t start, std::uint64_t end)>;
-/// Visits the addresses of an entry's code.
-using RangeReader = std::function<void(Dwarf_Die& entry, const RangeVisitor& visit)>;
-/// The one for all but split units.
-void read_ranges(Dwarf_Die& entry, const RangeVisitor& visit);
-
-/// Tells live code from what the linker discarded, whose DWARF stays behind at address 0 or near it.
-struct CodeBounds {
-  std::uint64_t start = 0;
-  std::uint64_t end = 0;
-
-  bool contains(std::uint64_t address) const { return address >= start && address < end; }
-};
-
 /// A function, or a call that was inlined.
 struct Scope {
-  std::optional<std::size_t> caller;  ///< The scope that it was inlined into.
-  std::string_view name;              ///< The linkage name, or else the plain one.
+  std::uint32_t from_caller = 0;  ///< How many scopes earlier the one that it was inlined into is.
+  std::uint32_t name = 0;
   std::uint32_t call_line = 0;
-  std::uint64_t call_file = 0;  ///< In the unit's line table.
+  std::uint32_t call_file = 0;  ///< In the unit's line table.
+
+  const Scope* caller() const { return from_caller != 0 ? this - from_caller : nullptr; }
 };
 
-/// The scopes of a compilation unit by address, from one walk over its entries.
+/// The scopes of a compilation unit by address. After one walk over its entries, the unit's bytes are not needed.
+/// A function's scopes stay packed, and their addresses unread, until it is asked about.
 class ScopeIndex {
  public:
-  ScopeIndex(Dwarf_Die unit, CodeBounds code, const RangeReader& ranges_of);
+  ScopeIndex(const DwarfUnit& unit, CodeBounds code);
 
-  std::optional<std::size_t> innermost(std::uint64_t address) const { return by_address_.find(address); }
-  /// Its attributes are read when it is first asked for.
-  const Scope& at(std::size_t number);
-  /// Reads those of all, after which only the unit's strings are still needed.
-  void read_all();
+  std::size_t packed_size() const { return packed_.size(); }
+  /// Null if no function has the address.
+  const Scope* innermost(std::uint64_t address);
+  /// The linkage name, or else the plain one, as from DwarfUnit::place_of_text().
+  Bytes name_of(const Scope& scope) const { return names_[scope.name]; }
 
  private:
-  struct Known {
-    Scope scope;
-    Dwarf_Die unread{};
+  class Builder;
+
+  struct Scopes {
+    std::vector<Scope> all;
+    RangeMap by_address;
   };
 
-  std::vector<Known> scopes_;
-  RangeMap by_address_;
+  struct Function {
+    std::size_t packed_start = 0;
+    std::size_t packed_end = 0;
+    std::unique_ptr<Scopes> scopes;
+  };
+
+  Scopes unpack(const Function& function) const;
+
+  CodeRanges ranges_;
+  CodeBounds code_;
+  std::vector<std::byte> packed_;  ///< The place and fields of each scope, as LEB128.
+  std::vector<Function> functions_;
+  RangeMap by_address_;  ///< Of the functions.
+  std::vector<Bytes> names_;
+  std::deque<std::string> own_names_;  ///< Those that are in the entries themselves.
 };
 
 }  // namespace perfmill::symbols

@@ -106,7 +106,7 @@ const CallFrames* UnwindTable::debug_frame() const {
           file != nullptr && (file->section(kName) != nullptr || file->section(".zdebug_frame") != nullptr);
       std::unique_ptr<ElfFile> own = has_it ? file->reopen() : nullptr;
       if (!own) continue;
-      unpacked_ = std::make_unique<DwarfFile>(std::move(own), kName);
+      unpacked_ = std::make_unique<DwarfFile>(std::move(own));
       CallFrames::Source source = source_in(*file);
       source.section = {unpacked_->section(kName)};
       source.is_eh_frame = false;
