@@ -1,4 +1,4 @@
-"""Makes the inputs, by recording workload.cpp and the programs of run-real with the real perf."""
+"""Makes the inputs, by recording workload.cpp and the programs of scripts/run-real with the real perf."""
 
 import mmap
 import struct
@@ -62,7 +62,7 @@ def record(name: str, scale: int, path: Path) -> None:
     if recipe.workload:
         workload = [str(program("workload")), recipe.workload, "4", "3600" if megabytes else "1"]
     else:
-        workload = [str(ROOT / "bench/run-real"), name]
+        workload = [str(ROOT / "scripts/run-real"), name]
     # perf ends the workload with a signal when the size is reached, and passes that on as its status.
     # What the workload has started ends by itself, and is waited for as it holds the pipes.
     with tempfile.TemporaryDirectory() as scratch:
