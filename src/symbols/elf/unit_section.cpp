@@ -7,7 +7,7 @@
 namespace perfmill::symbols {
 
 void release_around(const ElfFile& file, Bytes part) {
-  constexpr std::uint64_t kMappedAtOnce = 64 << 10;
+  constexpr std::uint64_t kMappedAtOnce = 2 << 20;  // The largest folio of the page cache.
   const Bytes whole = file.bytes();
   const std::uint64_t offset =
       reinterpret_cast<std::uintptr_t>(part.data()) - reinterpret_cast<std::uintptr_t>(whole.data());
