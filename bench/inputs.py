@@ -14,7 +14,7 @@ from bench.programs import ROOT, program
 @dataclass(frozen=True)
 class Recipe:
     megabytes: int  # The size is capped, so that it is the same on a fast and a slow machine. 0 for one second's worth.
-    workload: str | None  # The mode of workload.cpp. Without one, run-real knows the input by its name.
+    workload: str  # The mode of workload.cpp. If it is empty, run-real knows the input by its name.
     options: str
 
 
@@ -25,11 +25,11 @@ RECIPES = {
     "dwarf": Recipe(250, "cpu", "-e cpu-clock -F 4000 --sample-cpu --call-graph dwarf"),
     "zstd": Recipe(25, "cpu", "-e cpu-clock -c 20000 --sample-cpu -g -z"),
     "tiny": Recipe(0, "cpu", "-e cpu-clock -F 99 -g"),
-    "gcc": Recipe(250, None, "-e cpu-clock -F 2000 --call-graph dwarf"),
-    "rustc": Recipe(250, None, "-e cpu-clock -F 2000 --call-graph dwarf"),
-    "runtimes": Recipe(100, None, "-e cpu-clock -F 20000 -g"),
-    "shell": Recipe(64, None, "-e cpu-clock -F 20000 -g"),
-    "jvm": Recipe(250, None, "-e cpu-clock -F 2000 --call-graph dwarf"),
+    "gcc": Recipe(250, "", "-e cpu-clock -F 2000 --call-graph dwarf"),
+    "rustc": Recipe(250, "", "-e cpu-clock -F 2000 --call-graph dwarf"),
+    "runtimes": Recipe(100, "", "-e cpu-clock -F 20000 -g"),
+    "shell": Recipe(64, "", "-e cpu-clock -F 20000 -g"),
+    "jvm": Recipe(250, "", "-e cpu-clock -F 2000 --call-graph dwarf"),
 }
 
 NO_ROUNDS = "-no-rounds"

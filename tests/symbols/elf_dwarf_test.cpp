@@ -137,6 +137,19 @@ TEST_F(ElfDwarf, IsReadInAnyOrderFromALongCompressedSection) {
     const Process backwards(directory / "long", with_lines);
     EXPECT_EQ(describe(backwards.frames(expected.rbegin()->first)), expected.rbegin()->second);
     expect_stacks(backwards, expected);
+
+    // Without lines, a thread that waits for the stream reads ahead.
+    const Process shared(directory / "long", {.demangle = false});
+    const auto expect_functions = [&] {
+      for (auto last = expected.rbegin(); last != expected.rend(); ++last) {
+        const auto& [address, stack] = *last;
+        const std::vector<Frame> frames = shared.frames(address);
+        ASSERT_EQ(frames.size(), stack.size());
+        EXPECT_THAT(stack[0], testing::StartsWith(std::string(frames[0].is_inlined ? frames[0].function : "") + ' '));
+      }
+    };
+    const std::jthread other(expect_functions);
+    expect_functions();
   }
 }
 
