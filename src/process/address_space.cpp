@@ -51,6 +51,16 @@ Tree from(const Tree& tree, std::uint64_t start) {
   return node(tree->mapping, from(tree->left, start), tree->right);
 }
 
+/// Puts `middle` in the place of all that `range` overlaps. Only the subtree that it belongs in is split.
+Tree replace(const Tree& tree, const Mapping& range, const Tree& middle) {
+  if (tree && (!middle || priority(tree) > priority(middle))) {
+    const Mapping& own = tree->mapping;
+    if (range.end <= own.start) return node(own, replace(tree->left, range, middle), tree->right);
+    if (range.start >= own.end) return node(own, tree->left, replace(tree->right, range, middle));
+  }
+  return join(join(below(tree, range.start), middle), from(tree, range.end));
+}
+
 }  // namespace
 
 const Mapping* AddressSpace::find(std::uint64_t address) const {
@@ -80,7 +90,7 @@ AddressSpace AddressSpace::with(detail::Unchecked /*tag*/, const Mapping& mappin
     middle = join(middle, node(rest));
   }
   AddressSpace changed;
-  changed.root_ = join(join(below(root_, mapping.start), middle), from(root_, mapping.end));
+  changed.root_ = replace(root_, mapping, middle);
   changed.version_ = version;
   return changed;
 }

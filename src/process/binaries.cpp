@@ -183,7 +183,9 @@ std::shared_ptr<const Binary> Binaries::intern(Binary binary) {
   }
   const FileIdentity file = binary.identity.value_or(FileIdentity());
   const std::uint64_t device = std::uint64_t{file.major} << 32 | file.minor;
-  std::weak_ptr<const Binary>& known = known_[{binary.path, binary.build_id, device, file.inode, file.generation}];
+  const auto key = std::tie(file.inode, device, file.generation, binary.path, binary.build_id);
+  const auto found = known_.find(key);
+  std::weak_ptr<const Binary>& known = found != known_.end() ? found->second : known_[Key(key)];
   std::shared_ptr<const Binary> shared = known.lock();
   if (!shared || shared->kind != binary.kind || shared->name != binary.name)
     known = shared = std::make_shared<const Binary>(std::move(binary));

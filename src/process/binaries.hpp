@@ -37,10 +37,11 @@ class Binaries {
   bool is_listed(std::string_view path);
   void index_build_ids();
 
-  using Key = std::tuple<std::string, std::vector<std::byte>, std::uint64_t, std::uint64_t, std::uint64_t>;
+  /// The inode, device, generation, path and build id: what is cheap to compare comes first.
+  using Key = std::tuple<std::uint64_t, std::uint64_t, std::uint64_t, std::string, std::vector<std::byte>>;
 
   Recording recording_;
-  std::map<Key, std::weak_ptr<const Binary>> known_;
+  std::map<Key, std::weak_ptr<const Binary>, std::less<>> known_;
   std::size_t sweep_at_ = 1024;
   std::shared_ptr<const Binary> kernel_;
   std::optional<CounterClock> counter_clock_;
