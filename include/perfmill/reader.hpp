@@ -37,6 +37,9 @@ struct ReadOptions {
   /// Leaves out the other samples, after any expansion; records that are not samples all stay. In file order, `comms`
   /// takes a pass of its own first.
   Selection selection{};
+  /// How many threads, the caller's among them, share the pass that indexes a file for a sorted order. 0 chooses by the
+  /// number of CPUs. They end before Recording::records() returns.
+  unsigned threads = 1;
 };
 
 /// Consecutive records, and a share in the memory that they point into. It may be copied, kept after the Recording is

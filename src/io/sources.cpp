@@ -123,6 +123,10 @@ Source from_cache(std::shared_ptr<FileCache> cache, const std::string& path) {
   return std::make_unique<CachedFile>(std::move(cache), path);
 }
 
+bool allows_parallel_reads(const ByteSource& source) {
+  return dynamic_cast<const RegularFile*>(&source) != nullptr || dynamic_cast<const MemorySource*>(&source) != nullptr;
+}
+
 std::size_t read_fully(ByteSource& source, std::uint64_t offset, std::span<std::byte> into) {
   std::size_t done = 0;
   while (done < into.size()) {

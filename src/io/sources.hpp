@@ -23,6 +23,9 @@ Source from_memory(Bytes memory);
 /// A regular file that is open only while the cache has room for it.
 Source from_cache(std::shared_ptr<FileCache> cache, const std::string& path);
 
+/// Whether several threads may read the source at once, which ByteSource does not promise.
+bool allows_parallel_reads(const ByteSource& source);
+
 /// Falls short only at the end.
 std::size_t read_fully(ByteSource& source, std::uint64_t offset, std::span<std::byte> into);
 

@@ -55,7 +55,7 @@ void Merger::wait(const Waiting& waiting) {
 bool Merger::fill(Records& records, Owners& owners, Moment limit) {
   if (growing_) wait(*std::exchange(growing_, std::nullopt));
   Outlet outlet(records, owners);
-  while (!outlet.is_full()) {
+  while (!outlet.is_full() || outlet.widen()) {
     if (is_due(limit)) {
       if (load_next(records, owners, limit)) break;
     } else if (active_.empty() || limit < active_.top()) {

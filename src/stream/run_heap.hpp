@@ -20,6 +20,16 @@ class Outlet {
       : records_(records), owners_(owners), bytes_left_(static_cast<std::ptrdiff_t>(most_bytes)) {}
 
   bool is_full() const { return records_.size() >= kMostRecords || bytes_left_ <= 0; }
+  /// Makes more room in a full outlet that has only a few large records, such as samples with stack dumps. Workers
+  /// wait for each other less if a batch has enough samples to even out their costs.
+  bool widen() {
+    constexpr std::size_t kFewRecords = 100;
+    constexpr int kMostWidenings = 3;
+    if (records_.size() >= kFewRecords || widenings_ == kMostWidenings) return false;
+    ++widenings_;
+    bytes_left_ += kMostBytes;
+    return !is_full();
+  }
 
  private:
   friend class RunHeap;
@@ -27,6 +37,7 @@ class Outlet {
   Records& records_;
   Owners& owners_;
   std::ptrdiff_t bytes_left_;
+  int widenings_ = 0;
   std::uint64_t number_ = 0;
 };
 

@@ -1,8 +1,10 @@
 #include <algorithm>
+#include <atomic>
 
 #include "stream/batch_source.hpp"
 #include "stream/horizon.hpp"
 #include "stream/merger.hpp"
+#include "stream/pipeline.hpp"
 #include "stream/silence_timer.hpp"
 
 namespace perfmill::stream {
@@ -15,6 +17,26 @@ std::size_t segment_size(const format::Input& input, std::size_t budget) {
   return std::clamp<std::size_t>(budget / (6 * buffers), 4 << 10, io::Window::kBlockSize);
 }
 
+/// Calls `step`, which reads on in `pass`, until it returns false. Copying a file out of the kernel costs more than
+/// framing it, so the threads read blocks side by side, and each takes the steps through its own block in turn.
+void scan(format::Input& input, format::RecordStream& pass, unsigned threads, const std::function<bool()>& step) {
+  const format::Part& part = input.parts.front();
+  std::atomic<bool> goes_on = true;
+  if (thread_count(threads) > 1 && input.parts.size() == 1 && io::allows_parallel_reads(*part.source)) {
+    const auto read = [&](std::size_t index, io::Block& block) {
+      if (!goes_on) return;
+      block = io::Block::read(*part.source, input.buffers, part.begin + index * io::Window::kBlockSize, *part.end);
+    };
+    const auto step_through = [&](io::Block& block) {
+      const std::uint64_t end = block.end();
+      pass.offer(std::exchange(block, {}));
+      while (goes_on && !pass.has_read_up_to(end)) goes_on = step();
+    };
+    make_pieces<io::Block>((*part.end - part.begin) / io::Window::kBlockSize, threads, read, step_through);
+  }
+  while (goes_on) goes_on = step();
+}
+
 /// Exact order for data that can be read twice: a first pass notes where each stretch of time is stored.
 /// Gives up, with null, on meeting compressed data, or if no scan finds the records as they will be read again.
 std::unique_ptr<Merger> index_by_scanning(detail::RecordingState& state, const ReadOptions& options, int scans = 2) {
@@ -22,8 +44,12 @@ std::unique_ptr<Merger> index_by_scanning(detail::RecordingState& state, const R
   const std::size_t most_bytes = segment_size(state.input, options.memory_budget);
   const auto pass = start_pass(state);
   pass->meter().set_stage(ReadProgress::Stage::indexing);
-  for (format::Chunk chunk; pass->next(chunk);) {
-    if (format::is_compressed(chunk.records.back().type())) return nullptr;
+  format::Chunk chunk;
+  bool is_compressed = false;
+  scan(state.input, *pass, options.threads, [&] {
+    if (!pass->next(chunk)) return false;
+    is_compressed = format::is_compressed(chunk.records.back().type());
+    if (is_compressed) return false;
     for (std::span<const Record> rest = chunk.records; !rest.empty();) {
       const Segment segment = take_segment(rest, most_bytes);
       if (segment.records.front().was_wrapped()) {
@@ -32,7 +58,9 @@ std::unique_ptr<Merger> index_by_scanning(detail::RecordingState& state, const R
         merger->add_stored(segment);
       }
     }
-  }
+    return true;
+  });
+  if (is_compressed) return nullptr;
   if (!pass->learned_late()) return merger;
   // Records that stand before their event's declaration have only now got their times.
   merger.reset();
@@ -47,6 +75,7 @@ class WindowedSort {
         live_(state.input.live),
         merger_(state.input, options),
         is_causal_(options.order == Order::causal),
+        reads_ahead_(state.input.can_seek() && state.input.container == Container::file),
         trusts_rounds_(state.input.container != Container::directory &&
                        std::ranges::none_of(state.input.catalog->events(), [](const Event& event) {
                          return event.attr().flags().has(AttrFlag::write_backward);
@@ -58,6 +87,8 @@ class WindowedSort {
       read_until_horizon_moves();
     }
     count_late(records);
+    // A round that was unpacked all at once would leave the other workers idle meanwhile.
+    if (reads_ahead_) pass_->read_ahead(footprint(records) - records.size() * sizeof(Record));
     return true;
   }
 
@@ -127,6 +158,7 @@ class WindowedSort {
   io::Pipe* live_;
   Merger merger_;
   bool is_causal_;
+  bool reads_ahead_;
   bool trusts_rounds_;
   Horizon horizon_;
   SilenceTimer silence_;

@@ -97,7 +97,7 @@ class OrderProperty : public testing::TestWithParam<std::tuple<Medium, Rounds>> 
     EXPECT_TRUE(same(read_all(model, {.order = Order::file}).places, model.places()));
     for (const Order order : {Order::time, Order::causal}) {
       check_sorted(model, {.order = order}, must_be_exact(scenario));
-      check_sorted(model, {.order = order, .memory_budget = kTinyBudget}, must_be_exact(scenario));
+      check_sorted(model, {.order = order, .memory_budget = kTinyBudget, .threads = 2}, must_be_exact(scenario));
     }
   }
 };

@@ -76,6 +76,7 @@ std::size_t frame_samples(Bytes bytes, const Attribution& attribution, Origin or
   constexpr std::size_t kLookAhead = 1024;
   const auto marks = static_cast<std::uint16_t>(RecordFrame::kSample | (Swapped ? RecordFrame::kSwapped : 0) |
                                                 (origin.is_packed ? RecordFrame::kCompressed : 0));
+  const auto timed_marks = static_cast<std::uint16_t>(marks | RecordFrame::kTimed);
   const std::uint64_t offset_mask = origin.is_packed ? 0 : ~std::uint64_t{0};
   Position next = position;
   std::size_t taken = 0;
@@ -93,10 +94,24 @@ std::size_t frame_samples(Bytes bytes, const Attribution& attribution, Origin or
 
     const std::size_t time_at = layout->in_sample(Slot::time);
     if (time_at != Layout::kAbsent) next.time = load<std::uint64_t>(data + time_at, Swapped);
-    const auto own_marks = static_cast<std::uint16_t>(marks | next.marks | (time_at != 0 ? RecordFrame::kTimed : 0));
+    const auto own_marks = static_cast<std::uint16_t>((time_at != Layout::kAbsent ? timed_marks : marks) | next.marks);
     frame_of(*out++) = {data, layout, next.time, next.sequence++, offset, size, origin.file, own_marks};
     next.marks = 0;
     taken += size;
+    if (layout->walk_length != 0 || time_at == Layout::kAbsent) continue;
+
+    // More of the same fixed size can be framed without waiting for each one's header.
+    for (; out != end && bytes.size() - taken >= size; taken += size) {
+      const std::byte* const like = &bytes[taken];
+      const std::uint64_t like_offset = origin.offset + (taken & offset_mask);
+      if (load<std::uint16_t>(like + 6, Swapped) != size ||
+          RecordType{load<std::uint32_t>(like, Swapped)} != RecordType::sample ||
+          attribution.of_sample({like, size}, like_offset) != layout) {
+        break;
+      }
+      next.time = load<std::uint64_t>(like + time_at, Swapped);
+      frame_of(*out++) = {like, layout, next.time, next.sequence++, like_offset, size, origin.file, timed_marks};
+    }
   }
   position = next;
   room = room.subspan(out - room.data());

@@ -40,6 +40,7 @@ class PartReader {
   bool next(Chunk& chunk);
   /// The file offset of the first byte not yet delivered.
   std::uint64_t offset() const { return window_.offset(); }
+  io::Window& window() { return window_; }
   /// Whether the last chunk has wrapper records.
   bool has_wrappers() const { return has_wrappers_; }
 

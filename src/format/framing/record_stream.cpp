@@ -1,6 +1,7 @@
 #include "format/framing/record_stream.hpp"
 
 #include <algorithm>
+#include <utility>
 
 namespace perfmill::format {
 namespace {
@@ -11,12 +12,20 @@ bool ends_preamble(const Record& record) {
   return type == sample || type == finished_init || type == finished_round || type == stat_round || is_compressed(type);
 }
 
+/// A chunk's records follow one another in memory.
+std::size_t size_of(const Chunk& chunk) {
+  const RecordFrame& last = frame_of(chunk.records.back());
+  return last.data + last.size - frame_of(chunk.records.front()).data;
+}
+
 }  // namespace
 
 bool RecordStream::next(Chunk& chunk) {
   if (ahead_.empty()) return read(chunk);
   chunk = std::move(ahead_.front());
   ahead_.pop_front();
+  bytes_ahead_ -= size_of(chunk);
+  bytes_wanted_ahead_ -= std::min(bytes_wanted_ahead_, size_of(chunk));
   return true;
 }
 
@@ -29,10 +38,25 @@ void RecordStream::read_preamble() {
     for (const Record& record : chunk.records) {
       if (!Catalog::is_declaration(record.type())) other_bytes += record.bytes().size();
     }
-    ahead_.push_back(chunk);
+    keep_ahead(chunk);
     if (std::ranges::any_of(chunk.records, ends_preamble)) break;
   }
   progress_.input().catalog->publish();
+}
+
+void RecordStream::read_ahead(std::size_t size) {
+  constexpr std::size_t kMostBytes = 8 << 20;
+  bytes_wanted_ahead_ = std::min(bytes_wanted_ahead_ + size, kMostBytes);
+  for (Chunk chunk; bytes_ahead_ < bytes_wanted_ahead_ && read(chunk);) keep_ahead(std::exchange(chunk, {}));
+}
+
+void RecordStream::keep_ahead(Chunk chunk) {
+  bytes_ahead_ += size_of(chunk);
+  ahead_.push_back(std::move(chunk));
+}
+
+void RecordStream::offer(io::Block block) {
+  if (part_) part_->window().offer(std::move(block));
 }
 
 bool RecordStream::read(Chunk& chunk) {

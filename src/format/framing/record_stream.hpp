@@ -22,9 +22,16 @@ class RecordStream {
 
   /// Reads ahead until the events and metadata are declared. next() still delivers the records from the start.
   void read_preamble();
+  /// Reads about so many bytes of records now, for next() to deliver later, unless many are waiting already.
+  void read_ahead(std::size_t size);
+
+  /// For a recording of one file: gives the stream bytes that another thread has read.
+  void offer(io::Block block);
+  bool has_read_up_to(std::uint64_t offset) { return part_ && part_->window().read_end() >= offset; }
 
  private:
   bool read(Chunk& chunk);
+  void keep_ahead(Chunk chunk);
   bool read_in_part(Chunk& chunk);
   void take_up_to_wrapper(Chunk& chunk);
 
@@ -36,6 +43,8 @@ class RecordStream {
   Chunk with_wrappers_;
   std::size_t taken_ = 0;
   std::deque<Chunk> ahead_;
+  std::size_t bytes_ahead_ = 0;
+  std::size_t bytes_wanted_ahead_ = 0;
 };
 
 /// A range of a file that holds only whole records, as a RecordStream has checked.

@@ -38,7 +38,7 @@ void TearDetector::learn(std::span<const Record> records) {
     ending.type = record.type();
     ending.event = event_index(record);
     ending.size = std::min(record.bytes().size(), kEndingSize);
-    std::ranges::copy(record.bytes().last(ending.size), ending.bytes.begin());
+    std::copy_n(record.bytes().last(ending.size).data(), ending.size, ending.bytes.data());
   }
 }
 

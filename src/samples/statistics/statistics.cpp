@@ -24,7 +24,11 @@ std::size_t RecordTally::add(const Batch& batch, std::vector<std::uint32_t>& sel
   left_out.clear();
   std::uint32_t* next_selected = selected.data();
   std::uint64_t samples = 0;
+  std::uint64_t sample_bytes = 0;
   for (std::uint32_t index = 0; const Record& record : batch) {
+    // Records that have waited in a window are no longer cached.
+    constexpr std::size_t kLookAhead = 16;
+    if (index + kLookAhead < batch.size()) __builtin_prefetch(frame_of(batch.records()[index + kLookAhead]).data + 16);
     const bool is_kept = selector_.keeps(record);
     const Event* const event = record.event();
     if (!is_kept) left_out.push_back(index);
@@ -32,7 +36,7 @@ std::size_t RecordTally::add(const Batch& batch, std::vector<std::uint32_t>& sel
       add_other(record);
     } else if (is_kept || !is_of_selection_) {
       ++samples;
-      sample_bytes_ += record.bytes().size();
+      sample_bytes += record.bytes().size();
       ++(event != nullptr ? events_[event->index()].samples : unattributed_samples_);
       if (is_kept && event != nullptr) *next_selected++ = index;
     } else if (event != nullptr) {
@@ -41,6 +45,7 @@ std::size_t RecordTally::add(const Batch& batch, std::vector<std::uint32_t>& sel
     note_time(record);
     ++index;
   }
+  sample_bytes_ += sample_bytes;
   if (samples != 0) records_[RecordType::sample] += samples;
   return static_cast<std::size_t>(next_selected - selected.data());
 }
