@@ -1,9 +1,14 @@
 #include "io/file.hpp"
 
 #include <fcntl.h>
+#include <linux/magic.h>
 #include <sys/stat.h>
+#include <sys/statfs.h>
+#include <sys/uio.h>
 #include <unistd.h>
 
+#include <algorithm>
+#include <array>
 #include <cerrno>
 #include <cstdlib>
 #include <system_error>
@@ -74,12 +79,35 @@ void File::write_at(std::uint64_t offset, Bytes bytes) const {
   }
 }
 
+void File::write_at(std::uint64_t offset, Bytes first, Bytes second) const {
+  const std::array<iovec, 2> parts{iovec{const_cast<std::byte*>(first.data()), first.size()},
+                                   iovec{const_cast<std::byte*>(second.data()), second.size()}};
+  // After a short write or a failure, plain writes go on or tell the cause.
+  const ssize_t result = ::pwritev(descriptor_, parts.data(), parts.size(), static_cast<off_t>(offset));
+  const auto done = static_cast<std::size_t>(std::max<ssize_t>(result, 0));
+  const std::size_t of_first = std::min(done, first.size());
+  write_at(offset + of_first, first.subspan(of_first));
+  write_at(offset + first.size() + (done - of_first), second.subspan(done - of_first));
+}
+
 void File::write(Bytes bytes) const {
   while (!bytes.empty()) {
     const ssize_t put = ::write(descriptor_, bytes.data(), bytes.size());
     if (put < 0 && errno != EINTR) throw_errno("write", name_);
     if (put > 0) bytes = bytes.subspan(static_cast<std::size_t>(put));
   }
+}
+
+void File::reserve(std::uint64_t offset, std::uint64_t size) const {
+  // ext4 otherwise accounts for each block as it is written. Others gain nothing, and Btrfs would stop compressing.
+  struct statfs system {};
+  if (::fstatfs(descriptor_, &system) != 0 || system.f_type != EXT4_SUPER_MAGIC) return;
+  // If there is no room, a write will tell.
+  ::fallocate(descriptor_, FALLOC_FL_KEEP_SIZE, static_cast<off_t>(offset), static_cast<off_t>(size));
+}
+
+void File::truncate(std::uint64_t size) const {
+  if (::ftruncate(descriptor_, static_cast<off_t>(size)) != 0) throw_errno("write", name_);
 }
 
 void File::close() {

@@ -36,7 +36,13 @@ class File {
   /// Falls short only at the end of the file.
   std::size_t read_at(std::uint64_t offset, std::span<std::byte> into) const;
   void write_at(std::uint64_t offset, Bytes bytes) const;
+  /// Writes one behind the other, with one system call if it can.
+  void write_at(std::uint64_t offset, Bytes first, Bytes second) const;
   void write(Bytes bytes) const;
+  /// Allocates disk space for later writes, if that makes them cheaper. The file's size stays.
+  void reserve(std::uint64_t offset, std::uint64_t size) const;
+  /// Also frees what was reserved beyond that size.
+  void truncate(std::uint64_t size) const;
   /// Unlike the destructor, it reports the write errors that some file systems keep until now.
   void close();
 

@@ -66,6 +66,12 @@ class Pipeline {
       });
       taking_.next();
 
+      if (steps_.follow) {
+        following_.wait_for(ticket);
+        if (has_job) attempt([&] { steps_.follow(thread); });
+        following_.next();
+      }
+
       if (has_job) attempt([&] { steps_.work(thread); });
 
       committing_.wait_for(ticket);
@@ -79,7 +85,7 @@ class Pipeline {
   }
 
  private:
-  /// After a failure the steps are left out, but every ticket still passes both turnstiles.
+  /// After a failure the steps are left out, but every ticket still passes the turnstiles.
   template <class Step>
   void attempt(Step step) noexcept {
     try {
@@ -92,6 +98,7 @@ class Pipeline {
   const stream::Steps& steps_;
   std::atomic<std::uint32_t> tickets_ = 0;
   Turnstile taking_;
+  Turnstile following_;
   Turnstile committing_;
   bool at_end_ = false;
   std::atomic<bool> has_failed_ = false;

@@ -14,6 +14,8 @@ struct Steps {
   std::function<bool(std::size_t)> take;    ///< One thread at a time. False if no job is left.
   std::function<void(std::size_t)> work;    ///< Beside everything that other threads do.
   std::function<void(std::size_t)> commit;  ///< One thread at a time, in the order of taking.
+  /// Optional, between `take` and `work`. One thread at a time, in the order of taking, but beside the other steps.
+  std::function<void(std::size_t)> follow{};
 };
 
 /// Does all jobs on so many threads, the caller's among them. The first exception stops them all and is thrown here.

@@ -11,7 +11,11 @@ namespace perfmill::ctf {
 namespace {
 
 constexpr std::size_t kWorthAWrite = std::size_t{16} << 10;
+/// Large writes end at a multiple of this, which lets the kernel cache the file in large folios.
+constexpr std::size_t kAlignment = std::size_t{64} << 10;
 constexpr std::size_t kMostGathered = std::size_t{8} << 20;
+constexpr std::uint64_t kWorthReserving = std::uint64_t{1} << 20;
+constexpr std::uint64_t kMostReserved = std::uint64_t{8} << 20;
 
 }  // namespace
 
@@ -29,15 +33,15 @@ std::uint64_t OutputFiles::total_size() const {
 }
 
 void OutputFiles::append(std::size_t file, Bytes bytes) {
-  if (bytes.size() >= kWorthAWrite) {
-    flush(file);
-    write(file, bytes);
-    return;
+  if (const std::size_t rest = (size(file) + bytes.size()) % kAlignment;
+      bytes.size() >= kWorthAWrite && rest < bytes.size()) {
+    flush(file, bytes.first(bytes.size() - rest));
+    bytes = bytes.last(rest);
   }
   std::vector<std::byte>& tail = tails_[file].bytes;
   tail.insert(tail.end(), bytes.begin(), bytes.end());
   gathered_ += bytes.size();
-  if (tail.size() >= 4 * kWorthAWrite) flush(file);
+  if (tail.size() >= kAlignment) flush(file);
   if (gathered_ >= kMostGathered) flush_all();
 }
 
@@ -70,19 +74,24 @@ std::vector<std::byte> OutputFiles::take_back(std::size_t file, std::uint64_t of
 
 void OutputFiles::close() {
   flush_all();
+  for (std::size_t file = 0; file < tails_.size(); ++file) {
+    if (tails_[file].reserved_end > size(file)) files_.get(file).truncate(size(file));
+  }
   files_.close_all();
 }
 
-void OutputFiles::write(std::size_t file, Bytes bytes) {
-  files_.get(file).write_at(tails_[file].offset, bytes);
-  tails_[file].offset += bytes.size();
-}
-
-void OutputFiles::flush(std::size_t file) {
-  if (tails_[file].bytes.empty()) return;
-  const std::vector<std::byte> bytes = std::exchange(tails_[file].bytes, {});
+void OutputFiles::flush(std::size_t file, Bytes more) {
+  Tail& tail = tails_[file];
+  if (tail.bytes.empty() && more.empty()) return;
+  const std::vector<std::byte> bytes = std::exchange(tail.bytes, {});
   gathered_ -= bytes.size();
-  write(file, bytes);
+  const std::uint64_t end = tail.offset + bytes.size() + more.size();
+  if (end > std::max(tail.reserved_end, kWorthReserving)) {
+    tail.reserved_end = end + std::min(end / 4, kMostReserved);
+    files_.get(file).reserve(tail.offset, tail.reserved_end - tail.offset);
+  }
+  files_.get(file).write_at(tail.offset, bytes, more);
+  tail.offset = end;
 }
 
 void OutputFiles::flush_all() {

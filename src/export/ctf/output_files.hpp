@@ -31,10 +31,11 @@ class OutputFiles {
   struct Tail {
     std::uint64_t offset = 0;
     std::vector<std::byte> bytes;
+    std::uint64_t reserved_end = 0;
   };
 
-  void write(std::size_t file, Bytes bytes);
-  void flush(std::size_t file);
+  /// Writes the tail, and `more` behind it.
+  void flush(std::size_t file, Bytes more = {});
   void flush_all();
 
   std::string directory_;

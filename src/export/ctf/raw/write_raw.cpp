@@ -2,7 +2,9 @@
 
 #include <sys/stat.h>
 
+#include <algorithm>
 #include <array>
+#include <iterator>
 #include <map>
 #include <utility>
 
@@ -14,7 +16,7 @@
 #include "export/ctf/tsdl.hpp"
 #include "format/raw_trace/header.hpp"
 #include "format/raw_trace/stored_form.hpp"
-#include "perfmill/parallel.hpp"
+#include "stream/pipeline.hpp"
 
 namespace perfmill::ctf::raw {
 namespace {
@@ -106,37 +108,31 @@ Stream& TrackSet::stream_of(Track track, std::uint64_t origin) {
 
 namespace stored = format::raw_trace;
 
-struct Conversion {
-  Conversion(const Recording& recording, const std::string& directory, const TraceClock& clock)
-      : swapped(recording.byte_order() != std::endian::native),
-        statistics(recording),
-        transcriber(recording.byte_order(), clock),
-        files(directory),
-        tracks(files, swapped) {}
-
-  const bool swapped;
-  StatisticsCollector statistics;
-  Transcriber transcriber;
-  OutputFiles files;
-  TrackSet tracks;
-};
-
-/// Writing a batch takes about as long as reading and transcribing the next, which another thread does meanwhile.
-class Worker : public BatchWorker {
- public:
-  explicit Worker(Conversion& conversion) : conversion_(conversion), transcript_(conversion.swapped) {}
-
-  void prepare(const Batch& batch) override {
-    conversion_.statistics.add(batch);
-    conversion_.transcriber.transcribe(batch, transcript_);
-  }
-  void work(const Batch& batch) override { transcript_.copy_records(batch); }
-  void commit(const Batch& /*batch*/) override { conversion_.tracks.write(transcript_); }
-
- private:
-  Conversion& conversion_;
-  Transcript transcript_;
-};
+/// Reading, transcribing and writing each need the batches in order, and take about equally long, so each is a step
+/// that runs beside the other two.
+void convert(const Recording& recording, unsigned threads, StatisticsCollector& statistics, Transcriber& transcriber,
+             TrackSet& tracks) {
+  struct alignas(128) Job {
+    Batch batch;
+    Transcript transcript;
+  };
+  std::vector<Job> jobs;
+  std::generate_n(std::back_inserter(jobs), stream::thread_count(threads), [&] {
+    return Job{{}, Transcript(recording.byte_order() != std::endian::native)};
+  });
+  Reader reader = recording.records(Order::file);
+  const auto take = [&](std::size_t thread) {
+    if (!reader.next(jobs[thread].batch)) return false;
+    statistics.add(jobs[thread].batch);
+    return true;
+  };
+  stream::run_pipeline(
+      jobs.size(),
+      {.take = take,
+       .work = [&](std::size_t thread) { jobs[thread].transcript.copy_records(jobs[thread].batch); },
+       .commit = [&](std::size_t thread) { tracks.write(jobs[thread].transcript); },
+       .follow = [&](std::size_t thread) { transcriber.transcribe(jobs[thread].batch, jobs[thread].transcript); }});
+}
 
 /// The fields of stored::Tag.
 std::string tag_fields() {
@@ -175,10 +171,11 @@ CtfSummary write(const Recording& recording, const std::string& directory, const
   }
   if (::mkdir((directory + "/" + stored::kHeaderDirectory).c_str(), 0777) != 0) io::throw_errno("create", directory);
 
-  Conversion conversion(recording, directory, clock);
-  auto& [swapped, collector, transcriber, files, tracks] = conversion;
-  Reader reader = recording.records(Order::file);
-  process_batches(reader, options.threads, [&] { return std::make_unique<Worker>(conversion); });
+  StatisticsCollector collector(recording);
+  Transcriber transcriber(recording.byte_order(), clock);
+  OutputFiles files(directory);
+  TrackSet tracks(files, recording.byte_order() != std::endian::native);
+  convert(recording, options.threads, collector, transcriber, tracks);
 
   Statistics statistics = collector.result();
   for (const Transcript::Gap& gap : transcriber.final_gaps(statistics.loss)) tracks.write(gap);
