@@ -30,8 +30,12 @@ void add_ids(Fields fields, const Origin& origin, Text& out) {
 
 void add_cpu(std::int64_t cpu, Text& out) {
   out.add('[');
-  if (cpu < 0) out.add('-');
-  out.add_decimal(static_cast<std::uint64_t>(cpu < 0 ? -cpu : cpu), cpu < 0 ? 2 : 3, '0');
+  if (cpu < 0) {
+    out.add('-');
+    out.add_decimal(static_cast<std::uint64_t>(-cpu), 2, '0');
+  } else {
+    out.add_decimal(static_cast<std::uint64_t>(cpu), 3, '0');
+  }
   out.add("] ");
 }
 

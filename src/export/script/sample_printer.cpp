@@ -126,7 +126,8 @@ void SamplePrinter::add_ip() {
   if (options_.callchains && sample_->format().has(SampleField::callchain)) return add_stack();
   out_.add(' ');
   if (fields_.has_any(kLocationFields)) {
-    texts(false).copy(sample_->site(), out_);
+    const SiteAddress site = sample_->site();
+    out_.splice(texts(false), {&site, 1});
   } else {
     out_.add_hex(sample_->ip().value_or(0), kWordWidth);
   }

@@ -6,11 +6,11 @@ namespace perfmill::exporting {
 
 void SiteTexts::copy(const SiteAddress& where, Text& out) {
   const Entry& entry = of(where);
-  if (entry.address == where.address) return out.add({entry.bytes, entry.size});
+  if (entry.address == where.address) return out.add_with_slack({entry.bytes, entry.size});
   for (std::size_t index = 0;; ++index) {
     const Part part = part_of(entry, index);
     write_address(where.address, out);
-    out.add({entry.bytes + part.begin, part.end - part.begin});
+    out.add_with_slack({entry.bytes + part.begin, part.end - part.begin});
     if (part.end == entry.size) return;
   }
 }

@@ -4,9 +4,14 @@
 
 namespace perfmill::exporting {
 
-void Text::add_long_decimal(std::uint64_t value, std::size_t width, char fill) {
-  add_decimal(value / kEightDigits, width - std::min<std::size_t>(width, 8), fill);
-  add_decimal(value % kEightDigits, 8, '0');
+void Text::add_wide_decimal(std::uint64_t value, std::size_t width, char fill) {
+  if (value >= kEightDigits) {
+    add_wide_decimal(value / kEightDigits, width - std::min<std::size_t>(width, 8), fill);
+    return store_last(spread_digits(value % kEightDigits) + kEachByte * '0', 8, extend(8) + 8);
+  }
+  const std::uint64_t digits = spread_digits(value);
+  const std::size_t count = 8 - leading_zeros(digits);
+  store_last(digits + kEachByte * '0', count, padded(count, width, fill));
 }
 
 void Text::add_hex(std::uint64_t value, std::size_t width, char fill) {
