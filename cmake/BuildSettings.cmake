@@ -36,6 +36,15 @@ function(perfmill_unity target)
   endforeach()
 endfunction()
 
+# perfmill_optimize_less(TARGET LEVEL GROUP...) is for the units in which little time is spent, as it shortens the build.
+function(perfmill_optimize_less target level)
+  foreach(group IN LISTS ARGN)
+    string(MAKE_C_IDENTIFIER "${group}/files" group)
+    set_property(SOURCE "${CMAKE_CURRENT_BINARY_DIR}/CMakeFiles/${target}.dir/Unity/unity_${group}_cxx.cxx"
+                 PROPERTY COMPILE_OPTIONS $<$<CONFIG:Release>:${level}>)
+  endforeach()
+endfunction()
+
 function(perfmill_warnings target)
   target_compile_options(${target} PRIVATE -Wall -Wextra -Wpedantic -Wshadow -Wconversion
                                            -Wno-sign-conversion -Wno-missing-field-initializers)

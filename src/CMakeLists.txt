@@ -15,6 +15,7 @@ target_include_directories(perfmill_reader PUBLIC "$<BUILD_INTERFACE:${PROJECT_S
 target_link_libraries(perfmill_reader PRIVATE Threads::Threads ZLIB::ZLIB LibLZMA::LibLZMA PkgConfig::PERFMILL_ZSTD)
 perfmill_library(perfmill_reader)
 perfmill_unity(perfmill_reader base+io format/raw_trace+format/salvage+format/writer)
+perfmill_optimize_less(perfmill_reader -O2 format/raw_trace+format/salvage+format/writer)
 
 if(PERFMILL_READER_ONLY)
   return()
@@ -45,3 +46,5 @@ target_link_libraries(perfmill PUBLIC perfmill::reader
 perfmill_library(perfmill)
 perfmill_unity(perfmill process+samples+analysis/profile symbols/elf export/arrow export/ctf export/script+export/json
                export/info+export/report)
+perfmill_optimize_less(perfmill -O2 analysis export rewrite symbols symbols/elf)
+perfmill_optimize_less(perfmill -O1 export/info+export/report)

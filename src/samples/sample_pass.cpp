@@ -48,7 +48,8 @@ SamplePass::SamplePass(const Recording& recording, const PassOptions& options)
   if (!options.symbols) return;
   symbolizer_.emplace(recording, *options.symbols);
   for (PerThread& own : threads_)
-    own.batch.resolver_ = &own.resolver.emplace(*symbolizer_, options.merges_unmapped_callers);
+    own.batch.resolver_ =
+        &own.resolver.emplace(*symbolizer_, options.merges_unmapped_callers || options.may_forget_sites);
 }
 
 void SamplePass::start() {

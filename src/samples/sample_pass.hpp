@@ -17,7 +17,8 @@ struct PassOptions {
   bool follows_threads = true;  ///< Without this, nothing may ask for a record's thread.
   /// For an output that keeps no numbers across SampleWorker::forget_sites(), and so has bounded memory.
   bool may_forget_sites = false;
-  /// For an output that only sums callers by function. Broken stacks bring ever new addresses outside all mappings.
+  /// Broken stacks bring ever new addresses outside all mappings. With this, or with `may_forget_sites`, those share a
+  /// site.
   bool merges_unmapped_callers = false;
   bool counts_left_out = false;  ///< See RecordTally.
   Order order = Order::time;

@@ -68,7 +68,10 @@ SiteStack SiteResolver::stack(const NamedSample& sample) {
 /// False if the addresses after this one are no callers.
 [[gnu::noinline]] bool SiteResolver::find_in_stack(std::size_t depth, const NamedSample& sample) {
   const Role role = depth != 0 ? Role::caller : Role::own;
-  addresses_[depth] = find(walked_[depth], keys_[depth], sample.thread(), sample.time().value_or(0), role);
+  const bool is_merged = keys_[depth].tag == kNowhere.tag && keys_[depth].offset == kNowhere.offset;
+  addresses_[depth] = find(is_merged ? symbols::StackAddress() : walked_[depth], keys_[depth], sample.thread(),
+                           sample.time().value_or(0), role);
+  addresses_[depth].address = walked_[depth].address;
   if (!slot_of(keys_[depth]).is_special || depth + 1 == walked_.size()) return true;
   const samples::SiteTable::Row& site = row(addresses_[depth].id);
   if (site.is_interrupt_entry && walked_[depth + 1].kind == symbols::AddressKind::return_address) {
@@ -103,11 +106,14 @@ inline void SiteResolver::find_keys(const ThreadState& thread) {
   CpuMode mode{};
   const Slot* const slots = slots_.data();
   const int shift = hash_shift_;
-  for (Key* key = keys_.data(); symbols::StackAddress & where : walked_) {
+  for (Key* key = keys_.data(); const symbols::StackAddress where : walked_) {
     if (!range.holds(where.address) || where.cpu_mode != mode) {
       range = range_of(where, thread);
       mode = where.cpu_mode;
-      if (range.code == 0 && merges_unmapped_callers_ && key != keys_.data()) where = {};
+      if (range.code == 0 && merges_unmapped_callers_ && key != keys_.data()) {
+        *key++ = kNowhere;
+        continue;
+      }
     }
     *key = {where.address - range.bias, tag_of(where, range)};
     // The table is too large for the nearest caches. Asked for together, its misses overlap.
@@ -255,7 +261,7 @@ inline std::size_t SiteResolver::home_of(Key key, int shift) {
 inline SiteResolver::Slot& SiteResolver::slot_of(Key key) {
   for (std::size_t index = home_of(key, hash_shift_);; ++index) {
     Slot& slot = slots_[index & (slots_.size() - 1)];
-    if (slot.has(key) || slot.tag == Key().tag) return slot;
+    if (slot.has(key) || slot.tag == kEmptyTag) return slot;
   }
 }
 
@@ -273,7 +279,7 @@ inline void SiteResolver::make_room(std::size_t slots) {
   for (const bool of_callers : {true, false}) {
     for (const Slot& slot : old) {
       const bool is_caller = (slot.tag & 3U << kKindShift) != 0;
-      if (slot.tag != Key().tag && is_caller == of_callers) slot_of({slot.offset, slot.tag}) = slot;
+      if (slot.tag != kEmptyTag && is_caller == of_callers) slot_of({slot.offset, slot.tag}) = slot;
     }
   }
 }

@@ -60,12 +60,14 @@ class SiteResolver {
     bool operator==(const Shape&) const = default;
   };
   struct Key {
-    std::uint64_t offset = 0;
-    std::uint32_t tag = ~std::uint32_t{0};  ///< The shape's number, the AddressKind and the CPU mode.
+    std::uint64_t offset;
+    std::uint32_t tag;  ///< The shape's number, the AddressKind and the CPU mode.
   };
+  static constexpr std::uint32_t kEmptyTag = ~std::uint32_t{0};
+  static constexpr Key kNowhere{0, 0};  ///< That of the address 0 in an unknown mode.
   struct Slot {
     std::uint64_t offset = 0;
-    std::uint32_t tag = ~std::uint32_t{0};
+    std::uint32_t tag = kEmptyTag;
     SiteId id : 31 = 0;
     /// It has a problem to count, its names depend on the time, or it tells something of the next address.
     bool is_special : 1 = false;

@@ -73,7 +73,8 @@ struct SymbolTable::Contents {
     bucket_starts.assign(count + 1, 0);
     for (const Entry& entry : entries) ++bucket_starts[bucket_of(entry.start)];
     std::inclusive_scan(bucket_starts.begin(), bucket_starts.end(), bucket_starts.begin());
-    std::vector<Entry> sorted(entries.size());
+    std::vector<Entry> sorted = base::large_table<Entry>(entries.size());
+    sorted.resize(entries.size());
     for (auto entry = entries.rbegin(); entry != entries.rend(); ++entry)
       sorted[--bucket_starts[bucket_of(entry->start)]] = *entry;
     entries = std::move(sorted);
@@ -168,7 +169,8 @@ void SymbolTable::add(const Symbol& symbol) {
 
 void SymbolTable::use_strings(const ElfFile& file, Bytes strings, std::size_t symbol_count) {
   contents_->string_tables.push_back({strings, &file});
-  contents_->entries.reserve(contents_->entries.size() + symbol_count);
+  // .dynsym, which may follow, is no longer than .symtab. Room that is never touched costs no memory.
+  base::make_room(contents_->entries, empty() ? 2 * symbol_count : symbol_count);
 }
 
 void SymbolTable::add(const Symbol& symbol, std::uint32_t name_offset) {

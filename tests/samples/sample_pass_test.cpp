@@ -119,35 +119,49 @@ class ManySites : public testing::Test {
   static constexpr std::uint64_t kSamples = 3000;
   static constexpr std::uint64_t kDepth = 100;
 
-  ManySites() {
+  explicit ManySites(bool are_mapped = true) {
+    if (are_mapped) {
+      scene_.builder.kernel_record(
+          PERF_RECORD_MMAP, scene_.builder.encoder().u32(7).u32(7).words({0x1000000, 0x1000000, 0}).cstr("/gone"), {},
+          PERF_RECORD_MISC_USER);
+    }
     for (std::uint64_t index = 0; index < kSamples; ++index) {
       std::vector<std::uint64_t> stack{kAt(index % 3)};
-      for (std::uint64_t depth = 1; depth < kDepth; ++depth) stack.push_back(unmapped(index, depth));
+      for (std::uint64_t depth = 1; depth < kDepth; ++depth) stack.push_back(unnamed(index, depth));
       scene_.sample(0, stack, 1);
     }
   }
-  static std::uint64_t unmapped(std::uint64_t index, std::uint64_t depth) { return 0x1000000 + index * kDepth + depth; }
+  static std::uint64_t unnamed(std::uint64_t index, std::uint64_t depth) { return 0x1000000 + index * kDepth + depth; }
+
+  void expect_text() const {
+    std::ostringstream expected;
+    for (std::uint64_t index = 0; index < kSamples; ++index) {
+      expected << std::hex << "\n\t            " << kAt(index % 3) << " f" << index % 3 << '\n';
+      for (std::uint64_t depth = 1; depth < kDepth; ++depth) {
+        expected << "\t         " << unnamed(index, depth) << " [unknown]\n";
+      }
+      expected << '\n';
+    }
+    std::string text;
+    write_script(Recording::open(scene_.write()),
+                 {.fields = {"ip,sym"}, .symbols = {.symfs = scene_.root.path()}, .threads = 3},
+                 [&text](std::string_view piece) { text += piece; });
+    EXPECT_TRUE(text == expected.str());
+  }
 
   StackScene scene_{{"cycles"}, {"f0", "f1", "f2"}};
 };
 
-TEST_F(ManySites, TextStaysRightWhenSitesAreNumberedAnew) {
-  std::ostringstream expected;
-  for (std::uint64_t index = 0; index < kSamples; ++index) {
-    expected << std::hex << "\n\t            " << kAt(index % 3) << " f" << index % 3 << '\n';
-    for (std::uint64_t depth = 1; depth < kDepth; ++depth) {
-      expected << "\t         " << unmapped(index, depth) << " [unknown]\n";
-    }
-    expected << '\n';
-  }
-  std::string text;
-  write_script(Recording::open(scene_.write()),
-               {.fields = {"ip,sym"}, .symbols = {.symfs = scene_.root.path()}, .threads = 3},
-               [&text](std::string_view piece) { text += piece; });
-  EXPECT_TRUE(text == expected.str());
-}
+TEST_F(ManySites, TextStaysRightWhenSitesAreNumberedAnew) { expect_text(); }
 
-TEST_F(ManySites, TotalsCountCallersOutsideAllMappingsAsOneFunction) {
+class ManyUnmappedSites : public ManySites {
+ protected:
+  ManyUnmappedSites() : ManySites(false) {}
+};
+
+TEST_F(ManyUnmappedSites, KeepTheirAddressesInText) { expect_text(); }
+
+TEST_F(ManyUnmappedSites, TotalsCountCallersOutsideAllMappingsAsOneFunction) {
   const Profile profile = build_profile(Recording::open(scene_.write()),
                                         {.symbols = {.symfs = scene_.root.path()}, .stacks = false, .totals = true});
   std::map<std::string, std::uint64_t> totals;

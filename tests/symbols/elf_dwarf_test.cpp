@@ -281,10 +281,11 @@ TEST_F(ElfDwarf, TakesNothingFromAFileThatIsOverwritten) {
     const Process process(program, with_lines);
     const std::vector<Frame> before = process.frames(address);
     const std::string symbol = process.symbol(address);
-    shell(directory, change);
+    // A write without truncation may take a clock tick to show.
+    shell(directory, change + "; sleep 0.02");
     EXPECT_EQ(describe(before), stack);
     for (const Process* each : {&process, &unread}) {
-      EXPECT_EQ(each->symbol(address), symbol);
+      EXPECT_EQ(each->symbol(address), each == &process ? symbol : "");
       EXPECT_THAT(each->frames(address), testing::IsEmpty());
       EXPECT_THAT(each->shortfall(address), testing::HasSubstr("was changed while it was read"));
     }

@@ -12,7 +12,7 @@ class Renumbering {
   Renumbering(samples::SiteTable& table, Profile& profile) : table_(table), profile_(profile) {}
 
   void operator()(Index& site) {
-    site = copy_once(site, sites_, profile_.sites, [&] { return copy(table_[site]); });
+    site = site < sites_.size() && sites_[site] != Profile::kNone ? sites_[site] : add_site(site);
   }
 
  private:
@@ -26,6 +26,10 @@ class Renumbering {
       numbers[old] = static_cast<Index>(rows.size() - 1);
     }
     return numbers[old];
+  }
+
+  [[gnu::noinline]] Index add_site(Index site) {
+    return copy_once(site, sites_, profile_.sites, [&] { return copy(table_[site]); });
   }
 
   Profile::Site copy(const samples::SiteTable::Row& site) {

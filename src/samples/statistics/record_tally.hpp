@@ -18,6 +18,7 @@ class RecordTally {
 
   /// Writes the indexes of the selected samples to the front of `selected`, and returns their number.
   std::size_t add(const Batch& batch, std::vector<std::uint32_t>& selected, std::vector<std::uint32_t>& left_out);
+  void add(const Batch& batch) { add(batch, unused_selected_, unused_left_out_); }
   Statistics result() const;
   stream::Selector& selector() { return selector_; }
 
@@ -30,6 +31,8 @@ class RecordTally {
   std::string doubt() const;
 
   Recording recording_;
+  std::vector<std::uint32_t> unused_selected_;
+  std::vector<std::uint32_t> unused_left_out_;
   stream::Selector selector_;
   bool is_of_selection_;
   std::map<RecordType, std::uint64_t> records_;

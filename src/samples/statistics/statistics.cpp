@@ -164,11 +164,7 @@ StatisticsCollector::StatisticsCollector(StatisticsCollector&&) noexcept = defau
 StatisticsCollector& StatisticsCollector::operator=(StatisticsCollector&&) noexcept = default;
 StatisticsCollector::~StatisticsCollector() = default;
 
-void StatisticsCollector::add(const Batch& batch) {
-  std::vector<std::uint32_t> selected;
-  std::vector<std::uint32_t> left_out;
-  tally_->add(batch, selected, left_out);
-}
+void StatisticsCollector::add(const Batch& batch) { tally_->add(batch); }
 Statistics StatisticsCollector::result() const { return tally_->result(); }
 
 Statistics collect_statistics(const Recording& recording, const Selection& selection) {
