@@ -71,6 +71,12 @@ Step read_arguments(std::string before, const Conversion& conversion, Parser& pa
   return step;
 }
 
+/// Most of the time of a tracepoint's line is spent here.
+[[gnu::flatten]] void run_plain(const Step& step, Evaluator& evaluator, std::string& out) {
+  out += step.before;
+  print_plain(step.conversion, evaluator.integer(step.argument), out);
+}
+
 Conversion with_stars_filled(const Step& step, Evaluator& evaluator) {
   Conversion conversion = step.conversion;
   if (conversion.takes_width) conversion.set_width(evaluator.integer(step.width));
@@ -141,11 +147,11 @@ bool Printer::Plan::run(Bytes payload, const KernelNamer& namer, std::string& ou
   const std::size_t limit = out.size() + kMaxText;
   Evaluator evaluator(payload, machine, tracing);
   for (const Step& step : steps) {
-    out += step.before;
     if (step.is_plain) {
-      print_plain(step.conversion, evaluator.integer(step.argument), out);
+      run_plain(step, evaluator, out);
       continue;
     }
+    out += step.before;
     const bool has_star = step.conversion.takes_width || step.conversion.takes_precision;
     const bool fits = has_star ? convert(with_stars_filled(step, evaluator), step.argument, evaluator, namer, out)
                                : convert(step.conversion, step.argument, evaluator, namer, out);

@@ -1,6 +1,7 @@
 #include "analysis/profile/sums.hpp"
 
 #include <algorithm>
+#include <atomic>
 #include <tuple>
 
 #include "base/huge_pages.hpp"
@@ -32,6 +33,8 @@ void Sums::prefetch(const samples::StackKey& near, const samples::StackKey& midd
   if (middle_stack != kNone) __builtin_prefetch(&first_entries_[middle_stack]);
   const Index entry = near_stack != kNone ? first_entries_[near_stack] : kNone;
   if (entry != kNone) __builtin_prefetch(&profile_.entries[entry]);
+  // GCC drops the calls of a function whose only effect is to prefetch.
+  std::atomic_signal_fence(std::memory_order_seq_cst);
 }
 
 Index Sums::stack(const samples::StackKey& key, const SiteId* sites) {

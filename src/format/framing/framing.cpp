@@ -3,6 +3,8 @@
 #include "format/records/tool_record_check.hpp"
 #include "format/salvage/salvage.hpp"
 
+#include <utility>
+
 namespace perfmill::format {
 namespace {
 
@@ -80,6 +82,7 @@ std::size_t frame_samples(Bytes bytes, const Attribution& attribution, Origin or
   const std::uint64_t offset_mask = origin.is_packed ? 0 : ~std::uint64_t{0};
   Position next = position;
   std::size_t taken = 0;
+  std::size_t last_size = 0;
   Record* out = room.data();
   for (const Record* const end = out + room.size(); out != end && bytes.size() - taken >= kHeaderSize;) {
     const std::byte* const data = &bytes[taken];
@@ -98,7 +101,7 @@ std::size_t frame_samples(Bytes bytes, const Attribution& attribution, Origin or
     frame_of(*out++) = {data, layout, next.time, next.sequence++, offset, size, origin.file, own_marks};
     next.marks = 0;
     taken += size;
-    if (layout->walk_length != 0 || time_at == Layout::kAbsent) continue;
+    if (std::exchange(last_size, size) != size || layout->walk_length != 0 || time_at == Layout::kAbsent) continue;
 
     // More of the same fixed size can be framed without waiting for each one's header.
     for (; out != end && bytes.size() - taken >= size; taken += size) {
