@@ -102,7 +102,9 @@ void File::reserve(std::uint64_t offset, std::uint64_t size) const {
   // ext4 otherwise accounts for each block as it is written. Others gain nothing, and Btrfs would stop compressing.
   struct statfs system {};
   if (::fstatfs(descriptor_, &system) != 0 || system.f_type != EXT4_SUPER_MAGIC) return;
-  // If there is no room, a write will tell.
+  // On a disk that is nearly full, room that one file does not use could be missed by another.
+  constexpr std::uint64_t kLeastFree = std::uint64_t{4} << 30;
+  if (system.f_bavail * static_cast<std::uint64_t>(system.f_bsize) < kLeastFree) return;
   ::fallocate(descriptor_, FALLOC_FL_KEEP_SIZE, static_cast<off_t>(offset), static_cast<off_t>(size));
 }
 

@@ -58,7 +58,9 @@ void SamplePass::start() {
   struct stat status {};
   const bool is_plain_file = recording_.container() == Container::file && recording_.packing() == Packing::none &&
                              ::stat(recording_.files().front().c_str(), &status) == 0 && S_ISREG(status.st_mode);
-  if (symbolizer_ && threads_.size() > 1 && is_plain_file && samples_kernel(recording_)) {
+  // With debuginfod it could start a download that no selected sample needs.
+  if (symbolizer_ && !options_.symbols->debuginfod && threads_.size() > 1 && is_plain_file &&
+      samples_kernel(recording_)) {
     try {
       kernel_loader_ = std::jthread(load_kernel, recording_.files().front(), *symbolizer_);
     } catch (const std::system_error&) {

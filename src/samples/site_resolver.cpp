@@ -75,8 +75,11 @@ SiteStack SiteResolver::stack(const NamedSample& sample) {
   if (!slot_of(keys_[depth]).is_special || depth + 1 == walked_.size()) return true;
   const samples::SiteTable::Row& site = row(addresses_[depth].id);
   if (site.is_interrupt_entry && walked_[depth + 1].kind == symbols::AddressKind::return_address) {
-    walked_[depth + 1].kind = symbols::AddressKind::exact;
-    keys_[depth + 1].tag &= ~(3U << kKindShift);
+    symbols::StackAddress& interrupted = walked_[depth + 1];
+    interrupted.kind = symbols::AddressKind::exact;
+    const symbols::KeyedRange range = range_of(interrupted, sample.thread());
+    const bool is_nowhere = range.code == 0 && merges_unmapped_callers_;
+    keys_[depth + 1] = is_nowhere ? kNowhere : Key{interrupted.address - range.bias, tag_of(interrupted, range)};
   }
   return !site.starts_fiber || role == Role::own;
 }

@@ -103,17 +103,14 @@ const SiteTable::Row& SiteTable::find(const Code& code, const Mapping* mapping, 
 
 void SiteTable::name_symbol(Row& site, const Lookup& lookup) {
   symbols::SymbolHit hit = lookup.symbol(0);
-  // An address within a symbol has the byte before it there too.
+  const symbols::SymbolHit call = site.is_return_address ? lookup.symbol(1) : hit;
   site.is_named_by_call = site.is_return_address;
-  if (site.is_return_address && hit.offset == 0) {
+  if (call.name.data() != hit.name.data() || call.offset != hit.offset) {
     // At the edge of a function, the address either follows a call that never returns, or was put on the stack by hand.
-    const symbols::SymbolHit call = lookup.symbol(1);
-    const bool is_at_edge = !call.name.empty() || !hit.name.empty();
     const symbols::UnwindTable* const table = site.linked_address ? lookup.code.image()->unwind_table() : nullptr;
-    if (is_at_edge && (symbols::is_trampoline(hit.name) ||
-                       (table != nullptr && table->ends_call(*site.linked_address - 1) == false))) {
+    if (symbols::is_trampoline(hit.name) || (table != nullptr && table->ends_call(*site.linked_address - 1) == false)) {
       site.is_named_by_call = false;
-    } else if (is_at_edge) {
+    } else {
       site.after_call = &find(lookup.code, &lookup.mapping, {lookup.address, site.cpu_mode}, lookup.time);
       hit = call;
     }

@@ -36,7 +36,7 @@ void WalkTally::add_doubtful(std::span<const SiteAddress> code) {
     if (row_of(*code[code.size() - back].site).starts_thread) return;
   }
   const Site& last = *code.back().site;
-  if (code.size() > 1 && may_start_thread(last)) return;
+  if (last.binary == nullptr || (code.size() > 1 && may_start_thread(last))) return;
   if (last_broken_ == nullptr || last_broken_->first != last.binary->name) {
     last_broken_ = &*broken_.try_emplace(last.binary->name, BrokenWalks{.kind = last.binary->kind}).first;
   }

@@ -21,7 +21,8 @@ std::uint64_t saturating_sum(std::uint64_t a, std::uint64_t b) { return a + std:
 /// Among aliases the greater wins, where all else is equal.
 auto rank_of(std::string_view name) {
   const auto underscores = static_cast<std::ptrdiff_t>(std::min(name.find_first_not_of('_'), name.size()));
-  return std::tuple(-underscores, name.size(), !name.starts_with("SyS") && !name.starts_with("compat_SyS"));
+  return std::tuple(!name.empty(), -underscores, name.size(),
+                    !name.starts_with("SyS") && !name.starts_with("compat_SyS"));
 }
 
 }  // namespace
@@ -130,9 +131,12 @@ struct SymbolTable::Contents {
     for (; first > 0 && entries[first - 1].start == entries[last].start; --first)
       best_rank = std::max(best_rank, rank_at(first - 1));
     std::optional<Chosen> best;
-    for (std::size_t index = first; index <= last; ++index) {
+    // Aliases may share one long name, so that a small file could otherwise ask for quadratic work.
+    constexpr std::size_t kMostNameBytes = 64 << 20;
+    for (std::size_t index = first, bytes = 0; index <= last && bytes < kMostNameBytes; ++index) {
       if (rank_at(index) != best_rank) continue;
       std::string name = name_of(entries[index]);
+      bytes += name.size();
       if (!best || rank_of(name) > rank_of(best->name))
         best = {std::move(name), end_of(index), entries[index].size != 0};
     }

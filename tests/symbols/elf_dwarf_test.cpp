@@ -169,6 +169,43 @@ TEST_F(ElfDwarf, IsRefusedIfItsChecksumIsWrong) {
   }
 }
 
+/// A library of one function, with one unit of DWARF 4 whose children are `entries`. Abbreviation 2 is a function with
+/// a range list, and 3 has a form that does not exist.
+std::uint64_t build_unit(const TempDir& directory, const std::string& entries, int version = 4) {
+  directory.write("unit.s", R"(.text
+.type f, %function
+f: .fill 16, 1, 0
+.size f, 16
+.section .debug_abbrev
+.byte 1, 0x11, 1, 0x11, 1, 0x12, 6, 0, 0,  2, 0x2e, 0, 0x55, 0x17, 0, 0,  3, 0x34, 0, 3, 0x7f, 0, 0,  0
+.section .debug_ranges
+.rept 100000
+.8byte 1, 2
+.endr
+.8byte 0, 0
+.section .debug_info
+.4byte 2f - 1f
+1: .2byte )" + std::to_string(version) +
+                                "\n.4byte 0\n.byte 8, 1\n.8byte f\n.4byte 16\n" + entries + "\n.byte 0\n2:\n");
+  shell(directory, "gcc -shared -nostdlib unit.s -o program");
+  return function_of(directory / "program", "f").address;
+}
+
+TEST_F(ElfDwarf, TellsOfAUnitThatItCannotReadToItsEnd) {
+  const auto shortfall = [&](const std::string& entries, int version = 4) {
+    const std::uint64_t address = build_unit(directory, entries, version);
+    const Process process(program);
+    process.frames(address);
+    return process.shortfall(address);
+  };
+  EXPECT_EQ(shortfall(".byte 2, 0, 0, 0, 0"), "");
+  const auto is_told = testing::HasSubstr("a unit of the DWARF");
+  EXPECT_THAT(shortfall(".byte 9"), is_told) << "an unknown abbreviation";
+  EXPECT_THAT(shortfall(".byte 3"), is_told) << "an unknown form";
+  EXPECT_THAT(shortfall("", 9), is_told) << "an unknown version";
+  EXPECT_THAT(shortfall(".rept 100000\n.byte 2, 0, 0, 0, 0\n.endr"), is_told) << "ten billion ranges";
+}
+
 TEST_F(ElfDwarf, HasTheUnitsThatArangesLeavesOut) {
   shell(directory, "g++ -O2 -g -c main.cpp; clang++ -O2 -g -c other.cpp; g++ main.o other.o -o program");
   // llvm-addr2line is asked without the section, so that its own way with a partial one does not count.

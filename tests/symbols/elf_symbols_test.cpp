@@ -144,6 +144,7 @@ TEST(ElfSymbols, AliasesAreChosenAsPerfDoes) {
   EXPECT_EQ(name_at(16, {{16, 8, "weak", Binding::weak}, {16, 8, "l", Binding::local}}), "l");
   EXPECT_EQ(name_at(16, {{16, 8, "local", Binding::local}, {16, 8, "__g"}}), "__g");
   EXPECT_EQ(name_at(16, {{16, 8, "__libc_free"}, {16, 8, "free"}, {16, 8, "cfree"}, {16, 8, "dfree"}}), "cfree");
+  EXPECT_EQ(name_at(16, {{16, 8, ""}, {16, 8, "_named"}}), "_named");
   EXPECT_EQ(name_at(16, {{16, 0, "a_longer_name"}, {16, 0, "last"}}), "last");
 }
 

@@ -64,6 +64,28 @@ TEST(StackCallers, OnlyWhatFollowsACallIsLookedUpBeforeItsAddress) {
               ElementsAre("sampled", "__restore_rt", "runtime.asyncPreempt", "preempted", "main"));
 }
 
+TEST(StackCallers, ACallThatEndsANestedSymbolIsThatSymbols) {
+  const TempDir root;
+  root.write(
+      "nested.s",
+      ".text\n.type outer, %function\n.type inner, %function\n"
+      "outer: .fill 16, 1, 0\ninner: .fill 11, 1, 0\ncall outer\n.fill 32, 1, 0\n.size inner, 16\n.size outer, 64\n");
+  elf::shell(root,
+             "clang --target=x86_64-linux-gnu -fuse-ld=lld -Wl,-z,separate-loadable-segments -shared -nostdlib "
+             "nested.s -o program");
+  const std::uint64_t inner = elf::function_of(root / "program", "inner").address;
+  RecordingBuilder builder;
+  builder.event({.sample_type = kUsualFields | PERF_SAMPLE_CALLCHAIN});
+  builder.kernel_record(PERF_RECORD_MMAP, builder.encoder().u64(0).words({0, 1 << 20, 0}).cstr("/program"), {},
+                        PERF_RECORD_MISC_USER);
+  builder.sample(0, {.time = 1, .callchain = {PERF_CONTEXT_USER, inner + 16, inner + 16, inner + 17}});
+  const std::string bytes = builder.build();
+  NamedSamples samples = open_bytes(bytes).samples({.symbols = {.symfs = root.path()}});
+  std::vector<std::string_view> names;
+  for (const SiteAddress& where : samples.next()->sites().addresses) names.push_back(where.site->symbol);
+  EXPECT_THAT(names, ElementsAre("outer", "inner", "outer"));
+}
+
 TEST(StackCallers, AFibersMakerIsNotItsCaller) {
   StackScene scene({"cycles"}, {"maker", "__start_context", "fiber"});
   scene.sample(0, {kAt(2), kAt(1), kAt(0) + 5}, 1);

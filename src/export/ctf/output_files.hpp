@@ -20,7 +20,7 @@ class OutputFiles {
   std::uint64_t total_size() const;
 
   void append(std::size_t file, Bytes bytes);
-  /// Overwrites what one earlier append() has written.
+  /// Overwrites what one earlier append() of less than 16 KiB has written. A larger one may have been split.
   void patch(std::size_t file, std::uint64_t offset, Bytes bytes);
   /// Gives the bytes from `offset` on, and makes the next append() go there. At least as many must then be appended.
   std::vector<std::byte> take_back(std::size_t file, std::uint64_t offset);

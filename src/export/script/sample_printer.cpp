@@ -178,7 +178,7 @@ void SamplePrinter::add_branch_end(std::uint64_t address) {
   } else if (!is_plain) {
     out_.add("0x");
     const bool is_kernel = site.binary && site.binary->kind == BinaryKind::kernel;
-    out_.add_hex(is_kernel ? address - sample_->thread().kernel.find(address)->start : site.offset);
+    out_.add_hex(is_kernel ? address - sample_->thread().kernel.at_or_below(address)->start : site.offset);
   }
   add_binary(site, fields_, out_);
 }

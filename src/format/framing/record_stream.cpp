@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "perfmill/error.hpp"
+
 namespace perfmill::format {
 namespace {
 
@@ -21,6 +23,7 @@ std::size_t size_of(const Chunk& chunk) {
 }  // namespace
 
 bool RecordStream::next(Chunk& chunk) {
+  if (ahead_.empty() && error_ahead_) std::rethrow_exception(std::exchange(error_ahead_, {}));
   if (ahead_.empty()) return read(chunk);
   chunk = std::move(ahead_.front());
   ahead_.pop_front();
@@ -47,7 +50,12 @@ void RecordStream::read_preamble() {
 void RecordStream::read_ahead(std::size_t size) {
   constexpr std::size_t kMostBytes = 8 << 20;
   bytes_wanted_ahead_ = std::min(bytes_wanted_ahead_ + size, kMostBytes);
-  for (Chunk chunk; bytes_ahead_ < bytes_wanted_ahead_ && read(chunk);) keep_ahead(std::exchange(chunk, {}));
+  try {
+    for (Chunk chunk; !error_ahead_ && bytes_ahead_ < bytes_wanted_ahead_ && read(chunk);)
+      keep_ahead(std::exchange(chunk, {}));
+  } catch (const Error&) {
+    error_ahead_ = std::current_exception();
+  }
 }
 
 void RecordStream::keep_ahead(Chunk chunk) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <deque>
+#include <exception>
 #include <optional>
 
 #include "format/framing/part_reader.hpp"
@@ -43,6 +44,7 @@ class RecordStream {
   Chunk with_wrappers_;
   std::size_t taken_ = 0;
   std::deque<Chunk> ahead_;
+  std::exception_ptr error_ahead_;  ///< Thrown once the records before it are delivered.
   std::size_t bytes_ahead_ = 0;
   std::size_t bytes_wanted_ahead_ = 0;
 };

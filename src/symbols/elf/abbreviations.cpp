@@ -103,7 +103,7 @@ void Abbreviations::skip_tree(DwarfCursor& in, const Layout& layout) const {
     if (depth == 0) return;
     next = find(code);
   }
-  in.take(~std::uint64_t{0});
+  in.fail();
 }
 
 const Abbreviations::Layout* Abbreviations::search(std::uint64_t code) const {

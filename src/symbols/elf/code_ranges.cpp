@@ -10,7 +10,7 @@ bool is_indexed_address(std::uint64_t form) {
 }
 
 template <class Add>
-void read_address_pairs(const CodeRanges& unit, DwarfCursor list, Add add) {
+void read_address_pairs(const CodeRanges& unit, DwarfCursor& list, Add add) {
   const unsigned size = unit.format.address_size;
   const std::uint64_t new_base_mark = size == 4 ? 0xffffffff : ~std::uint64_t{0};
   for (std::uint64_t base = unit.base_address;;) {
@@ -26,7 +26,7 @@ void read_address_pairs(const CodeRanges& unit, DwarfCursor list, Add add) {
 }
 
 template <class Add>
-void read_range_list(const CodeRanges& unit, DwarfCursor list, Add add) {
+void read_range_list(const CodeRanges& unit, DwarfCursor& list, Add add) {
   const auto indexed = [&] { return unit.address_of({DW_FORM_addrx, list.leb128()}); };
   const auto direct = [&] { return list.fixed(unit.format.address_size); };
   for (std::uint64_t base = unit.base_address;;) {
@@ -84,17 +84,21 @@ CodePlace CodeRanges::place_of(const DwarfEntry& entry) const {
   return table.has_failed() ? CodePlace() : CodePlace{list_table + offset, CodePlace::kList};
 }
 
-void CodeRanges::visit(CodePlace place, CodeBounds code, const Visitor& visitor) const {
+bool CodeRanges::visit(CodePlace place, CodeBounds code, std::uint64_t& bytes_read, const Visitor& visitor) const {
+  constexpr std::uint64_t kMostSharing = 16;
+  constexpr std::uint64_t kAlwaysAllowed = 1 << 20;
   const auto add = [&](std::uint64_t start, std::uint64_t end) {
     if (start < end && code.contains(start)) visitor(start, end);
   };
   if (place.end != CodePlace::kList) {
     add(place.start, place.end);
-  } else if (format.version >= 5) {
-    read_range_list(*this, {lists, place.start, format.swapped}, add);
-  } else {
-    read_address_pairs(*this, {lists, place.start, format.swapped}, add);
+    return true;
   }
+  if (bytes_read > kAlwaysAllowed + kMostSharing * lists.size()) return false;
+  DwarfCursor list(lists, place.start, format.swapped);
+  format.version >= 5 ? read_range_list(*this, list, add) : read_address_pairs(*this, list, add);
+  bytes_read += list.offset() - place.start;
+  return true;
 }
 
 }  // namespace perfmill::symbols

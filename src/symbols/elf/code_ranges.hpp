@@ -35,8 +35,9 @@ struct CodeRanges {
 
   std::uint64_t address_of(DwarfValue value) const;
   CodePlace place_of(const DwarfEntry& entry) const;
-  /// Leaves out the ranges that are empty or discarded.
-  void visit(CodePlace place, CodeBounds code, const Visitor& visitor) const;
+  /// Leaves out the ranges that are empty or discarded. Entries may share a list, so a small file could ask for
+  /// quadratic work: `bytes_read` sums the lists read, and once it is far above their section's size, this is false.
+  bool visit(CodePlace place, CodeBounds code, std::uint64_t& bytes_read, const Visitor& visitor) const;
 };
 
 }  // namespace perfmill::symbols

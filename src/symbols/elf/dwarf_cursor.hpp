@@ -49,6 +49,12 @@ class DwarfCursor {
     return part;
   }
 
+  /// For contents that cannot be understood. Nothing more is read.
+  void fail() {
+    offset_ = std::max<std::uint64_t>(offset_, section_.size());
+    has_failed_ = true;
+  }
+
  private:
   std::uint64_t byte() {
     if (offset_ < section_.size()) return std::to_integer<std::uint64_t>(section_[offset_++]);

@@ -113,7 +113,8 @@ class DwarfSource::Reader {
 
   const Shortfall* shortfall(std::uint64_t address, std::span<const Frame> frames) {
     const Unit* const unit = unit_at(address);
-    if (lack_of_all_ != nullptr || unit == nullptr) return lack_of_all_;
+    if (lack_of_all_ != nullptr) return lack_of_all_;
+    if (unit == nullptr) return code_.contains(address) ? lack_of_unlisted_ : nullptr;
     if (unit->lack != nullptr) return unit->lack;
     // The directory of the compilation may be in the shared file too.
     const auto is_lacking = [](const Frame& frame) {
@@ -127,6 +128,8 @@ class DwarfSource::Reader {
     std::optional<ScopeIndex> scopes;
     std::optional<LineTable> lines;
     std::unordered_map<std::uint32_t, std::string> paths;
+
+    bool is_whole() const { return (!scopes || scopes->is_whole()) && (!lines || lines->is_readable()); }
   };
 
   struct Unit {
@@ -156,6 +159,8 @@ class DwarfSource::Reader {
     const std::lock_guard lock(texts_mutex_);
     return &shortfalls_.try_emplace(reason, Shortfall{BinaryStatus::incomplete, reason}).first->second;
   }
+
+  const Shortfall* lack_of_unit() { return lack("a unit of the DWARF of " + elf_.path() + " cannot be read"); }
 
   /// Whether what was read, of the unit if there is one, may be from other contents than before, or from corrupt ones.
   bool is_spoiled(Unit* unit) {
@@ -196,6 +201,7 @@ class DwarfSource::Reader {
     };
     if (const auto row = contents.lines ? contents.lines->find(address) : std::nullopt) place_at(row->file, row->line);
     const Scope* scope = contents.scopes ? contents.scopes->innermost(address) : nullptr;
+    if (!contents.is_whole() && unit.lack == nullptr) unit.lack = lack_of_unit();
     if (scope == nullptr && !frame.file.empty()) frames.push_back(frame);
     while (scope != nullptr) {
       const Scope* const caller = scope->caller();
@@ -246,23 +252,26 @@ class DwarfSource::Reader {
   UnitList& unlisted() {
     std::call_once(listing_, [this] {
       std::vector<RangeMap::Range> ranges;
+      std::uint64_t list_bytes_read = 0;
       for (std::uint64_t at = 0; at < units_->section().size(); at = units_->section().next(at)) {
         if (std::ranges::binary_search(listed_.addresses.offsets(), at)) continue;
-        if (const std::optional<DwarfUnit> unit = units_->read(at)) add_ranges(*unit, ranges);
+        const std::optional<DwarfUnit> unit = units_->read(at);
+        if (!unit || !add_ranges(*unit, list_bytes_read, ranges)) lack_of_unlisted_ = lack_of_unit();
       }
       unlisted_.assign(UnitAddresses(std::move(ranges)));
     });
     return unlisted_;
   }
 
-  void add_ranges(const DwarfUnit& unit, std::vector<RangeMap::Range>& ranges) {
+  bool add_ranges(const DwarfUnit& unit, std::uint64_t& list_bytes_read, std::vector<RangeMap::Range>& ranges) {
     const auto add = [&](std::uint64_t start, std::uint64_t end) { ranges.push_back({start, end, unit.piece.offset}); };
-    unit.code.visit(unit.code.place_of(unit.root), code_, add);
+    if (!unit.code.visit(unit.code.place_of(unit.root), code_, list_bytes_read, add)) return false;
     // The units of `perf inject --jit` do not say where their code is. dwz's partial units have no code, but point to
     // the lines of a unit that has.
-    if (!lines_ || unit.root_layout.tag != DW_TAG_compile_unit || unit.root_layout.has_code) return;
+    if (!lines_ || unit.root_layout.tag != DW_TAG_compile_unit || unit.root_layout.has_code) return true;
     const LineTable lines = lines_of(unit);
     for (const RangeMap::Range& range : lines.ranges()) add(range.start, range.end);
+    return lines.is_readable();
   }
 
   LineTable lines_of(const DwarfUnit& unit) {
@@ -273,7 +282,7 @@ class DwarfSource::Reader {
     auto contents = std::make_unique<Contents>();
     const std::optional<DwarfUnit> entries = units_->read(unit.offset);
     if (!entries) {
-      unit.lack = lack("a unit of the DWARF of " + elf_.path() + " cannot be read");
+      unit.lack = lack_of_unit();
       return contents;
     }
     if (lines_) contents->lines = lines_of(*entries);
@@ -340,6 +349,7 @@ class DwarfSource::Reader {
 
   std::once_flag listing_;
   UnitList unlisted_;
+  const Shortfall* lack_of_unlisted_ = nullptr;
 
   std::mutex split_mutex_;
   std::optional<SplitUnits> split_units_;

@@ -2,8 +2,6 @@
 
 #include <dwarf.h>
 
-#include <limits>
-
 namespace perfmill::symbols {
 
 InitialLength read_initial_length(DwarfCursor& in) {
@@ -92,7 +90,7 @@ DwarfValue read_value(DwarfCursor& in, std::uint64_t form, DwarfFormat format) {
       in.take(in.fixed(4));
       return {};
     default:
-      in.take(std::numeric_limits<std::uint64_t>::max());
+      in.fail();
       return {};
   }
 }

@@ -34,7 +34,7 @@ struct InitialLength {
 InitialLength read_initial_length(DwarfCursor& in);
 /// Nothing if the size varies, or the form is unknown.
 std::optional<unsigned> size_of_form(std::uint64_t form, DwarfFormat format);
-/// After a form that is unknown, the cursor is at its end.
+/// A form that is unknown makes the cursor fail.
 DwarfValue read_value(DwarfCursor& in, std::uint64_t form, DwarfFormat format);
 
 /// Empty if the offset is beyond the section.

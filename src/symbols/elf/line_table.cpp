@@ -29,8 +29,10 @@ class LineProgram {
     }
     is_readable_ = version >= 2 && version <= 5 && line_range_ != 0 && !header.has_failed();
     if (is_readable_) version >= 5 ? read_tables(header) : read_lists(header);
+    is_readable_ = is_readable_ && !has_too_much_text();
   }
 
+  bool is_readable() const { return is_readable_; }
   bool has_more() const { return is_readable_ && !in_.has_failed(); }
 
   Step step(LineTable::Row& row) {
@@ -67,8 +69,16 @@ class LineProgram {
   }
 
  private:
-  std::string text_of(DwarfValue value) const { return std::string(text_in(unit_.place_of_text(value, program_))); }
-  std::string read_text(DwarfCursor& in) const { return text_of(read_value(in, DW_FORM_string, format_)); }
+  /// Rows may share a name, so a small table could otherwise ask for copies of quadratic size.
+  bool has_too_much_text() const { return text_size_ > (1 << 20) + 64 * program_.size(); }
+
+  std::string text_of(DwarfValue value) {
+    const std::string_view text = has_too_much_text() ? "" : text_in(unit_.place_of_text(value, program_));
+    text_size_ += text.size();
+    return std::string(text);
+  }
+
+  std::string read_text(DwarfCursor& in) { return text_of(read_value(in, DW_FORM_string, format_)); }
 
   /// Before DWARF 5, directory 0 is that of the compilation, and files count from 1.
   void read_lists(DwarfCursor& header) {
@@ -92,7 +102,7 @@ class LineProgram {
     files_.files = read_table(header);
   }
 
-  std::vector<LineTable::Files::File> read_table(DwarfCursor& header) const {
+  std::vector<LineTable::Files::File> read_table(DwarfCursor& header) {
     std::vector<std::pair<std::uint64_t, std::uint64_t>> columns(header.fixed(1));
     for (auto& [content, form] : columns) {
       content = header.leb128();
@@ -132,6 +142,7 @@ class LineProgram {
   DwarfFormat format_;
   DwarfCursor in_;
   bool is_readable_ = false;
+  std::uint64_t text_size_ = 0;
   std::uint64_t instruction_size_ = 0;
   std::int8_t line_base_ = 0;
   std::uint64_t line_range_ = 0;
@@ -145,7 +156,9 @@ LineTable::LineTable(Bytes program, const DwarfUnit& unit, CodeBounds code)
     : compiled_in_(unit.text_of(Attribute::comp_dir)) {
   std::vector<RangeMap::Range> ranges;
   Row row;
-  for (LineProgram steps(program, unit, files_); steps.has_more();) {
+  LineProgram steps(program, unit, files_);
+  is_readable_ = program.empty() || steps.is_readable();
+  while (steps.has_more()) {
     const LineProgram::Step step = steps.step(row);
     const std::size_t first = first_rows_.back();
     const bool has_rows = rows_.size() > first;

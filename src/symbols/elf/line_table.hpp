@@ -32,6 +32,8 @@ class LineTable {
   /// Of a damaged program it has the sequences that are whole.
   LineTable(Bytes program, const DwarfUnit& unit, CodeBounds code);
 
+  /// False if its header is damaged.
+  bool is_readable() const { return is_readable_; }
   std::optional<Row> find(std::uint64_t address) const;
   /// Of the code that has rows.
   const std::vector<RangeMap::Range>& ranges() const { return sequences_.ranges(); }
@@ -40,6 +42,7 @@ class LineTable {
 
  private:
   std::string compiled_in_;
+  bool is_readable_ = false;
   Files files_;
   std::vector<Row> rows_;
   std::vector<std::size_t> first_rows_{0};  ///< Of each sequence, and then the end of the last.

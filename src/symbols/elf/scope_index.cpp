@@ -37,14 +37,18 @@ class ScopeIndex::Builder {
   RangeMap walk() {
     const Abbreviations& layouts = *unit_.abbreviations;
     std::vector<Enclosing> enclosing(unit_.root_layout.has_children ? 1 : 0);  // At each depth.
-    for (DwarfCursor in = unit_.cursor_at(unit_.first_child); !enclosing.empty() && !in.at_end();) {
+    DwarfCursor in = unit_.cursor_at(unit_.first_child);
+    while (!enclosing.empty() && !in.at_end()) {
       const std::uint64_t code = in.leb128();
       if (code == 0) {
         enclosing.pop_back();
         continue;
       }
       const Abbreviations::Layout* const layout = layouts.find(code);
-      if (layout == nullptr) break;
+      if (layout == nullptr) {
+        in.fail();
+        break;
+      }
       Enclosing within = layout->tag == DW_TAG_subprogram ? Enclosing() : enclosing.back();
       if (layout->tag == DW_TAG_subprogram && layout->has_code) {
         within = add_function(layouts.read(in, *layout));
@@ -58,6 +62,7 @@ class ScopeIndex::Builder {
       }
       if (layout->has_children) enclosing.push_back(within);
     }
+    if (in.has_failed()) index_.is_whole_ = false;
     return RangeMap(std::move(ranges_));
   }
 
@@ -72,7 +77,7 @@ class ScopeIndex::Builder {
   Enclosing add_function(const DwarfEntry& entry) {
     const std::size_t known = ranges_.size();
     const auto number = static_cast<std::uint32_t>(index_.functions_.size());
-    unit_.code.visit(unit_.code.place_of(entry), index_.code_, [&](std::uint64_t start, std::uint64_t end) {
+    index_.visit(unit_.code.place_of(entry), [&](std::uint64_t start, std::uint64_t end) {
       ranges_.push_back({start, end, number});
     });
     if (ranges_.size() == known) return {};
@@ -156,7 +161,11 @@ const Scope* ScopeIndex::innermost(std::uint64_t address) {
   return &function.scopes->all[function.scopes->by_address.find(address).value_or(0)];
 }
 
-ScopeIndex::Scopes ScopeIndex::unpack(const Function& function) const {
+void ScopeIndex::visit(CodePlace place, const CodeRanges::Visitor& visitor) {
+  if (!ranges_.visit(place, code_, list_bytes_read_, visitor)) is_whole_ = false;
+}
+
+ScopeIndex::Scopes ScopeIndex::unpack(const Function& function) {
   std::vector<Scope> all;
   std::vector<RangeMap::Range> ranges;
   const CodeRanges::Visitor add = [&](std::uint64_t start, std::uint64_t end) {
@@ -167,7 +176,7 @@ ScopeIndex::Scopes ScopeIndex::unpack(const Function& function) const {
   while (!in.at_end()) {
     const std::uint64_t start = in.leb128();
     const std::uint64_t size_plus_one = in.leb128();
-    ranges_.visit({start, size_plus_one == 0 ? CodePlace::kList : start + size_plus_one - 1}, code_, add);
+    visit({start, size_plus_one == 0 ? CodePlace::kList : start + size_plus_one - 1}, add);
     all.push_back({field(), field(), field(), field()});
   }
   all.shrink_to_fit();

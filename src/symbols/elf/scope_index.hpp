@@ -27,6 +27,8 @@ class ScopeIndex {
   ScopeIndex(const DwarfUnit& unit, CodeBounds code);
 
   std::size_t packed_size() const { return packed_.size(); }
+  /// False once damage has hidden some scopes.
+  bool is_whole() const { return is_whole_; }
   /// Null if no function has the address.
   const Scope* innermost(std::uint64_t address);
   /// The linkage name, or else the plain one, as from DwarfUnit::place_of_text().
@@ -46,10 +48,13 @@ class ScopeIndex {
     std::unique_ptr<Scopes> scopes;
   };
 
-  Scopes unpack(const Function& function) const;
+  void visit(CodePlace place, const CodeRanges::Visitor& visitor);
+  Scopes unpack(const Function& function);
 
   CodeRanges ranges_;
   CodeBounds code_;
+  std::uint64_t list_bytes_read_ = 0;
+  bool is_whole_ = true;
   std::vector<std::byte> packed_;  ///< The place and fields of each scope, as LEB128.
   std::vector<Function> functions_;
   RangeMap by_address_;  ///< Of the functions.
