@@ -130,6 +130,17 @@ ROWS = [
         peak_below_peer=True,
     ),
     Row(
+        "real-tree",
+        ours="{perfmill} report --children -g --limit 0 -i {input}",
+        peers=[
+            "perf report --stdio --children --no-inline -g -i {input}",
+            "{new_perf} report --stdio --children --no-inline -g -i {input}",
+        ],
+        floors=dict.fromkeys(REAL_INPUTS, 12),
+        peak_limit_mb=300,
+        peak_may_grow=True,
+    ),
+    Row(
         "real-flamegraph",
         ours=FLAMEGRAPH,
         peers=["{samply} import --save-only -o {output}.json.gz {input}"],

@@ -2,6 +2,9 @@
 #include "console.hpp"
 #include "report_options.hpp"
 #include "session.hpp"
+#include "words.hpp"
+
+#include <algorithm>
 
 namespace perfmill::cli {
 namespace {
@@ -11,8 +14,12 @@ void tell_of_pairing(const Diff& diff) {
   for (const std::string& binary : diff.unnamed) {
     warn(binary + " is compared as a whole, as only one of the recordings has names for it");
   }
-  for (const std::string& event : diff.only_before) warn("left out " + event + ", which only the first recording has");
-  for (const std::string& event : diff.only_after) warn("left out " + event + ", which only the second recording has");
+  const auto left_out = [&](const std::string& event, const std::string& side) {
+    const bool is_pair = diff.runs_before + diff.runs_after == 2;
+    warn("left out " + event + (is_pair ? ", which only the " + side + " recording has" : ", which some runs lack"));
+  };
+  for (const std::string& event : diff.only_before) left_out(event, "first");
+  for (const std::string& event : diff.only_after) left_out(event, "second");
 }
 
 class DiffCommand : public Command {
@@ -23,35 +30,74 @@ class DiffCommand : public Command {
   }
 
   void declare(Options& options) override {
-    options.text("after", "FILE", after_, "The later recording");
+    using Text = const std::string&;
+    options.text("later", "FILE", later_, "The later recording");
+    options.value(
+        "--before", "FILE", [this](Text path) { before_.push_back(path); },
+        "A further run before the change; noise then comes from the runs' spread too");
+    options.value(
+        "--after", "FILE", [this](Text path) { after_.push_back(path); }, "A further run after the change");
+    options.flag("--check", checks_, "Exit with status 4 if the whole or a row got slower, beyond noise and threshold");
+    options.value(
+        "--threshold", "PERCENT", [this](Text text) { threshold_ = parse_percent(text); },
+        "How much of its own cost a row may gain under --check (default: 5)");
+    options.flag("--markdown", is_markdown_, "Write Markdown, for a pull request");
     flags_.declare(options);
   }
 
-  void check(const Options& /*options*/) const override { flags_.check(); }
+  void check(const Options& options) const override {
+    flags_.check();
+    if (options.was_given("--threshold") && !checks_) throw UsageError("--threshold needs --check");
+    if (is_markdown_ && flags_.style().format != ReportFormat::readable)
+      throw UsageError("--markdown excludes --json and --csv");
+  }
 
   void run(Session& session) override {
-    if (!after_) after_ = session.take_operand_beside_input();
-    if (!after_) throw UsageError("two recordings are needed: perfmill diff BEFORE AFTER");
-    const std::string later_path = *after_;
-    const Recording& later = session.second_recording(later_path);
+    const std::vector<std::string> paths = all_paths(session);
+    std::vector<const Recording*> recordings;
+    recordings.reserve(paths.size());
+    for (const std::string& path : paths) recordings.push_back(&session.further_recording(path));
     ReportOptions report = flags_.report({ReportKey::symbol});
     report.threads = session.threads();
     const ProfileOptions options = flags_.profile(report, session.threads());
-    const Profile before = build_profile(session.recording(), options);
-    const Profile after = build_profile(later, options);
-    const Diff diff = diff_profiles(before, after, report);
+    std::vector<Profile> runs;
+    runs.reserve(paths.size());
+    for (const Recording* const recording : recordings) runs.push_back(build_profile(*recording, options));
+
+    const Diff diff = diff_runs(std::span(runs).first(before_.size()), std::span(runs).last(after_.size()), report);
+    ReportStyle style = flags_.style();
+    if (checks_) style.threshold = threshold_;
     const auto give_warnings = [&] {
-      for (const auto& [path, profile] : {std::pair(session.input(), &before), std::pair(later_path, &after)}) {
-        const WarningsAbout about(path);
-        warn_of_doubts(*profile, options);
+      for (std::size_t run = 0; run < runs.size(); ++run) {
+        const WarningsAbout about(paths[run]);
+        warn_of_doubts(runs[run], options);
       }
       tell_of_pairing(diff);
     };
-    write_and_warn([&] { write_report(diff, flags_.style(), print); }, give_warnings);
+    write_and_warn([&] { is_markdown_ ? write_markdown(diff, style, print) : write_report(diff, style, print); },
+                   give_warnings);
+    if (checks_ && has_regression(diff, threshold_)) session.fail_check();
   }
 
  private:
-  std::optional<std::string> after_;
+  /// Puts the operands first on their sides.
+  std::vector<std::string> all_paths(Session& session) {
+    if (!later_) later_ = session.take_operand_beside_input();
+    if (later_) after_.insert(after_.begin(), *later_);
+    if (session.names_input()) before_.insert(before_.begin(), session.input());
+    if (before_.empty() || after_.empty()) throw UsageError("two recordings are needed: perfmill diff BEFORE AFTER");
+    std::vector<std::string> paths = before_;
+    paths.insert(paths.end(), after_.begin(), after_.end());
+    if (std::ranges::count(paths, "-") > 1) throw UsageError("only one recording can come from standard input");
+    return paths;
+  }
+
+  std::optional<std::string> later_;
+  std::vector<std::string> before_;
+  std::vector<std::string> after_;
+  bool checks_ = false;
+  double threshold_ = 0.05;
+  bool is_markdown_ = false;
   ReportFlags flags_;
 };
 

@@ -56,7 +56,7 @@ class FlameGraph : public Command {
     if (*path_ == "-" && ::isatty(STDOUT_FILENO) != 0) throw UsageError("standard output is a terminal");
     if (baseline_) session.set_aside(*baseline_);
     const Recording& recording = session.recording();
-    const Recording* const earlier = baseline_ ? &session.second_recording(*baseline_) : nullptr;
+    const Recording* const earlier = baseline_ ? &session.further_recording(*baseline_) : nullptr;
     OutputFileOptions file_options{.replace = replace_, .sources = {recording}, .symbols = symbols_.get()};
     if (earlier != nullptr) file_options.sources.push_back(*earlier);
     OutputFile file(*path_, file_options);

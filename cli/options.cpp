@@ -34,6 +34,14 @@ void Options::value(const std::string& names, const std::string& what,
                   .is_repeatable = true});
 }
 
+void Options::optional_value(const std::string& names, const std::string& what,
+                             const std::function<void(const std::string&)>& take, const std::string& help,
+                             const std::vector<std::string>& choices,
+                             const std::function<bool(std::string_view)>& is_value) {
+  value(names, what, take, help, choices);
+  all_.back().is_value = is_value;
+}
+
 void Options::refuse(const std::string& names, const std::string& why) {
   for (const std::string& name : split(names, ' ')) {
     const std::string message = "perf's " + split(name, ',').back() + " is not supported: " + why;

@@ -5,6 +5,7 @@
 #include <span>
 #include <stdexcept>
 #include <string>
+#include <string_view>
 #include <vector>
 
 namespace perfmill::cli {
@@ -27,6 +28,8 @@ struct Option {
   std::function<void(const std::string&)> take;
   bool is_repeatable = false;
   bool was_given = false;
+  /// For an option whose value may be left out: whether the next argument is one.
+  std::function<bool(std::string_view)> is_value{};
 
   /// As they are typed.
   std::vector<std::string> names() const;
@@ -56,6 +59,10 @@ class Options {
   /// `choices`.
   void value(const std::string& names, const std::string& what, const std::function<void(const std::string&)>& take,
              const std::string& help, const std::vector<std::string>& choices = {});
+  /// The same, but the value may be left out. `take` then gets the first choice.
+  void optional_value(const std::string& names, const std::string& what,
+                      const std::function<void(const std::string&)>& take, const std::string& help,
+                      const std::vector<std::string>& choices, const std::function<bool(std::string_view)>& is_value);
   /// Options of perf's that have no counterpart, with spaces between them. The help omits them; using one says `why`.
   void refuse(const std::string& names, const std::string& why);
 

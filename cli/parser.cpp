@@ -23,31 +23,39 @@ CLI::Option* bind(const Option& option, CLI::App& app) {
   return bound;
 }
 
-/// CLI11 would take the next argument for the value of `--output=`, and any value after a flag's `=`.
-void check_values(std::span<const char* const> arguments, const Options& options) {
-  for (std::size_t index = 0; index < arguments.size(); ++index) {
-    const std::string_view argument = arguments[index];
-    if (argument == "--") return;
-    const std::string name(argument.substr(0, argument.find('=')));
+/// Fills in the values that may be left out, and refuses what CLI11 would misread: it would take the next argument for
+/// the value of `--output=`, and any value after a flag's `=`.
+std::vector<std::string> with_all_values(std::span<const char* const> typed, const Options& options) {
+  std::vector<std::string> arguments(typed.begin(), typed.end());
+  for (auto next = arguments.begin(); next != arguments.end() && *next != "--";) {
+    const std::string argument = *next++;
+    const std::string name = argument.substr(0, argument.find('='));
     const Option* const option = name.starts_with('-') ? options.find(name) : nullptr;
     if (option == nullptr || option->is_refused()) continue;
     if (option->flag != nullptr) {
       if (name != argument) throw UsageError(name + " takes no value");
-    } else if (name == argument ? ++index == arguments.size() : name.size() + 1 == argument.size()) {
+      continue;
+    }
+    if (name == argument && option->is_value && (next == arguments.end() || !option->is_value(*next))) {
+      next = arguments.insert(next, option->choices.front());
+    }
+    if (name == argument ? next == arguments.end() : name.size() + 1 == argument.size()) {
       throw UsageError(name + " needs a value: " + option->what);
     }
+    if (name == argument) ++next;
   }
+  return arguments;
 }
 
 }  // namespace
 
 Parsed parse_options(std::span<const char* const> arguments, Options& options) {
-  check_values(arguments, options);
+  const std::vector<std::string> complete = with_all_values(arguments, options);
   CLI::App app;
   std::vector<const CLI::Option*> bound;
   for (const Option& option : options.all()) bound.push_back(bind(option, app));
   try {
-    app.parse(std::vector<std::string>(arguments.rbegin(), arguments.rend()));
+    app.parse(std::vector<std::string>(complete.rbegin(), complete.rend()));
   } catch (const CLI::CallForHelp&) {
     return {.wants_help = true};
   } catch (const CLI::ExtrasError&) {

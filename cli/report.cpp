@@ -1,8 +1,10 @@
 #include <algorithm>
 
+#include "call_graph_option.hpp"
 #include "commands.hpp"
 #include "console.hpp"
 #include "report_options.hpp"
+#include "selection_options.hpp"
 #include "session.hpp"
 #include "warnings.hpp"
 
@@ -17,13 +19,16 @@ class ReportCommand : public Command {
 
   void declare(Options& options) override {
     options.flag("--children", orders_by_total_, "Order by total share rather than by self");
+    call_graph_.declare(options);
+    options.value(
+        "-S,--symbols", "NAME,...", [this](const std::string& list) { add_function_names(list, symbols_); },
+        "Only the rows of these functions");
     options.text("--function", "NAME", function_, "Show the callers and callees of this function");
     options.flag("-b,--branch-stack,--branches", shows_branches_,
                  "Show the hottest and the most mispredicted branches");
     options.flag("--memory", shows_memory_, "Show loads and stores by level of the memory hierarchy");
     flags_.declare(options);
     options.flag("--stdio", is_without_effect_, "Taken for perf's sake: it is always so");
-    options.refuse("-g,--call-graph", "--function shows callers and callees, and `perfmill flamegraph` whole stacks");
   }
 
   void check(const Options& options) const override {
@@ -38,16 +43,21 @@ class ReportCommand : public Command {
     exclude("--function", {"--no-children", "--branches", "--memory"});
     exclude("--branches", {"--memory", "--off-cpu"});
     exclude("--memory", {"--off-cpu"});
+    exclude("--symbols", {"--function", "--branches", "--memory"});
+    if (call_graph_.is_on()) exclude("--call-graph", {"--function", "--branches", "--memory", "--csv"});
   }
 
   void run(Session& session) override {
     ReportOptions report = flags_.report(usual_keys());
     report.threads = session.threads();
+    report.symbols = symbols_;
     ProfileOptions options = flags_.profile(report, session.threads());
     options.branches = shows_branches_;
     options.accesses = shows_memory_;
     if (shows_branches_ || shows_memory_) options.stacks = false;
-    if (options.stacks && !function_ && !options.off_cpu && totals_suffice(report)) {
+    if (call_graph_.is_on()) {
+      options.stacks = true;
+    } else if (options.stacks && !function_ && !options.off_cpu && totals_suffice(report)) {
       options.stacks = false;
       options.totals = true;
     }
@@ -56,7 +66,8 @@ class ReportCommand : public Command {
       write(profile, report, options);
     } catch (const Error& error) {
       // A missing binary may be why a function is not found.
-      if (error.code() == ErrorCode::invalid_argument && function_) warn_of_symbols(profile.symbols);
+      if (error.code() == ErrorCode::invalid_argument && (function_ || !symbols_.empty()))
+        warn_of_symbols(profile.symbols);
       throw;
     }
   }
@@ -87,12 +98,23 @@ class ReportCommand : public Command {
         throw Error(ErrorCode::invalid_argument, "no sample has a data source; record with `perf mem record`");
       }
       show(report_memory(profile, report));
+    } else if (call_graph_.is_on()) {
+      const auto has_stack = [](const Profile::Stack& stack) { return stack.end != StackEnd::not_recorded; };
+      if (!profile.stacks.empty() && std::ranges::none_of(profile.stacks, has_stack)) {
+        throw Error(ErrorCode::invalid_argument, "no sample has a stack; record with -g or --call-graph dwarf");
+      }
+      const CostOrder samples = flags_.ignores_stacks() ? CostOrder::self : CostOrder::total;
+      show(report_trees(profile, report, call_graph_.get(samples, style.limit), order()));
     } else {
-      show(report_costs(profile, report, orders_by_total_ ? CostOrder::total : CostOrder::self));
+      show(report_costs(profile, report, order()));
     }
   }
 
+  CostOrder order() const { return orders_by_total_ ? CostOrder::total : CostOrder::self; }
+
   ReportFlags flags_;
+  CallGraphOption call_graph_;
+  std::vector<std::string> symbols_;
   std::optional<std::string> function_;
   bool orders_by_total_ = false;
   bool shows_branches_ = false;

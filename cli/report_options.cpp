@@ -24,7 +24,7 @@ void ReportFlags::declare(Options& options) {
       "The most rows of a table, or 0 for all (default: 30, and all in JSON and CSV)");
   options.flag("--json", is_json_, "Write JSON");
   options.flag("--csv", is_csv_, "Write CSV");
-  options.flag("--no-children", ignores_stacks_, "Do not read stacks: there are then no totals");
+  options.flag("--no-children", ignores_stacks_, "Count only a row's own samples, which needs no stacks");
   options.flag("--off-cpu", off_cpu_, "Add the time that threads waited, from context switches");
   options.flag("-f,--force", is_without_effect_, "Taken for perf's sake: it is always so");
   declare_selection(options, selection_);

@@ -20,6 +20,7 @@ class ReportFlags {
   /// Asks for no more than the report needs.
   ProfileOptions profile(const ReportOptions& report, unsigned threads) const;
   ReportStyle style() const;
+  bool ignores_stacks() const { return ignores_stacks_; }
 
  private:
   std::vector<ReportKey> keys_;

@@ -79,7 +79,7 @@ class Script : public Command {
         "--dsos", "BINARY,...", [this](Text list) { add_names(list, script_.only_binaries); },
         "Only those in these binaries, by path or file name");
     options.value(
-        "-S,--symbols", "SYMBOL,...", [this](Text list) { add_names(list, script_.only_symbols); },
+        "-S,--symbols", "SYMBOL,...", [this](Text list) { add_function_names(list, script_.only_symbols); },
         "Only those in these symbols, or at these hexadecimal addresses");
     symbols_.declare(options);
     options.flag("--no-itrace", ignores_traces_, "Do not warn that a hardware trace is not decoded");

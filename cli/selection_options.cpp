@@ -50,6 +50,19 @@ void add_names(const std::string& list, std::vector<std::string>& names, char br
   }
 }
 
+void add_function_names(const std::string& list, std::vector<std::string>& names) {
+  std::vector<std::string> pieces;
+  add_names(list, pieces);
+  for (const std::string& piece : pieces) {
+    // A demangled name has a space after each of its commas.
+    if (piece.starts_with(' ') && &piece != pieces.data() && names.back().find_first_of("(<") != std::string::npos) {
+      names.back() += ',' + piece;
+    } else {
+      names.push_back(piece);
+    }
+  }
+}
+
 void declare_selection(Options& options, Selection& selection) {
   using Text = const std::string&;
   const Options::Heading heading(options, "Selection");

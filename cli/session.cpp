@@ -92,22 +92,21 @@ const Recording& Session::rereadable_recording() {
   return recording();
 }
 
-const Recording& Session::second_recording(const std::string& path) {
-  if (path == "-" && input() == "-") throw UsageError("only one recording can come from standard input");
-  tell_of_borrowing(second_recording_.emplace(open(path)));
-  return *second_recording_;
+const Recording& Session::further_recording(const std::string& path) {
+  tell_of_borrowing(further_recordings_.emplace_back(open(path)));
+  return further_recordings_.back();
 }
 
 Status Session::finish() const {
   bool is_damaged = false;
-  for (const std::optional<Recording>* const opened : {&recording_, &second_recording_}) {
-    if (!opened->has_value()) continue;
-    const Recording& recording = **opened;
+  const auto tell = [&](const Recording& recording) {
     warn_of_unreadable_formats(recording.metadata());
-    if (recording.is_complete()) continue;
+    if (recording.is_complete()) return;
     warn_of_damage(recording);
     is_damaged = true;
-  }
+  };
+  if (recording_) tell(*recording_);
+  for (const Recording& recording : further_recordings_) tell(recording);
   return is_damaged && !expects_damage_ ? Status::damaged : outcome_;
 }
 

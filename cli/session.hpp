@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <deque>
 #include <optional>
 #include <string>
 
@@ -21,10 +22,11 @@ class Session {
   const Recording& recording();
   /// The same for a command that makes several passes: a pipe is copied first.
   const Recording& rereadable_recording();
-  /// One to compare with, which is opened with the same options, and whose damage is told too. Call it once.
-  const Recording& second_recording(const std::string& path);
+  /// One of several to compare, which is opened with the same options, and whose damage is told too.
+  const Recording& further_recording(const std::string& path);
   /// The path of the first, as it was given. If none was, `-` for a recording on standard input, or else `perf.data`.
   const std::string& input();
+  bool names_input() const { return input_option_ || input_argument_; }
   /// Tells, before the first is opened, of a path that is for something else. It may be that of standard input.
   void set_aside(const std::string& path);
   /// For a command with two operands: where -i stands for the first, what was taken for that is the second.
@@ -50,7 +52,7 @@ class Session {
   bool expects_damage_ = false;
   Status outcome_ = Status::done;
   std::optional<Recording> recording_;
-  std::optional<Recording> second_recording_;
+  std::deque<Recording> further_recordings_;
 };
 
 /// Declares `--json`.

@@ -1,6 +1,7 @@
 #include "words.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <numeric>
 
 namespace perfmill::cli {
@@ -63,6 +64,13 @@ std::optional<std::string> nearest(std::string_view typed, std::span<const std::
     }
   }
   return best;
+}
+
+double parse_percent(const std::string& text) {
+  const auto percent =
+      parse_number<double>(text.ends_with('%') ? text.substr(0, text.size() - 1) : text, "a percentage");
+  if (!std::isfinite(percent) || percent < 0) throw UsageError("'" + text + "' is not a percentage");
+  return percent / 100;
 }
 
 std::size_t parse_choice(const std::string& text, std::span<const std::string> choices) {

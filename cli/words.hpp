@@ -28,6 +28,9 @@ Number parse_number(const std::string& text, const std::string& what) {
   return number;
 }
 
+/// From `5` or `0.5%`, as a fraction. Throws UsageError.
+double parse_percent(const std::string& text);
+
 /// Of an enumeration that counts from 0.
 template <class Enum>
 std::vector<std::string> names_of() {

@@ -31,7 +31,7 @@ inline constexpr std::array<std::string_view, 5> kStatusMeanings{
     "It could not be done. Nothing half-written is left.",
     "Wrong usage.",
     "Done, but the recording is unfinished or damaged. The output holds all that was readable.",
-    "doctor --check has a finding.",
+    "doctor --check has a finding, or diff --check a regression.",
 };
 
 /// What `--generate` takes.

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -25,6 +26,8 @@ struct ReportOptions {
   bool inline_frames = false;
   /// 0 chooses by the number of CPUs. The report is the same for any number.
   unsigned threads = 0;
+  /// For report_costs(): only the rows of these functions. It throws Error (invalid_argument) if one has no row.
+  std::vector<std::string> symbols{};
 };
 
 /// What a row is about. A member is empty if it cannot be told, or if no key asks for it.
@@ -129,12 +132,14 @@ Report<MemoryRow> report_memory(const Profile& profile, const ReportOptions& opt
 struct CostChange {
   Cost before;
   Cost after;
-  /// The change of the period that sampling alone can explain: three standard deviations.
+  /// The change of the period that chance can explain: three standard deviations, or more among many rows.
   double noise = 0;
 
   /// The later period less the earlier.
   double change() const;
   bool exceeds_noise() const;
+  /// Whether it grew by more than noise, and by more than `threshold` (0.05 for 5%) of what it was.
+  bool is_regression(double threshold) const;
 };
 
 /// What got slower or faster between two profiles, with a section for each event that both have.
@@ -160,10 +165,18 @@ struct Diff {
   std::vector<std::pair<std::string, std::string>> renamed;
   /// Binaries that are one row, as only one profile could name their functions.
   std::vector<std::string> unnamed;
+  std::size_t runs_before = 1;
+  std::size_t runs_after = 1;
 };
 
 /// Throws Error (invalid_argument) if the two have no event with samples in common.
 Diff diff_profiles(const Profile& before, const Profile& after, const ReportOptions& options = {});
+/// The same for one or more runs of the same work on each side. Costs are then means, and noise comes from the runs'
+/// spread too. An event is compared if every run has it.
+Diff diff_runs(std::span<const Profile> before, std::span<const Profile> after, const ReportOptions& options = {});
+
+/// Whether an event's whole cost, or a row's own, is_regression().
+bool has_regression(const Diff& diff, double threshold);
 
 enum class ReportFormat : std::uint8_t { readable, json, csv };
 
@@ -171,6 +184,8 @@ struct ReportStyle {
   ReportFormat format{};
   /// The most rows of a table, or 0 for all. The readable form and JSON say how many were left out.
   std::size_t limit = 0;
+  /// For a Diff: adds the verdict of has_regression() with this threshold.
+  std::optional<double> threshold{};
 };
 
 /// As `perfmill report` and `perfmill diff` do.
@@ -179,5 +194,7 @@ void write_report(const Report<CallRow>& report, const ReportStyle& style, const
 void write_report(const Report<BranchRow>& report, const ReportStyle& style, const Output& output);
 void write_report(const Report<MemoryRow>& report, const ReportStyle& style, const Output& output);
 void write_report(const Diff& diff, const ReportStyle& style, const Output& output);
+/// For a pull request. The style's format has no effect.
+void write_markdown(const Diff& diff, const ReportStyle& style, const Output& output);
 
 }  // namespace perfmill

@@ -1,6 +1,5 @@
 #include <algorithm>
 #include <map>
-#include <set>
 #include <tuple>
 
 #include "analysis/report/costs.hpp"
@@ -12,29 +11,13 @@ using analysis::SiteLabels;
 using Index = Profile::Index;
 using Relation = CallRow::Relation;
 
-[[noreturn]] void fail_to_find(std::string_view function, const SiteLabels& labels) {
-  constexpr std::size_t kMostNames = 5;
-  std::set<std::string_view> similar;
-  for (Index label = 0; label < labels.size(); ++label) {
-    const std::string& name = labels[label].symbol;
-    if (!name.empty() && name.find(function) != std::string::npos) similar.insert(name);
-  }
-  std::string message = "no sample is in a function named '" + std::string(function) + "'";
-  for (std::size_t count = 0; const std::string_view name : similar) {
-    if (count == kMostNames) {
-      message += " and " + std::to_string(similar.size() - count) + " more";
-      break;
-    }
-    message.append(count++ == 0 ? "; these names contain it: '" : ", '").append(name).append("'");
-  }
-  throw Error(ErrorCode::invalid_argument, message);
-}
-
 /// By label.
 std::vector<bool> find_function(std::string_view function, const SiteLabels& labels) {
   std::vector<bool> is_chosen(labels.size());
-  for (Index label = 0; label < labels.size(); ++label) is_chosen[label] = labels[label].symbol == function;
-  if (function.empty() || std::ranges::count(is_chosen, true) == 0) fail_to_find(function, labels);
+  std::vector<std::string_view> names;
+  for (Index label = 0; label < labels.size(); ++label)
+    is_chosen[label] = names.emplace_back(labels[label].symbol) == function;
+  if (function.empty() || std::ranges::count(is_chosen, true) == 0) analysis::fail_to_find(function, names);
   return is_chosen;
 }
 

@@ -1,8 +1,10 @@
 #include "analysis/report/costs.hpp"
 
 #include <algorithm>
+#include <array>
 #include <map>
 #include <optional>
+#include <set>
 #include <tuple>
 
 #include "analysis/profile/thread_name.hpp"
@@ -14,35 +16,12 @@ namespace {
 
 using Index = Profile::Index;
 
-/// The entries that differ only in their code.
-struct Group {
-  Index event = 0;
-  Index thread = 0;  ///< The first that has its label.
-  Index cpu = Profile::kNone;
-
-  auto operator<=>(const Group&) const = default;
-};
-
-void label_thread(const Profile::Thread& thread, const SiteLabels& labels, ReportLabel& label) {
+ReportLabel label_of(const Profile::Thread& thread, const SiteLabels& labels) {
+  ReportLabel label;
   if (labels.has(ReportKey::comm)) label.comm = shown_name(thread);
   if (labels.has(ReportKey::pid) && thread.pid != -1) label.pid = thread.pid;
   if (labels.has(ReportKey::tid) && thread.tid != -1) label.tid = thread.tid;
-}
-
-std::map<Group, std::vector<Index>> group_entries(const Profile& profile, const SiteLabels& labels) {
-  std::map<ReportLabel, Index> known;
-  std::vector<Index> first_alike;
-  for (const Profile::Thread& thread : profile.threads) {
-    ReportLabel label;
-    label_thread(thread, labels, label);
-    first_alike.push_back(known.try_emplace(label, static_cast<Index>(first_alike.size())).first->second);
-  }
-  const bool by_cpu = labels.has(ReportKey::cpu);
-  std::map<Group, std::vector<Index>> groups;
-  for (Index index = 0; const Profile::Entry& entry : profile.entries) {
-    groups[{entry.event, first_alike[entry.thread], by_cpu ? entry.cpu : Profile::kNone}].push_back(index++);
-  }
-  return groups;
+  return label;
 }
 
 /// Sums one group after another in the same arrays, so that a frame needs no hashing.
@@ -63,12 +42,10 @@ class GroupSums {
                                                   sum, [this](std::optional<GroupSums>& piece) { take_over(*piece); });
   }
 
-  void take_rows(const Group& group, std::vector<CostRow>& rows) {
+  void take_rows(const EntryGroup& group, std::vector<CostRow>& rows) {
     for (const Index label : std::exchange(used_, {})) {
-      CostRow& row = rows.emplace_back(
-          CostRow{labels_[label], std::exchange(self_[label], {}).cost(), std::exchange(total_[label], {}).cost()});
-      label_thread(profile_.threads[group.thread], labels_, row.label);
-      if (group.cpu != Profile::kNone) row.label.cpu = group.cpu;
+      rows.push_back({join_labels(labels_[label], group.label), std::exchange(self_[label], {}).cost(),
+                      std::exchange(total_[label], {}).cost()});
     }
   }
 
@@ -126,19 +103,76 @@ void take_totals(const Profile& profile, std::vector<std::vector<CostRow>>& rows
   }
 }
 
+void keep_symbols(std::span<const std::string> wanted, std::vector<std::vector<CostRow>>& all) {
+  std::vector<std::string_view> names;
+  for (const std::vector<CostRow>& rows : all) {
+    for (const CostRow& row : rows) names.push_back(row.label.symbol);
+  }
+  for (const std::string& name : wanted) {
+    if (name.empty() || std::ranges::count(names, name) == 0) fail_to_find(name, names);
+  }
+  for (std::vector<CostRow>& rows : all) {
+    std::erase_if(rows, [&](const CostRow& row) { return std::ranges::count(wanted, row.label.symbol) == 0; });
+  }
+}
+
 }  // namespace
+
+std::vector<EntryGroup> group_entries(const Profile& profile, const SiteLabels& labels) {
+  std::map<ReportLabel, Index> known;
+  std::vector<Index> first_alike;
+  first_alike.reserve(profile.threads.size());
+  for (const Profile::Thread& thread : profile.threads) {
+    first_alike.push_back(
+        known.try_emplace(label_of(thread, labels), static_cast<Index>(first_alike.size())).first->second);
+  }
+  const bool by_cpu = labels.has(ReportKey::cpu);
+  std::map<std::array<Index, 3>, std::vector<Index>> by_key;
+  for (Index index = 0; const Profile::Entry& entry : profile.entries) {
+    by_key[{entry.event, first_alike[entry.thread], by_cpu ? entry.cpu : Profile::kNone}].push_back(index++);
+  }
+  std::vector<EntryGroup> groups;
+  for (auto& [key, entries] : by_key) {
+    const auto [event, thread, cpu] = key;
+    groups.push_back({event, label_of(profile.threads[thread], labels), std::move(entries)});
+    if (cpu != Profile::kNone) groups.back().label.cpu = cpu;
+  }
+  return groups;
+}
+
+ReportLabel join_labels(ReportLabel code, const ReportLabel& group) {
+  std::tie(code.comm, code.pid, code.tid, code.cpu) = std::tie(group.comm, group.pid, group.tid, group.cpu);
+  return code;
+}
+
+void fail_to_find(std::string_view function, std::span<const std::string_view> names) {
+  constexpr std::size_t kMostNames = 5;
+  std::set<std::string_view> similar;
+  for (const std::string_view name : names) {
+    if (!name.empty() && name.find(function) != std::string::npos) similar.insert(name);
+  }
+  std::string message = "no sample is in a function named '" + std::string(function) + "'";
+  for (std::size_t count = 0; const std::string_view name : similar) {
+    if (count == kMostNames) {
+      message += " and " + std::to_string(similar.size() - count) + " more";
+      break;
+    }
+    message.append(count++ == 0 ? "; these names contain it: '" : ", '").append(name).append("'");
+  }
+  throw Error(ErrorCode::invalid_argument, message);
+}
 
 std::vector<std::vector<CostRow>> sum_costs(const Profile& profile, const SiteLabels& labels, unsigned threads) {
   std::vector<std::vector<CostRow>> rows(profile.events.size());
   std::vector<bool> has_stacks(rows.size());
   GroupSums sums(profile, labels);
-  for (const auto& [group, entries] : group_entries(profile, labels)) {
-    sums.add_all(entries, threads);
+  for (const EntryGroup& group : group_entries(profile, labels)) {
+    sums.add_all(group.entries, threads);
     sums.take_rows(group, rows[group.event]);
     const auto has_stack = [&](Index entry) {
       return profile.stacks[profile.entries[entry].stack].end != StackEnd::not_recorded;
     };
-    if (std::ranges::any_of(entries, has_stack)) has_stacks[group.event] = true;
+    if (std::ranges::any_of(group.entries, has_stack)) has_stacks[group.event] = true;
   }
   for (std::size_t event = 0; event < rows.size(); ++event) {
     if (has_stacks[event] && std::ranges::any_of(labels.keys(), is_about_code)) continue;
@@ -146,6 +180,27 @@ std::vector<std::vector<CostRow>> sum_costs(const Profile& profile, const SiteLa
     for (CostRow& row : rows[event]) row.total.reset();
   }
   return rows;
+}
+
+std::vector<std::vector<CostRow>> sorted_costs(const Profile& profile, const SiteLabels& labels,
+                                               const ReportOptions& options, CostOrder order) {
+  const auto rank = [order](const CostRow& row) {
+    const std::uint64_t total = row.total.value_or(row.self).period;
+    return std::tuple(order == CostOrder::total ? total : row.self.period, row.self.period, total);
+  };
+  std::vector<std::vector<CostRow>> all = sum_costs(profile, labels, options.threads);
+  if (totals_suffice(options)) take_totals(profile, all);
+  if (!options.symbols.empty()) {
+    if (!labels.has(ReportKey::symbol))
+      throw Error(ErrorCode::invalid_argument, "to choose functions needs the key symbol");
+    keep_symbols(options.symbols, all);
+  }
+  for (std::vector<CostRow>& rows : all) {
+    std::ranges::sort(rows, [&](const CostRow& left, const CostRow& right) {
+      return rank(left) != rank(right) ? rank(left) > rank(right) : left.label < right.label;
+    });
+  }
+  return all;
 }
 
 }  // namespace analysis
@@ -159,18 +214,7 @@ bool totals_suffice(const ReportOptions& options) {
 
 Report<CostRow> report_costs(const Profile& profile, const ReportOptions& options, CostOrder order) {
   const analysis::SiteLabels labels(profile, options, {ReportKey::symbol});
-  const auto rank = [order](const CostRow& row) {
-    const std::uint64_t total = row.total.value_or(row.self).period;
-    return std::tuple(order == CostOrder::total ? total : row.self.period, row.self.period, total);
-  };
-  std::vector<std::vector<CostRow>> all = analysis::sum_costs(profile, labels, options.threads);
-  if (totals_suffice(options)) analysis::take_totals(profile, all);
-  for (std::vector<CostRow>& rows : all) {
-    std::ranges::sort(rows, [&](const CostRow& left, const CostRow& right) {
-      return rank(left) != rank(right) ? rank(left) > rank(right) : left.label < right.label;
-    });
-  }
-  return analysis::make_report(profile, labels, std::move(all));
+  return analysis::make_report(profile, labels, analysis::sorted_costs(profile, labels, options, order));
 }
 
 }  // namespace perfmill

@@ -29,8 +29,25 @@ class OncePerEntry {
   const Profile::Entry* last_ = nullptr;
 };
 
+/// The entries that differ only in their code.
+struct EntryGroup {
+  Profile::Index event = 0;
+  ReportLabel label;  ///< Only its thread and CPU.
+  std::vector<Profile::Index> entries;
+};
+
+std::vector<EntryGroup> group_entries(const Profile& profile, const SiteLabels& labels);
+/// The code of one label with the thread and CPU of another.
+ReportLabel join_labels(ReportLabel code, const ReportLabel& group);
+
+/// Throws Error (invalid_argument), which lists those of `names` that contain `function`.
+[[noreturn]] void fail_to_find(std::string_view function, std::span<const std::string_view> names);
+
 /// The rows of each event of the profile, in no order.
 std::vector<std::vector<CostRow>> sum_costs(const Profile& profile, const SiteLabels& labels, unsigned threads);
+/// The same as report_costs() has them.
+std::vector<std::vector<CostRow>> sorted_costs(const Profile& profile, const SiteLabels& labels,
+                                               const ReportOptions& options, CostOrder order);
 
 /// Leaves out the events without rows.
 template <class Row>

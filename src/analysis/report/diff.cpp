@@ -4,23 +4,14 @@
 
 #include "analysis/report/costs.hpp"
 #include "analysis/report/counterparts.hpp"
+#include "analysis/report/noise.hpp"
 
 namespace perfmill {
 namespace {
 
-double period_of_a_sample(const Cost& cost) {
-  return cost.samples != 0 ? static_cast<double>(cost.period) / static_cast<double>(cost.samples) : 0;
-}
-
-/// Were nothing changed, both would be Poisson counts around their mean, each in steps of its sampling period.
-void estimate_noise(CostChange& part, const CostChange& whole) {
-  constexpr double kDeviations = 3;  // With thousands of rows, two would flag dozens by chance.
-  double before = std::max(period_of_a_sample(part.before), period_of_a_sample(whole.before));
-  double after = std::max(period_of_a_sample(part.after), period_of_a_sample(whole.after));
-  if (before == 0 || after == 0) before = after = before + after;
-  const double mean = (static_cast<double>(part.before.period) + static_cast<double>(part.after.period)) / 2;
-  part.noise = kDeviations * std::sqrt(mean * (before + after));
-}
+using analysis::RunCosts;
+/// Those before the change first.
+using Runs = std::span<const Profile* const>;
 
 std::tuple<int, double> rank_of(const Diff::Row& row) {
   if (row.self.exceeds_noise()) return {0, -std::abs(row.self.change())};
@@ -28,45 +19,114 @@ std::tuple<int, double> rank_of(const Diff::Row& row) {
   return {2, -std::abs(row.self.change())};
 }
 
-std::vector<Diff::Row> compare(const std::vector<CostRow>& before, const std::vector<CostRow>& after,
-                               const CostChange& whole) {
-  const auto has_totals = [](const std::vector<CostRow>& rows) { return rows.empty() || rows.front().total; };
-  std::map<ReportLabel, std::pair<CostChange, CostChange>> joined;
-  for (const auto& [rows, side] : {std::pair(&before, &CostChange::before), std::pair(&after, &CostChange::after)}) {
-    for (const CostRow& row : *rows) {
-      auto& [self, total] = joined[row.label];
-      self.*side = row.self;
-      total.*side = row.total.value_or(Cost());
+/// `tables` are the rows of each run.
+std::vector<Diff::Row> compare(std::span<const std::vector<CostRow>> tables, const RunCosts& whole,
+                               std::size_t runs_before) {
+  std::map<ReportLabel, std::size_t> numbers;
+  std::vector<RunCosts> selves;
+  std::vector<RunCosts> totals;
+  for (std::size_t run = 0; run < tables.size(); ++run) {
+    for (const CostRow& row : tables[run]) {
+      const std::size_t number = numbers.try_emplace(row.label, numbers.size()).first->second;
+      if (number == selves.size()) totals.push_back(selves.emplace_back(tables.size()));
+      selves[number][run] = row.self;
+      totals[number][run] = row.total.value_or(Cost());
     }
   }
+  const bool has_totals =
+      std::ranges::all_of(tables, [](const auto& rows) { return rows.empty() || rows.front().total; });
+  const analysis::NoiseModel of_selves(selves, whole, runs_before);
+  const analysis::NoiseModel of_totals(totals, whole, runs_before);
   std::vector<Diff::Row> rows;
-  for (auto& [label, changes] : joined) {
-    auto& [self, total] = changes;
-    estimate_noise(self, whole);
-    estimate_noise(total, whole);
-    if (has_totals(before) && has_totals(after)) {
-      rows.push_back({label, self, total});
-    } else if (self.before != Cost() || self.after != Cost()) {
-      rows.push_back({label, self});
+  for (const auto& [label, number] : numbers) {
+    if (has_totals) {
+      rows.push_back({label, of_selves.compare(selves[number]), of_totals.compare(totals[number])});
+    } else if (selves[number] != RunCosts(tables.size())) {
+      rows.push_back({label, of_selves.compare(selves[number])});
     }
   }
   std::ranges::stable_sort(rows, {}, rank_of);
   return rows;
 }
 
-/// Of the events that have samples, and are in no pair.
-std::vector<std::string> names_left(const Profile& profile, const std::vector<bool>& is_paired) {
-  std::vector<std::string> names;
-  for (std::size_t event = 0; event < profile.events.size(); ++event) {
-    if (!is_paired[event] && profile.events[event].samples != 0) names.push_back(profile.events[event].name);
+/// For each event that all runs have, its index in each. They are in the order of the first run.
+std::vector<std::vector<std::size_t>> common_events(Runs runs) {
+  std::vector<std::vector<std::size_t>> events(runs.front()->events.size());
+  for (const Profile* const run : runs) {
+    for (const auto& [first, own] : analysis::pair_events(*runs.front(), *run)) events[first].push_back(own);
   }
-  return names;
+  std::erase_if(events, [&](const auto& indexes) { return indexes.size() != runs.size(); });
+  return events;
+}
+
+void name_events_left(Runs runs, const std::vector<std::vector<std::size_t>>& common, Diff& diff) {
+  for (std::size_t run = 0; run < runs.size(); ++run) {
+    std::vector<Profile::Event> events = runs[run]->events;
+    for (const std::vector<std::size_t>& indexes : common) events[indexes[run]].samples = 0;
+    std::vector<std::string>& names = run < diff.runs_before ? diff.only_before : diff.only_after;
+    const std::set<std::string> known(names.begin(), names.end());
+    for (const Profile::Event& event : events) {
+      if (event.samples != 0 && !known.contains(event.name)) names.push_back(event.name);
+    }
+  }
 }
 
 std::string listed(const std::vector<std::string>& names) {
   std::string text;
   for (const std::string& name : names) text.append(text.empty() ? "" : ", ").append(name);
   return names.empty() ? "no samples" : text;
+}
+
+Diff diff_of(Runs runs, std::size_t runs_before, const ReportOptions& options) {
+  // Binaries get the names that they have in the first of the later runs.
+  const Profile& model = *runs[runs_before];
+  std::map<std::string, std::string> renamed;
+  std::set<std::string> unnamed;
+  for (const Profile* const run : runs) {
+    if (run == &model) continue;
+    renamed.merge(analysis::find_renamed_binaries(*run, model));
+    unnamed.merge(analysis::find_half_named_binaries(*run, model, renamed));
+  }
+  const auto rename = [&](ReportLabel& label) {
+    label.symbol = analysis::lasting_symbol(label.symbol);
+    label.dso = analysis::lasting_binary(label.dso);
+    label.file.erase(0, label.file.rfind('/') + 1);
+    if (const auto later = renamed.find(label.dso); later != renamed.end()) label.dso = later->second;
+    // Otherwise each of its functions would seem to be new, or gone.
+    if (unnamed.contains(label.dso)) label = {.dso = label.dso, .address = label.address};
+  };
+
+  Diff diff{.renamed = {renamed.begin(), renamed.end()},
+            .unnamed = {unnamed.begin(), unnamed.end()},
+            .runs_before = runs_before,
+            .runs_after = runs.size() - runs_before};
+  std::vector<std::vector<std::vector<CostRow>>> rows;  // By run and event.
+  for (const Profile* const run : runs) {
+    const analysis::SiteLabels labels(*run, options, {ReportKey::symbol}, rename);
+    diff.keys = labels.keys();
+    rows.push_back(analysis::sum_costs(*run, labels, options.threads));
+  }
+  const std::vector<std::vector<std::size_t>> common = common_events(runs);
+  for (const std::vector<std::size_t>& indexes : common) {
+    RunCosts whole;
+    std::vector<std::vector<CostRow>> tables;
+    for (std::size_t run = 0; run < runs.size(); ++run) {
+      const Profile::Event& event = runs[run]->events[indexes[run]];
+      whole.push_back({event.samples, event.period});
+      tables.push_back(std::move(rows[run][indexes[run]]));
+    }
+    if (std::ranges::count(whole, 0U, &Cost::samples) == std::ssize(whole)) continue;
+    diff.sections.push_back({model.events[indexes[runs_before]],
+                             analysis::NoiseModel({&whole, 1}, whole, runs_before).compare(whole),
+                             compare(tables, whole, runs_before)});
+  }
+  name_events_left(runs, common, diff);
+  if (diff.sections.empty()) {
+    throw Error(ErrorCode::invalid_argument, "the recordings have no event to compare: the first has " +
+                                                 listed(diff.only_before) + ", and the second " +
+                                                 listed(diff.only_after));
+  }
+  return diff;
 }
 
 }  // namespace
@@ -78,42 +138,28 @@ double CostChange::change() const {
 
 bool CostChange::exceeds_noise() const { return std::abs(change()) > noise; }
 
-Diff diff_profiles(const Profile& before, const Profile& after, const ReportOptions& options) {
-  const std::map<std::string, std::string> renamed = analysis::find_renamed_binaries(before, after);
-  const std::set<std::string> unnamed = analysis::find_half_named_binaries(before, after, renamed);
-  const auto rename = [&](ReportLabel& label) {
-    label.symbol = analysis::lasting_symbol(label.symbol);
-    label.dso = analysis::lasting_binary(label.dso);
-    label.file.erase(0, label.file.rfind('/') + 1);
-    if (const auto later = renamed.find(label.dso); later != renamed.end()) label.dso = later->second;
-    // Otherwise each of its functions would seem to be new, or gone.
-    if (unnamed.contains(label.dso)) label = {.dso = label.dso, .address = label.address};
-  };
-  const analysis::SiteLabels labels(before, options, {ReportKey::symbol}, rename);
-  const auto earlier_rows = analysis::sum_costs(before, labels, options.threads);
-  const auto later_rows =
-      analysis::sum_costs(after, analysis::SiteLabels(after, options, {ReportKey::symbol}, rename), options.threads);
+bool CostChange::is_regression(double threshold) const {
+  return change() > std::max(noise, threshold * static_cast<double>(before.period));
+}
 
-  Diff diff{
-      .keys = labels.keys(), .renamed = {renamed.begin(), renamed.end()}, .unnamed = {unnamed.begin(), unnamed.end()}};
-  std::vector<bool> is_earlier_paired(before.events.size());
-  std::vector<bool> is_later_paired(after.events.size());
-  for (const auto& [earlier, later] : analysis::pair_events(before, after)) {
-    is_earlier_paired[earlier] = is_later_paired[later] = true;
-    CostChange whole{{before.events[earlier].samples, before.events[earlier].period},
-                     {after.events[later].samples, after.events[later].period}};
-    if (whole.before.samples == 0 && whole.after.samples == 0) continue;
-    estimate_noise(whole, whole);
-    diff.sections.push_back({after.events[later], whole, compare(earlier_rows[earlier], later_rows[later], whole)});
+Diff diff_profiles(const Profile& before, const Profile& after, const ReportOptions& options) {
+  return diff_runs({&before, 1}, {&after, 1}, options);
+}
+
+Diff diff_runs(std::span<const Profile> before, std::span<const Profile> after, const ReportOptions& options) {
+  if (before.empty() || after.empty()) throw Error(ErrorCode::invalid_argument, "each side needs a run");
+  std::vector<const Profile*> runs;
+  for (const std::span<const Profile> side : {before, after}) {
+    for (const Profile& run : side) runs.push_back(&run);
   }
-  diff.only_before = names_left(before, is_earlier_paired);
-  diff.only_after = names_left(after, is_later_paired);
-  if (diff.sections.empty()) {
-    throw Error(ErrorCode::invalid_argument, "the recordings have no event to compare: the first has " +
-                                                 listed(diff.only_before) + ", and the second " +
-                                                 listed(diff.only_after));
-  }
-  return diff;
+  return diff_of(runs, before.size(), options);
+}
+
+bool has_regression(const Diff& diff, double threshold) {
+  return std::ranges::any_of(diff.sections, [threshold](const Diff::Section& section) {
+    const auto is_slower = [threshold](const Diff::Row& row) { return row.self.is_regression(threshold); };
+    return section.whole.is_regression(threshold) || std::ranges::any_of(section.rows, is_slower);
+  });
 }
 
 }  // namespace perfmill

@@ -10,7 +10,8 @@ namespace {
 
 class BranchView : public SectionView<BranchRow> {
  public:
-  BranchView(Keys keys, const Report<BranchRow>::Section& section) : SectionView(keys, section) {
+  BranchView(const Report<BranchRow>& report, const Report<BranchRow>::Section& section)
+      : SectionView(report, section) {
     for (const BranchRow& row : rows_) {
       count_ += row.count;
       predicted_ += row.predicted;

@@ -29,7 +29,7 @@ void describe_event(FieldSink& sink, const Profile::Event& event);
 /// Hands `out` over once it is worth a write.
 void drain(std::string& out, const Output& output);
 
-/// `Fields(keys, section)` has describe_section(sink) and describe_row(sink, row).
+/// `Fields(report, section)` has describe_section(sink) and describe_row(sink, row).
 template <class Fields, class Whole>
 void write_csv(const Whole& report, std::size_t limit, const Output& output) {
   std::string out;
@@ -43,9 +43,9 @@ void write_csv(const Whole& report, std::size_t limit, const Output& output) {
   };
   typename Whole::Section blank;
   blank.rows.emplace_back();
-  add_line(CsvSink::Part::names, Fields(report.keys, blank), "", blank.rows.front());
+  add_line(CsvSink::Part::names, Fields(report, blank), "", blank.rows.front());
   for (const auto& section : report.sections) {
-    const Fields fields(report.keys, section);
+    const Fields fields(report, section);
     for (const auto& row : first_rows(std::span(section.rows), limit)) {
       add_line(CsvSink::Part::values, fields, section.event.name, row);
     }
@@ -60,7 +60,7 @@ void write_json(const Whole& report, std::size_t limit, const Output& output, De
   JsonSink sink(out, JsonSink::Style::indented);
   sink.begin_object("");
   put_objects(sink, "events", report.sections, [&](const auto& section) {
-    const Fields fields(report.keys, section);
+    const Fields fields(report, section);
     const auto rows = first_rows(std::span(section.rows), limit);
     fields.describe_section(sink);
     sink.number("rows_left_out", section.rows.size() - rows.size());
@@ -84,7 +84,7 @@ void write_as(
   std::string out = report.sections.empty() ? "No samples.\n" : "";
   for (const auto& section : report.sections) {
     if (!out.empty()) out += '\n';
-    View(report.keys, section).append_text(style.limit, out);
+    View(report, section).append_text(style.limit, out);
   }
   output(out);
 }

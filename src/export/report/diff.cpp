@@ -15,8 +15,8 @@ bool exceeds_noise(const Diff::Row& row) {
 
 class DiffView {
  public:
-  DiffView(Keys keys, const Diff::Section& section)
-      : keys_(keys), event_(section.event), whole_(section.whole), rows_(section.rows) {}
+  DiffView(const Diff& diff, const Diff::Section& section)
+      : keys_(diff.keys), event_(section.event), whole_(section.whole), rows_(section.rows) {}
 
   void describe_section(FieldSink& sink) const {
     sink.text("name", event_.name);
@@ -30,9 +30,10 @@ class DiffView {
     describe_change(sink, "total_", row.total);
   }
 
-  void append_text(std::size_t limit, std::string& out) const {
-    out += fmt::format("{}: {} in {}, then {} in {}: {}{}\n", printable(event_.name), amount_of(whole_.before),
-                       counted(whole_.before.samples, "sample"), amount_of(whole_.after),
+  void append_text(std::size_t limit, std::string& out, bool is_markdown = false) const {
+    const std::string name = printable(event_.name);
+    out += fmt::format("{}: {} in {}, then {} in {}: {}{}\n", is_markdown ? markdown_code(name) : name,
+                       amount_of(whole_.before), counted(whole_.before.samples, "sample"), amount_of(whole_.after),
                        counted(whole_.after.samples, "sample"), ratio_of(whole_),
                        whole_.exceeds_noise() ? "" : ", which is within noise");
     LabelledTable table({{"Self change", true},
@@ -51,7 +52,13 @@ class DiffView {
                      amount_of(row.self.after), points_of(row.self), row.total ? change_of(*row.total) : ""},
                     row.label);
     }
-    table.append_to(out);
+    if (is_markdown) {
+      out += '\n';
+      table.append_markdown(out);
+      if (!shown.empty()) out += '\n';
+    } else {
+      table.append_to(out);
+    }
     if (changed.empty()) out += "No row changed by more than the noise of sampling.\n";
     const std::size_t hidden_changes = changed.size() - std::min(changed.size(), shown.size());
     append_left_out(
@@ -98,6 +105,29 @@ class DiffView {
   std::span<const Diff::Row> rows_;
 };
 
+std::string runs_of(const Diff& diff) {
+  if (diff.runs_before + diff.runs_after <= 2) return {};
+  return fmt::format("Means of {} before and {} after.\n\n", counted(diff.runs_before, "run"), diff.runs_after);
+}
+
+/// `quote` marks a text of the recordings.
+std::string verdict_of(const Diff& diff, double threshold, std::string (*quote)(const std::string&)) {
+  constexpr std::size_t kMostNamed = 3;
+  std::vector<std::string> slower;
+  for (const Diff::Section& section : diff.sections) {
+    if (section.whole.is_regression(threshold)) slower.push_back("all of " + quote(printable(section.event.name)));
+    for (const Diff::Row& row : section.rows) {
+      if (row.self.is_regression(threshold)) slower.push_back(quote(printable(cell_of(diff.keys.back(), row.label))));
+    }
+  }
+  std::string text =
+      fmt::format("{} slower beyond noise and {:g}%",
+                  slower.empty() ? "Passed, as nothing got" : "Failed, as something got", 100 * threshold);
+  for (std::size_t index = 0; index < std::min(slower.size(), kMostNamed); ++index)
+    text += (index == 0 ? ": " : ", ") + slower[index];
+  return text + (slower.size() > kMostNamed ? fmt::format(" and {} more.", slower.size() - kMostNamed) : ".");
+}
+
 void describe_pairing(FieldSink& sink, const Diff& diff) {
   put_list(sink, "only_before", diff.only_before);
   put_list(sink, "only_after", diff.only_after);
@@ -113,8 +143,29 @@ void describe_pairing(FieldSink& sink, const Diff& diff) {
 }  // namespace exporting::report
 
 void write_report(const Diff& diff, const ReportStyle& style, const Output& output) {
-  exporting::report::write_as<exporting::report::DiffView>(
-      diff, style, output, [&diff](exporting::FieldSink& sink) { exporting::report::describe_pairing(sink, diff); });
+  namespace report = exporting::report;
+  const bool is_readable = style.format == ReportFormat::readable;
+  if (const std::string runs = report::runs_of(diff); is_readable && !runs.empty()) output(runs);
+  report::write_as<report::DiffView>(diff, style, output, [&](exporting::FieldSink& sink) {
+    report::describe_pairing(sink, diff);
+    sink.number("runs_before", diff.runs_before);
+    sink.number("runs_after", diff.runs_after);
+    if (style.threshold) sink.boolean("regression", has_regression(diff, *style.threshold));
+  });
+  const auto as_it_is = [](const std::string& text) { return text; };
+  if (is_readable && style.threshold) output('\n' + report::verdict_of(diff, *style.threshold, as_it_is) + '\n');
+}
+
+void write_markdown(const Diff& diff, const ReportStyle& style, const Output& output) {
+  namespace report = exporting::report;
+  std::string out =
+      style.threshold ? "**" + report::verdict_of(diff, *style.threshold, exporting::markdown_code) + "**\n\n" : "";
+  out += report::runs_of(diff);
+  for (const Diff::Section& section : diff.sections) {
+    if (&section != diff.sections.data()) out += '\n';
+    report::DiffView(diff, section).append_text(style.limit, out, /*is_markdown=*/true);
+  }
+  output(out);
 }
 
 }  // namespace perfmill

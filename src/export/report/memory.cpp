@@ -19,7 +19,8 @@ constexpr std::array<std::pair<std::string_view, std::uint64_t Latency::*>, 6> k
 
 class MemoryView : public SectionView<MemoryRow> {
  public:
-  MemoryView(Keys keys, const Report<MemoryRow>::Section& section) : SectionView(keys, section) {
+  MemoryView(const Report<MemoryRow>& report, const Report<MemoryRow>::Section& section)
+      : SectionView(report, section) {
     for (const MemoryRow& row : rows_) latency_ += row.latency.value_or(Latency()).sum;
   }
 

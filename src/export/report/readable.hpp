@@ -24,8 +24,8 @@ std::string cell_of(ReportKey key, const ReportLabel& label);
 template <class Row>
 class SectionView {
  public:
-  SectionView(Keys keys, const typename Report<Row>::Section& section)
-      : keys_(keys), event_(section.event), rows_(section.rows) {}
+  SectionView(const Report<Row>& report, const typename Report<Row>::Section& section)
+      : keys_(report.keys), event_(section.event), rows_(section.rows) {}
 
   void describe_section(FieldSink& sink) const { describe_event(sink, event_); }
 
@@ -41,7 +41,10 @@ class LabelledTable {
   LabelledTable(std::vector<TextTable::Column> columns, Keys keys);
 
   void add_row(std::vector<std::string> cells, const ReportLabel& label);
-  void append_to(std::string& out) const { table_.append_to(out); }
+  void append_to(std::string& out, const TextTable::AfterRow& after_row = {}) const {
+    table_.append_to(out, after_row);
+  }
+  void append_markdown(std::string& out) const { table_.append_markdown(out); }
 
  private:
   Keys keys_;

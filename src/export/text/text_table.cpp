@@ -11,7 +11,7 @@ void TextTable::add_row(std::vector<std::string> cells) {
   rows_.push_back(std::move(cells));
 }
 
-void TextTable::append_to(std::string& out) const {
+void TextTable::append_to(std::string& out, const AfterRow& after_row) const {
   // One very long cell should not pad every row.
   constexpr std::size_t kWidest = 80;
   std::vector<std::string> headings;
@@ -32,7 +32,39 @@ void TextTable::append_to(std::string& out) const {
     out += '\n';
   };
   if (!rows_.empty()) append_row(headings);
-  std::ranges::for_each(rows_, append_row);
+  for (std::size_t index = 0; index < rows_.size(); ++index) {
+    append_row(rows_[index]);
+    if (after_row) after_row(index);
+  }
+}
+
+void TextTable::append_markdown(std::string& out) const {
+  if (rows_.empty()) return;
+  std::vector<std::string> lines(rows_.size() + 2, "|");
+  for (std::size_t i = 0; i < columns_.size(); ++i) {
+    if (std::ranges::all_of(rows_, [i](const auto& row) { return row[i].empty(); })) continue;
+    lines[0] += ' ' + columns_[i].heading + " |";
+    lines[1] += columns_[i].is_numeric ? "---:|" : "---|";
+    for (std::size_t line = 2; const auto& row : rows_) {
+      lines[line] += ' ';
+      for (const char c : columns_[i].is_numeric || row[i].empty() ? row[i] : markdown_code(row[i])) {
+        if (c == '|') lines[line] += '\\';
+        lines[line] += c;
+      }
+      lines[line++] += " |";
+    }
+  }
+  for (const std::string& line : lines) out += line + '\n';
+}
+
+std::string markdown_code(const std::string& text) {
+  std::string fence = "`";
+  for (std::size_t run = 0; const char c : text) {
+    run = c == '`' ? run + 1 : 0;
+    if (run == fence.size()) fence += '`';
+  }
+  const std::string space = fence.size() > 1 ? " " : "";
+  return fence + space + text + space + fence;
 }
 
 }  // namespace perfmill::exporting

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <string>
 #include <vector>
 
@@ -13,16 +14,23 @@ class TextTable {
     bool is_numeric = false;  ///< Aligned to the right.
   };
 
+  using AfterRow = std::function<void(std::size_t index)>;
+
   explicit TextTable(std::vector<Column> columns) : columns_(std::move(columns)) {}
 
   /// Takes a cell for each column. Cells may hold any bytes.
   void add_row(std::vector<std::string> cells);
   /// Leaves out the columns in which every cell is empty.
-  void append_to(std::string& out) const;
+  void append_to(std::string& out, const AfterRow& after_row = {}) const;
+  /// The same as a table of GitHub's Markdown. Cells that are not numeric are code, so none is taken for markup.
+  void append_markdown(std::string& out) const;
 
  private:
   std::vector<Column> columns_;
   std::vector<std::vector<std::string>> rows_;
 };
+
+/// A code span of Markdown, for text without line breaks.
+std::string markdown_code(const std::string& text);
 
 }  // namespace perfmill::exporting

@@ -1,0 +1,27 @@
+#pragma once
+
+#include <optional>
+
+#include "options.hpp"
+#include "perfmill/call_tree.hpp"
+
+namespace perfmill::cli {
+
+/// `report -g`, whose value is a list of words in any order, as in perf.
+class CallGraphOption {
+ public:
+  void declare(Options& options);
+
+  bool is_on() const { return is_on_; }
+  /// `samples` is `self` under `--no-children`.
+  TreeOptions get(CostOrder samples, std::size_t limit) const;
+
+ private:
+  void take(const std::string& list);
+
+  bool is_on_ = false;
+  TreeOptions tree_;
+  std::optional<TreeOrder> order_;
+};
+
+}  // namespace perfmill::cli
