@@ -187,11 +187,15 @@ TEST_F(ElfIdentity, ADeletedProgramIsNamedFromItsProcessAndNeverFromItsReplaceme
 }
 
 TEST_F(ElfIdentity, AFileThatCannotBeOpenedIsUnreadable) {
+  const Binary binary = binary_at(directory / "old");
+  // UBSan needs a descriptor whenever it first meets a type, so both outcomes are met beforehand.
+  ASSERT_EQ(symbols::load_elf(binary, {}).status, BinaryStatus::ok);
+  ASSERT_EQ(symbols::load_elf(binary_at(directory / "absent"), {}).status, BinaryStatus::missing);
   rlimit limit{};
   ASSERT_EQ(::getrlimit(RLIMIT_NOFILE, &limit), 0);
   const rlimit none{0, limit.rlim_max};
   ASSERT_EQ(::setrlimit(RLIMIT_NOFILE, &none), 0);
-  const symbols::LoadedImage loaded = symbols::load_elf(binary_at(directory / "old"), {});
+  const symbols::LoadedImage loaded = symbols::load_elf(binary, {});
   ASSERT_EQ(::setrlimit(RLIMIT_NOFILE, &limit), 0);
   EXPECT_EQ(loaded.status, BinaryStatus::unreadable);
   EXPECT_THAT(loaded.reason, HasSubstr("Too many open files"));
