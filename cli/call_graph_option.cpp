@@ -1,6 +1,7 @@
 #include "call_graph_option.hpp"
 
 #include <algorithm>
+#include <filesystem>
 #include <utility>
 
 #include "words.hpp"
@@ -25,7 +26,10 @@ bool looks_like_percent(std::string_view word) {
 void CallGraphOption::declare(Options& options) {
   const auto is_value = [](std::string_view argument) {
     const std::string_view first = argument.substr(0, argument.find(','));
-    return !first.empty() && (looks_like_percent(first) || std::ranges::count(call_graph_words(), first) != 0);
+    if (first.empty() || first.starts_with('-')) return false;
+    if (looks_like_percent(first) || std::ranges::count(call_graph_words(), first) != 0) return true;
+    std::error_code ignored;
+    return nearest(first, call_graph_words()) && !std::filesystem::exists(argument, ignored);  // A mistyped word.
   };
   options.optional_value(
       "-g,--call-graph", "[MODE]", [this](const std::string& list) { take(list); },

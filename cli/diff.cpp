@@ -63,6 +63,10 @@ class DiffCommand : public Command {
     std::vector<Profile> runs;
     runs.reserve(paths.size());
     for (const Recording* const recording : recordings) runs.push_back(build_profile(*recording, options));
+    for (std::size_t run = 0; checks_ && run < runs.size(); ++run) {
+      // Work that never ran would pass for a great gain.
+      if (runs[run].entries.empty()) throw Error(ErrorCode::invalid_argument, paths[run] + " has no samples to check");
+    }
 
     const Diff diff = diff_runs(std::span(runs).first(before_.size()), std::span(runs).last(after_.size()), report);
     ReportStyle style = flags_.style();
@@ -73,6 +77,8 @@ class DiffCommand : public Command {
         warn_of_doubts(runs[run], options);
       }
       tell_of_pairing(diff);
+      if (runs.size() == 3)
+        warn("three runs tell little of the spread, so noise may be too low; give two on each side");
     };
     write_and_warn([&] { is_markdown_ ? write_markdown(diff, style, print) : write_report(diff, style, print); },
                    give_warnings);

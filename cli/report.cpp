@@ -44,6 +44,9 @@ class ReportCommand : public Command {
     exclude("--branches", {"--memory", "--off-cpu"});
     exclude("--memory", {"--off-cpu"});
     exclude("--symbols", {"--function", "--branches", "--memory"});
+    if (!symbols_.empty() && std::ranges::count(flags_.report(usual_keys()).keys, ReportKey::symbol) == 0) {
+      throw UsageError("--symbols needs symbol among the sort keys");
+    }
     if (call_graph_.is_on()) exclude("--call-graph", {"--function", "--branches", "--memory", "--csv"});
   }
 

@@ -39,6 +39,7 @@ struct CallNode {
 struct TreeRow : CostRow {
   /// Each node is followed by its children, which are one deeper, the most costly first.
   std::vector<CallNode> tree;
+  bool is_pruned = false;  ///< The threshold has left out a node.
 };
 
 struct CallTrees : Report<TreeRow> {

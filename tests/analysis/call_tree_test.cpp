@@ -73,6 +73,11 @@ TEST(CallTree, ListsWholePaths) {
 )");
 }
 
+TEST(CallTree, LeavesNothingOutOfAnEventWithoutStacks) {
+  const Outcome outcome = run_perfmill({"report", "-g", recording_path("x86_64-mixed.data")});
+  EXPECT_THAT(outcome.out, testing::AllOf(HasSubstr("page-faults"), testing::Not(HasSubstr("paths below"))));
+}
+
 Outcome report_of_spin(std::vector<std::string> arguments) {
   arguments.insert(arguments.begin(), {"report", "--symfs", bundled_root("x86_64")});
   arguments.push_back(recording_path("x86_64-callgraph-fp.data"));
@@ -103,6 +108,9 @@ TEST(CallTree, TakesPerfsWordsInAnyOrderAndRefusesTheRest) {
   EXPECT_THAT(report_of_spin({"-g", "graph,address"}).err, HasSubstr("'address'"));
   EXPECT_THAT(report_of_spin({"-g", "graph,0.5,20"}).err, HasSubstr("limit on lines"));
   EXPECT_THAT(report_of_spin({"-g", "-S", "leaf"}).err, HasSubstr("contain it: 'leaf_mix', 'leaf_static'"));
+  EXPECT_THAT(report_of_spin({"-g", "calee"}).err, HasSubstr("'calee'"));
+  EXPECT_EQ(report_of_spin({"-g", "--no-children", "-S", "main"}).status, 1);
+  EXPECT_EQ(report_of_spin({"-S", "main", "-s", "comm"}).status, 2);
   EXPECT_EQ(report_of_spin({"-g", "--csv"}).status, 2);
   EXPECT_THAT(run_perfmill({"report", "-g", recording_path("x86_64-lost.data")}).err,
               HasSubstr("no sample has a stack"));

@@ -5,6 +5,8 @@
 
 #include "analysis/made_profile.hpp"
 #include "perfmill/report.hpp"
+#include "support/files.hpp"
+#include "support/process.hpp"
 
 namespace perfmill::test {
 namespace {
@@ -83,6 +85,13 @@ TEST(DiffGate, ComparesMeansOfTheEventsThatAllRunsHave) {
   EXPECT_EQ(diff.sections[0].rows.at(0).self.before, (Cost{200, 200'000}));
   EXPECT_THAT(diff.only_after, testing::ElementsAre("faults"));
   EXPECT_THROW(diff_runs(before, {}), Error);
+}
+
+TEST(DiffGate, RefusesARunWithoutSamples) {
+  const Outcome outcome = run_perfmill(
+      {"diff", "--check", recording_path("x86_64-callgraph-fp.data"), recording_path("x86_64-no-samples.data")});
+  EXPECT_EQ(outcome.status, 1);
+  EXPECT_THAT(outcome.err, testing::HasSubstr("no-samples.data has no samples"));
 }
 
 TEST(DiffGate, NamesStayTextInMarkdown) {

@@ -50,17 +50,17 @@ class TreeGrower {
   TreeGrower(const Profile& profile, const Frames& frames, const SiteLabels& functions, const TreeOptions& options)
       : profile_(profile), frames_(frames), functions_(functions), options_(options) {}
 
-  std::vector<CallNode> grow(std::span<CallPath> paths, std::uint64_t event_period) {
+  void grow(std::span<CallPath> paths, std::uint64_t event_period, TreeRow& row) {
     event_period_ = event_period;
-    std::vector<CallNode> nodes;
+    has_pruned_ = false;
     split(paths, 0, cost_of(paths));
     while (!pending_.empty()) {
       auto [node, own_paths] = pending_.back();
       pending_.pop_back();
       node.ending = split(own_paths, node.depth + 1, node.cost);
-      nodes.push_back(node);
+      row.tree.push_back(node);
     }
-    return nodes;
+    row.is_pruned = has_pruned_;
   }
 
  private:
@@ -84,6 +84,8 @@ class TreeGrower {
       const Cost cost = cost_of(alike);
       if (static_cast<double>(cost.period) >= options_.threshold * static_cast<double>(whole)) {
         pending_.push_back({{function, depth, cost}, alike});
+      } else {
+        has_pruned_ = true;
       }
       paths = paths.subspan(alike.size());
     }
@@ -109,6 +111,7 @@ class TreeGrower {
   const SiteLabels& functions_;
   const TreeOptions& options_;
   std::uint64_t event_period_ = 0;
+  bool has_pruned_ = false;
   std::vector<Branch> pending_;
 };
 
@@ -153,7 +156,7 @@ class TreeMaker {
     for (const Profile::Index label : met) {
       std::vector<CallPath> paths = std::exchange(paths_[label], {});
       TreeRow* const row = std::exchange(rows_[label], std::nullopt).value_or(nullptr);
-      if (row != nullptr) row->tree = grower_.grow(paths, profile_.events[group.event].period);
+      if (row != nullptr) grower_.grow(paths, profile_.events[group.event].period, *row);
     }
   }
 
@@ -176,25 +179,25 @@ CallTrees report_trees(const Profile& profile, const ReportOptions& options, con
   const analysis::SiteLabels functions(profile, {.inline_frames = options.inline_frames}, {ReportKey::symbol});
   std::vector<std::vector<TreeRow>> rows;
   std::vector<std::map<ReportLabel, TreeRow*>> wanted;
-  for (std::vector<CostRow>& costs : analysis::sorted_costs(profile, labels, options, order)) {
-    const auto least = tree.threshold * static_cast<double>(profile.events[rows.size()].period);
+  for (std::vector<CostRow>& costs : analysis::sorted_costs(profile, labels, options, order, tree.samples)) {
     rows.emplace_back().reserve(costs.size());
     wanted.emplace_back();
     for (CostRow& cost : costs) {
-      if (tree.samples == CostOrder::self && cost.self == Cost()) continue;
       TreeRow& row = rows.back().emplace_back(TreeRow{std::move(cost)});
-      const bool is_large =
-          tree.mode == TreeMode::fractal || static_cast<double>(row.total.value_or(row.self).period) >= least;
-      if (tree.samples == CostOrder::self) row.total.reset();
-      if (is_large && (tree.limit == 0 || rows.back().size() <= tree.limit)) wanted.back()[row.label] = &row;
+      if (tree.limit == 0 || rows.back().size() <= tree.limit) wanted.back()[row.label] = &row;
     }
   }
 
   analysis::TreeMaker maker(profile, labels, functions, tree);
   for (const analysis::EntryGroup& group : analysis::group_entries(profile, labels)) {
-    maker.make(group, [&](Profile::Index label) {
+    const double least = tree.threshold * static_cast<double>(profile.events[group.event].period);
+    maker.make(group, [&](Profile::Index label) -> TreeRow* {
       const auto found = wanted[group.event].find(analysis::join_labels(labels[label], group.label));
-      return found != wanted[group.event].end() ? found->second : nullptr;
+      if (found == wanted[group.event].end()) return nullptr;
+      TreeRow& row = *found->second;
+      row.is_pruned =
+          tree.mode != TreeMode::fractal && static_cast<double>(row.total.value_or(row.self).period) < least;
+      return row.is_pruned ? nullptr : &row;
     });
   }
   CallTrees trees{analysis::make_report(profile, labels, std::move(rows)), tree};

@@ -103,6 +103,11 @@ void take_totals(const Profile& profile, std::vector<std::vector<CostRow>>& rows
   }
 }
 
+void drop_totals(std::vector<CostRow>& rows) {
+  std::erase_if(rows, [](const CostRow& row) { return row.self == Cost(); });
+  for (CostRow& row : rows) row.total.reset();
+}
+
 void keep_symbols(std::span<const std::string> wanted, std::vector<std::vector<CostRow>>& all) {
   std::vector<std::string_view> names;
   for (const std::vector<CostRow>& rows : all) {
@@ -175,24 +180,23 @@ std::vector<std::vector<CostRow>> sum_costs(const Profile& profile, const SiteLa
     if (std::ranges::any_of(group.entries, has_stack)) has_stacks[group.event] = true;
   }
   for (std::size_t event = 0; event < rows.size(); ++event) {
-    if (has_stacks[event] && std::ranges::any_of(labels.keys(), is_about_code)) continue;
-    std::erase_if(rows[event], [](const CostRow& row) { return row.self == Cost(); });
-    for (CostRow& row : rows[event]) row.total.reset();
+    if (!has_stacks[event] || std::ranges::none_of(labels.keys(), is_about_code)) drop_totals(rows[event]);
   }
   return rows;
 }
 
 std::vector<std::vector<CostRow>> sorted_costs(const Profile& profile, const SiteLabels& labels,
-                                               const ReportOptions& options, CostOrder order) {
+                                               const ReportOptions& options, CostOrder order, CostOrder most) {
   const auto rank = [order](const CostRow& row) {
     const std::uint64_t total = row.total.value_or(row.self).period;
     return std::tuple(order == CostOrder::total ? total : row.self.period, row.self.period, total);
   };
   std::vector<std::vector<CostRow>> all = sum_costs(profile, labels, options.threads);
   if (totals_suffice(options)) take_totals(profile, all);
+  if (most == CostOrder::self) std::ranges::for_each(all, drop_totals);
   if (!options.symbols.empty()) {
     if (!labels.has(ReportKey::symbol))
-      throw Error(ErrorCode::invalid_argument, "to choose functions needs the key symbol");
+      throw Error(ErrorCode::invalid_argument, "choosing functions needs the key symbol");
     keep_symbols(options.symbols, all);
   }
   for (std::vector<CostRow>& rows : all) {

@@ -45,9 +45,10 @@ ReportLabel join_labels(ReportLabel code, const ReportLabel& group);
 
 /// The rows of each event of the profile, in no order.
 std::vector<std::vector<CostRow>> sum_costs(const Profile& profile, const SiteLabels& labels, unsigned threads);
-/// The same as report_costs() has them.
+/// The same as report_costs() has them. With `most` at `self`, there are no totals, nor rows that have only a total.
 std::vector<std::vector<CostRow>> sorted_costs(const Profile& profile, const SiteLabels& labels,
-                                               const ReportOptions& options, CostOrder order);
+                                               const ReportOptions& options, CostOrder order,
+                                               CostOrder most = CostOrder::total);
 
 /// Leaves out the events without rows.
 template <class Row>

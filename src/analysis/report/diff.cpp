@@ -121,6 +121,11 @@ Diff diff_of(Runs runs, std::size_t runs_before, const ReportOptions& options) {
                              compare(tables, whole, runs_before)});
   }
   name_events_left(runs, common, diff);
+  if (diff.sections.empty() && runs.size() > 2) {
+    throw Error(ErrorCode::invalid_argument, "no event with samples is in every run: the earlier ones have " +
+                                                 listed(diff.only_before) + ", and the later ones " +
+                                                 listed(diff.only_after));
+  }
   if (diff.sections.empty()) {
     throw Error(ErrorCode::invalid_argument, "the recordings have no event to compare: the first has " +
                                                  listed(diff.only_before) + ", and the second " +

@@ -50,11 +50,7 @@ class TreeView : public CostView<TreeRow> {
   }
 
  private:
-  std::string name_of(const CallNode& node) const {
-    const ReportLabel& label = trees_.functions[node.function];
-    const bool needs_binary = label.symbol.empty() && !label.dso.empty();
-    return printable(cell_of(ReportKey::symbol, label) + (needs_binary ? " in " + cell_of(ReportKey::dso, label) : ""));
-  }
+  std::string name_of(const CallNode& node) const { return printable(function_of(trees_.functions[node.function])); }
 
   static void append_line(const std::string& share, const std::string& text, std::string& out) {
     out += fmt::format("{:>15}  {}\n", share, text);
@@ -122,9 +118,8 @@ class TreeView : public CostView<TreeRow> {
   }
 
   bool is_pruned(const TreeRow& row, bool lists_paths) const {
-    std::uint64_t shown = 0;
-    for (const CallNode& node : row.tree) shown += !lists_paths || is_listed(node) ? node.ending.samples : 0;
-    return trees_.options.threshold > 0 && shown < base_of(row).samples;
+    const auto is_unlisted = [this](const CallNode& node) { return node.ending != Cost() && !is_listed(node); };
+    return row.is_pruned || (lists_paths && std::ranges::any_of(row.tree, is_unlisted));
   }
 
   Cost base_of(const TreeRow& row) const {

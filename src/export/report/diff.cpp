@@ -110,6 +110,16 @@ std::string runs_of(const Diff& diff) {
   return fmt::format("Means of {} before and {} after.\n\n", counted(diff.runs_before, "run"), diff.runs_after);
 }
 
+std::string name_of_row(Keys keys, const ReportLabel& label) {
+  const bool has_symbol = std::ranges::count(keys, ReportKey::symbol) != 0;
+  std::string name;
+  for (const ReportKey key : keys) {
+    if (key == ReportKey::dso && has_symbol) continue;
+    name += (name.empty() ? "" : " ") + (key == ReportKey::symbol ? function_of(label) : cell_of(key, label));
+  }
+  return name;
+}
+
 /// `quote` marks a text of the recordings.
 std::string verdict_of(const Diff& diff, double threshold, std::string (*quote)(const std::string&)) {
   constexpr std::size_t kMostNamed = 3;
@@ -117,7 +127,7 @@ std::string verdict_of(const Diff& diff, double threshold, std::string (*quote)(
   for (const Diff::Section& section : diff.sections) {
     if (section.whole.is_regression(threshold)) slower.push_back("all of " + quote(printable(section.event.name)));
     for (const Diff::Row& row : section.rows) {
-      if (row.self.is_regression(threshold)) slower.push_back(quote(printable(cell_of(diff.keys.back(), row.label))));
+      if (row.self.is_regression(threshold)) slower.push_back(quote(printable(name_of_row(diff.keys, row.label))));
     }
   }
   std::string text =

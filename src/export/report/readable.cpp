@@ -72,6 +72,10 @@ std::string cell_of(ReportKey key, const ReportLabel& label) {
   return {};
 }
 
+std::string function_of(const ReportLabel& label) {
+  return known(label.symbol) + (label.symbol.empty() && !label.dso.empty() ? " in " + file_name(label.dso) : "");
+}
+
 LabelledTable::LabelledTable(std::vector<TextTable::Column> columns, Keys keys)
     : keys_(keys), table_(with_keys(std::move(columns), keys)) {}
 

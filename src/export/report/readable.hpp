@@ -19,6 +19,8 @@ using base::counted;
 std::string heading_of(const Profile::Event& event);
 
 std::string cell_of(ReportKey key, const ReportLabel& label);
+/// Its symbol, and for unnamed code the binary too.
+std::string function_of(const ReportLabel& label);
 
 /// What the views of a Report's sections have in common.
 template <class Row>
