@@ -6,10 +6,10 @@
 #include <memory_resource>
 #include <mutex>
 
+#include "base/brief_mutex.hpp"
 #include "samples/stack_table.hpp"
 #include "symbols/image.hpp"
 #include "symbols/stack/frame_cursor.hpp"
-#include "base/brief_mutex.hpp"
 
 namespace perfmill::samples {
 

@@ -76,8 +76,8 @@ struct SymbolTable::Contents {
     std::inclusive_scan(bucket_starts.begin(), bucket_starts.end(), bucket_starts.begin());
     std::vector<Entry> sorted = base::large_table<Entry>(entries.size());
     sorted.resize(entries.size());
-    for (auto entry = entries.rbegin(); entry != entries.rend(); ++entry)
-      sorted[--bucket_starts[bucket_of(entry->start)]] = *entry;
+    for (std::size_t index = entries.size(); index-- > 0;)
+      sorted[--bucket_starts[bucket_of(entries[index].start)]] = entries[index];
     entries = std::move(sorted);
     for (std::size_t bucket = 0; bucket < count; ++bucket) {
       sort_bucket(entries.data() + bucket_starts[bucket], entries.data() + bucket_starts[bucket + 1]);

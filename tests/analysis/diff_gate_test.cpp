@@ -27,7 +27,7 @@ struct SimulatedRuns {
       for (int rank = 0; rank < functions; ++rank) {
         const double mean = rank == 0 ? 1000 * growth : 19'000 / harmonic / rank;
         const double factor = 1 + jitter * std::normal_distribution()(random);
-        const int samples = std::poisson_distribution(mean * factor)(random);
+        const auto samples = std::poisson_distribution<std::uint64_t>(mean * factor)(random);
         if (samples != 0) stacks.push_back({{'f' + std::to_string(rank)}, samples});
       }
       profiles.push_back(made_profile(stacks));

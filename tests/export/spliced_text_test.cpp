@@ -21,7 +21,9 @@ class LetterTexts final : public exporting::SiteTexts {
  private:
   std::size_t count_parts(const Site& site) const override { return site.frames.size(); }
   void write_address(std::uint64_t address, exporting::Text& out) override { out.add_decimal(address); }
-  void write_part(const Site& site, std::size_t part, exporting::Text& out) override { out.add(letters_of(site, part)); }
+  void write_part(const Site& site, std::size_t part, exporting::Text& out) override {
+    out.add(letters_of(site, part));
+  }
 };
 
 std::string flushed(SplicedText& text) {

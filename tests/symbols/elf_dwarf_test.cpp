@@ -141,8 +141,7 @@ TEST_F(ElfDwarf, IsReadInAnyOrderFromALongCompressedSection) {
     // Without lines, a thread that waits for the stream reads ahead.
     const Process shared(directory / "long", {.demangle = false});
     const auto expect_functions = [&] {
-      for (auto last = expected.rbegin(); last != expected.rend(); ++last) {
-        const auto& [address, stack] = *last;
+      for (const auto& [address, stack] : std::vector(expected.rbegin(), expected.rend())) {
         const std::vector<Frame> frames = shared.frames(address);
         ASSERT_EQ(frames.size(), stack.size());
         EXPECT_THAT(stack[0], testing::StartsWith(std::string(frames[0].is_inlined ? frames[0].function : "") + ' '));

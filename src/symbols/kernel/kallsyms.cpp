@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "symbols/symbol_table.hpp"
 #include "symbols/text_file.hpp"
 
 namespace perfmill::symbols {

@@ -7,6 +7,7 @@
 #include "base/hex.hpp"
 #include "base/parse.hpp"
 #include "symbols/elf/file_search.hpp"
+#include "symbols/symbol_table.hpp"
 #include "symbols/text_file.hpp"
 
 namespace perfmill::symbols {

@@ -18,6 +18,12 @@ std::optional<std::int16_t> saved_at(const Rule& rule) {
   return is_saved ? std::optional(offset) : std::nullopt;
 }
 
+AddressKind kind_at(std::size_t depth) { return depth == 0 ? AddressKind::exact : AddressKind::call; }
+
+std::optional<StackEnd> end_after_failed_read(const StackDump& stack) {
+  return stack.was_too_short() ? std::optional(StackEnd::stack_dump_exhausted) : std::nullopt;
+}
+
 }  // namespace
 
 std::optional<StackEnd> QuickUnwinder::unwind(const AddressSpace& space, const Architecture& architecture,
@@ -33,7 +39,7 @@ std::optional<StackEnd> QuickUnwinder::unwind(const AddressSpace& space, const A
     const Step step = step_at(range, address, depth != 0, space);
     if (step.kind == Step::Kind::other || (step.kind == Step::Kind::from_frame_pointer && !frame_pointer))
       return std::nullopt;
-    addresses.push_back({address, CpuMode::user, depth == 0 ? AddressKind::exact : AddressKind::call});
+    addresses.push_back({address, CpuMode::user, kind_at(depth)});
     if (step.kind == Step::Kind::outermost) return StackEnd::complete;
 
     const std::uint64_t frame_address =
@@ -42,7 +48,7 @@ std::optional<StackEnd> QuickUnwinder::unwind(const AddressSpace& space, const A
     if (frame_address < stack_pointer + (depth == 0 ? 0 : architecture.word_size)) return std::nullopt;
     const auto return_address = step.return_address != 0 ? stack.read(frame_address + step.return_address, 8)
                                                          : registers.get(*architecture.link_register);
-    if (!return_address) return stack.was_too_short() ? std::optional(StackEnd::stack_dump_exhausted) : std::nullopt;
+    if (!return_address) return end_after_failed_read(stack);
     if (*return_address == 0) return StackEnd::complete;
     if (step.frame_pointer != 0) {
       frame_pointer = stack.read(frame_address + step.frame_pointer, 8);
@@ -52,8 +58,7 @@ std::optional<StackEnd> QuickUnwinder::unwind(const AddressSpace& space, const A
     address = (*return_address & architecture.code_mask) - 1;
   }
   // The limit is the reason only if the stack goes on.
-  const bool goes_on = range.holds(address) ||
-                       recent_.find(space, address, [&] { return range_of(space, architecture, address); }).code != 0;
+  const bool goes_on = recent_.find(space, address, [&] { return range_of(space, architecture, address); }).code != 0;
   return goes_on ? std::optional(StackEnd::depth_limit) : std::nullopt;
 }
 

@@ -26,8 +26,8 @@ class QuickUnwinder {
 
     std::int32_t frame_address : 24 = 0;
     Kind kind : 8 = Kind::other;
-    std::int16_t return_address =
-        0;  ///< These two are offsets from the frame address; 0 for a value still in its register.
+    // These two are offsets from the frame address; 0 for a value still in its register.
+    std::int16_t return_address = 0;
     std::int16_t frame_pointer = 0;
   };
   struct Slot {
