@@ -1,0 +1,187 @@
+#include "analysis/report/short_names.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <cctype>
+#include <cstdint>
+#include <optional>
+#include <unordered_set>
+#include <vector>
+
+namespace perfmill::analysis {
+namespace {
+
+constexpr std::size_t kWidestName = 72;
+constexpr std::string_view kAnonymous = "(anonymous namespace)";
+constexpr std::size_t kShortTagDigits = 4;
+constexpr std::size_t kLongTagDigits = 16;
+
+bool is_word_character(char c) { return std::isalnum(static_cast<unsigned char>(c)) != 0 || c == '_'; }
+
+/// The length of the piece at the start of `rest`, which is one character unless its brackets open or close nothing.
+std::size_t piece_size(std::string_view before, std::string_view rest) {
+  constexpr std::array<std::string_view, 12> kOperators{"<=>", "<<=", ">>=", "->*", "<<", ">>",
+                                                        "<=",  ">=",  "->",  "()",  "<",  ">"};
+  if (before.ends_with("operator")) {
+    const auto* const found = std::ranges::find_if(kOperators, [rest](auto sign) { return rest.starts_with(sign); });
+    if (found != kOperators.end()) return found->size();
+  }
+  if (rest.starts_with(kAnonymous)) return kAnonymous.size();
+  return rest.starts_with("->") || rest.starts_with("::") ? 2 : 1;
+}
+
+/// Makes one form of a name in a single walk over it.
+class NameCutter {
+ public:
+  /// Template arguments up to `kept_depth` stay. `gap` stands for deeper ones.
+  NameCutter(std::size_t kept_depth, std::string_view gap) : kept_depth_(kept_depth), gap_(gap) {}
+
+  /// Empty if the brackets do not match.
+  std::optional<std::string> cut(std::string_view name) {
+    for (std::size_t at = 0; at < name.size();) {
+      const std::string_view piece = name.substr(at, piece_size(name.substr(0, at), name.substr(at)));
+      if (piece == "<" || piece == "(") {
+        open(piece.front(), at != 0 ? name[at - 1] : ' ');
+      } else if (piece != ">" && piece != ")") {
+        add(piece);
+      } else if (!close(piece.front())) {
+        return std::nullopt;
+      }
+      at += piece.size();
+    }
+    if (!open_.empty()) return std::nullopt;
+    if (text_.ends_with(" const")) text_.erase(text_.rfind(' '));
+    return text_;
+  }
+
+ private:
+  struct Bracket {
+    char closer = 0;
+    std::size_t depth = 0;  ///< In template arguments.
+    bool is_cut = false;
+  };
+
+  bool is_cutting() const { return !open_.empty() && open_.back().is_cut; }
+
+  void open(char opener, char before) {
+    const std::size_t depth = open_.empty() ? 0 : open_.back().depth;
+    const bool follows_name = is_word_character(before) || before == '>' || before == ')' || before == ']';
+    // Rust's `<Type as Trait>::function` starts with a bracket that holds no arguments.
+    const bool has_arguments = opener == '<' && (follows_name || before == ':' || text_.ends_with("< "));
+    const bool is_cut = has_arguments ? depth >= kept_depth_ : opener == '(' && follows_name && depth == 0;
+    if (is_cut && has_arguments && !is_cutting()) {
+      if (text_.ends_with("::")) text_.erase(text_.size() - 2);
+      text_ += gap_;
+    }
+    open_.push_back({opener == '<' ? '>' : ')', depth + (has_arguments ? 1 : 0), is_cut || is_cutting()});
+    if (!is_cutting()) text_ += opener;
+  }
+
+  bool close(char closer) {
+    if (open_.empty() || open_.back().closer != closer) return false;
+    if (!is_cutting()) {
+      if (text_.ends_with("> ")) text_.pop_back();
+      text_ += closer;
+    }
+    open_.pop_back();
+    return true;
+  }
+
+  void add(std::string_view piece) {
+    if (is_cutting()) return;
+    const bool is_in_brackets = !open_.empty();
+    if (piece == "::" && text_.ends_with(kAnonymous)) {
+      text_.erase(text_.size() - kAnonymous.size());
+    } else if (piece == "::" && is_in_brackets && is_word_character(text_.back())) {
+      while (is_word_character(text_.back())) text_.pop_back();
+    } else {
+      text_ += piece;
+    }
+  }
+
+  std::size_t kept_depth_;
+  std::string_view gap_;
+  std::vector<Bracket> open_;
+  std::string text_;
+};
+
+/// Keeps at least the function and its class.
+std::string without_outer_scopes(const std::string& name) {
+  constexpr std::string_view kGap = "...";
+  std::vector<std::size_t> scopes;
+  for (std::size_t at = name.find("::"); at != std::string::npos; at = name.find("::", at + 2)) {
+    // A closure is no function by itself.
+    if (name[at + 2] == '{') break;
+    scopes.push_back(at);
+  }
+  if (scopes.size() < 2) return name;
+  const auto fits = [&](std::size_t at) { return kGap.size() + name.size() - at <= kWidestName; };
+  return std::string(kGap) + name.substr(*std::find_if(scopes.begin(), scopes.end() - 2, fits));
+}
+
+/// JIT runtimes put paths into their names.
+bool may_be_shortened(std::string_view name) {
+  return name.find_first_of(":<(") != std::string_view::npos &&
+         (name.find('/') == std::string_view::npos || name.find("operator/") != std::string_view::npos);
+}
+
+/// From FNV-1a, as a tag has to be the same in every build.
+std::string tag_of(std::string_view name, std::size_t digits) {
+  std::uint64_t hash = 0xcbf29ce484222325;
+  for (const char c : name) hash = (hash ^ static_cast<unsigned char>(c)) * 0x100000001b3;
+  return " #" + fmt::format("{:016x}", hash).substr(kLongTagDigits - digits);
+}
+
+}  // namespace
+
+std::string short_name(std::string_view name) {
+  if (name.size() <= kWidestName || !may_be_shortened(name)) return std::string(name);
+  std::string text;
+  for (const std::size_t depth : {3, 2, 1, 0}) {
+    text = NameCutter(depth, "<...>").cut(name).value_or("");
+    if (text.empty()) return std::string(name);
+    if (text.size() <= kWidestName) return text;
+  }
+  return without_outer_scopes(text);
+}
+
+bool is_called(std::string_view full_name, std::string_view typed) {
+  if (typed.empty() || full_name == typed) return !typed.empty();
+  if (!may_be_shortened(full_name)) return false;
+  if (const std::size_t tag = typed.rfind(" #"); tag != std::string_view::npos) {
+    const std::size_t digits = typed.size() - tag - 2;
+    if (digits != kShortTagDigits && digits != kLongTagDigits) return false;
+    return typed.substr(tag) == tag_of(full_name, digits) && typed.substr(0, tag) == short_name(full_name);
+  }
+  return short_name(full_name) == typed || NameCutter(0, "").cut(full_name) == typed;
+}
+
+ShortNames::ShortNames(std::span<const std::string_view> names) {
+  std::unordered_set<std::string_view> whole;
+  for (const std::string_view name : names) {
+    if (name.size() <= kWidestName) {
+      whole.insert(name);
+    } else if (!shortened_.contains(name)) {
+      shortened_.emplace(name, short_name(name));
+    }
+  }
+  std::vector<std::string_view> alike;
+  for (const std::size_t digits : {kShortTagDigits, kLongTagDigits}) {
+    std::unordered_map<std::string_view, std::size_t> uses;
+    for (const auto& [name, text] : shortened_) ++uses[text];
+    alike.clear();
+    for (const auto& [name, text] : shortened_) {
+      if (uses[text] > 1 || whole.contains(text)) alike.push_back(name);
+    }
+    for (const std::string_view name : alike) shortened_[name] = short_name(name) + tag_of(name, digits);
+  }
+}
+
+std::string_view ShortNames::operator()(std::string_view name) const {
+  const auto found = shortened_.find(name);
+  return found != shortened_.end() ? found->second : name;
+}
+
+}  // namespace perfmill::analysis
