@@ -4,6 +4,7 @@
 #include <optional>
 #include <span>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "perfmill/data_source.hpp"
@@ -35,6 +36,8 @@ struct ProfileOptions {
   /// A wait takes an entry in each of its slices. Once waits have added this many entries beyond their first slices,
   /// further waits go on in Profile::long_waits.
   std::optional<std::uint64_t> most_wait_entries{};
+  /// Tells the functions without a symbol apart by their unwind entries: see Profile::Site::unnamed_start.
+  bool split_unnamed = false;
 };
 
 /// A recording's samples, as perf counts them, summed by all that they have in common. Its tables refer to each other
@@ -86,6 +89,11 @@ struct Profile {
     bool is_kernel = false;
     /// Innermost first, and at least one. Each but the last is inlined into the next.
     std::vector<Line> lines;
+    /// As objdump and addr2line have it. Empty without the ELF file, which for the kernel is its vmlinux.
+    std::optional<std::uint64_t> linked_address{};
+    /// For code without a symbol, the linked address at which its unwind entry starts. It needs
+    /// ProfileOptions::split_unnamed.
+    std::optional<std::uint64_t> unnamed_start{};
   };
   /// Each distinct one once. Read it with sites_of().
   struct Stack {
@@ -116,7 +124,7 @@ struct Profile {
   struct Total {
     Index event = 0;
     std::string binary;    ///< Its name.
-    std::string function;  ///< By the symbol table.
+    std::string function;  ///< By the symbol table, or else by name_of_unnamed() if its sites have a start.
     std::uint64_t samples = 0;
     std::uint64_t period = 0;
   };
@@ -170,6 +178,9 @@ struct Profile {
     return std::span(stack_sites).subspan(stack.first, stack.size);
   }
 };
+
+/// Such as `postgres+0x1a2b30`, from Profile::Binary::name and Profile::Site::unnamed_start.
+std::string name_of_unnamed(std::string_view binary, std::uint64_t start);
 
 /// Makes a pass of its own. Memory follows the number of entries and distinct stacks, not that of samples.
 Profile build_profile(const Recording& recording, const ProfileOptions& options = {});

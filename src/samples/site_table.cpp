@@ -19,6 +19,14 @@ bool is_same_site(const SiteTable::Row& a, const SiteTable::Row& b) {
          (a.linked_address || (a.symbol.data() == b.symbol.data() && a.symbol_offset == b.symbol_offset));
 }
 
+std::optional<std::uint64_t> unnamed_start_of(const SiteTable::Row& site) {
+  const symbols::UnwindTable* const table =
+      site.symbol.empty() && site.linked_address ? site.image()->unwind_table() : nullptr;
+  const auto entry =
+      table != nullptr ? table->entry_at(*site.linked_address - (site.is_named_by_call ? 1 : 0)) : std::nullopt;
+  return entry ? std::optional(entry->start) : std::nullopt;
+}
+
 }  // namespace
 
 struct SiteTable::Lookup {
@@ -94,11 +102,12 @@ const SiteTable::Row& SiteTable::find(const Code& code, const Mapping* mapping, 
     site.shortfall = image->shortfall(site);
     site.frames = frames;
   }
+  const std::optional<std::uint64_t> unnamed_start = splits_unnamed ? unnamed_start_of(site) : std::nullopt;
 
   lock.lock();
   site.id = base::next_index(*this);
   const SiteId found = site_index_.find_or_add(hash, site.id, matches);
-  return found != site.id ? (*this)[found] : add(site);
+  return found != site.id ? (*this)[found] : add(site, unnamed_start);
 }
 
 void SiteTable::name_symbol(Row& site, const Lookup& lookup) {
@@ -119,9 +128,16 @@ void SiteTable::name_symbol(Row& site, const Lookup& lookup) {
   site.symbol_offset = hit.offset;
 }
 
-const SiteTable::Row& SiteTable::add(Row& site) {
-  site.function_id =
-      number_function(site.symbol, site.build != base::kNone ? builds[site.build].first_of_name : base::kNone);
+FunctionId SiteTable::number_unnamed(Index build, std::uint64_t start) {
+  const auto [known, is_new] = unnamed_functions_.try_emplace({build, start}, base::next_index(functions));
+  if (is_new) functions.push_back({.frame = {}, .build = build, .unnamed_start = start});
+  return known->second;
+}
+
+const SiteTable::Row& SiteTable::add(Row& site, std::optional<std::uint64_t> unnamed_start) {
+  const Index build = site.build != base::kNone ? builds[site.build].first_of_name : base::kNone;
+  site.function_id = number_function(site.symbol, build);
+  site.split_function_id = unnamed_start ? number_unnamed(build, *unnamed_start) : site.function_id;
   const Function& function = functions[site.function_id];
   site.is_interrupt_entry = function.is_interrupt_entry;
   site.starts_thread = function.starts_thread;

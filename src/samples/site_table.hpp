@@ -31,6 +31,7 @@ class SiteTable {
     bool is_interrupt_entry = false;
     bool starts_thread = false;
     bool starts_fiber = false;
+    std::optional<std::uint64_t> unnamed_start{};  ///< See Row::split_function_id.
   };
   struct Stack {
     std::uint64_t first = 0;
@@ -50,11 +51,15 @@ class SiteTable {
     const symbols::LoadedImage* loaded = nullptr;
     const symbols::Shortfall* shortfall = nullptr;
     base::Index build = base::kNone;
+    /// `function_id`, except that with `splits_unnamed` each unwind entry of code without a symbol has its own.
+    FunctionId split_function_id = 0;
     bool is_return_address = false;
     bool is_named_by_call = false;  ///< It is a return address, and nothing shows that no call precedes it.
     bool is_interrupt_entry = false;
     bool starts_thread = false;
     bool starts_fiber = false;
+
+    const symbols::Image* image() const { return loaded != nullptr ? loaded->image.get() : nullptr; }
   };
   /// Rows lie in arrays of this size, so that one row tells where its neighbours in number are.
   static constexpr SiteId kRowsInChunk = 1 << 10;
@@ -75,6 +80,7 @@ class SiteTable {
   std::size_t size() const { return size_.load(std::memory_order_relaxed); }
   const Row& operator[](SiteId id) const { return chunks_[id / kRowsInChunk][id % kRowsInChunk]; }
 
+  bool splits_unnamed = false;  ///< Set it before the first site is found.
   std::vector<Build> builds;
   std::deque<Function> functions;
   StackTable<Stack> stacks;
@@ -90,7 +96,8 @@ class SiteTable {
   struct Lookup;
 
   void name_symbol(Row& site, const Lookup& lookup);
-  const Row& add(Row& site);
+  const Row& add(Row& site, std::optional<std::uint64_t> unnamed_start);
+  FunctionId number_unnamed(base::Index build, std::uint64_t start);
 
   bool reads_dwarf_;
   base::BriefMutex mutex_;
@@ -103,6 +110,7 @@ class SiteTable {
   base::IndexTable function_index_;
   std::vector<NamePlace> name_places_;
   base::IndexTable name_place_index_;
+  std::map<std::pair<base::Index, std::uint64_t>, FunctionId> unnamed_functions_;  ///< By build and start.
 };
 
 /// Null if nothing is known to be mapped there. A call can be the last instruction of its mapping.

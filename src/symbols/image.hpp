@@ -77,6 +77,8 @@ class Image {
   virtual std::optional<std::uint64_t> link_time_address(const Mapping& /*mapping*/, std::uint64_t /*address*/) const {
     return std::nullopt;
   }
+  /// The address as objdump and addr2line have it. Unlike Site::linked_address, a vmlinux gives one too.
+  virtual std::optional<std::uint64_t> address_in_file(const Site& site) const { return site.linked_address; }
   /// Whether an address can have had several names, as JIT code's can. If not, `time` is of no account.
   virtual bool depends_on_time() const { return false; }
   /// Of the file that the names are from, if that is a program or library.

@@ -1,3 +1,5 @@
+#include <fmt/format.h>
+
 #include <utility>
 
 #include "analysis/profile/renumber.hpp"
@@ -148,12 +150,17 @@ void total_events(std::span<const Event> events, Profile& profile) {
 }  // namespace
 }  // namespace analysis
 
+std::string name_of_unnamed(std::string_view binary, std::uint64_t start) {
+  return fmt::format("{}+{:#x}", binary.substr(binary.rfind('/') + 1), start);
+}
+
 Profile build_profile(const Recording& recording, const ProfileOptions& options) {
   detail::SamplePass pass(recording, {.selection = options.selection,
                                       .symbols = options.symbols,
                                       .threads = options.threads,
                                       .merges_unmapped_callers = !options.stacks});
   samples::SiteTable& table = pass.resolver().table();
+  table.splits_unnamed = options.split_unnamed;
   analysis::ProfileJob job(options);
   pass.run([&job] { return std::make_unique<analysis::ProfileWorker>(job); });
 

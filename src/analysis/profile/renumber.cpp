@@ -39,6 +39,8 @@ class Renumbering {
     for (const Frame& frame : site.frames) {
       copied.lines.push_back({function_of(frame.function, site.build), file_of(frame.file), frame.line});
     }
+    if (site.image() != nullptr) copied.linked_address = site.image()->address_in_file(site);
+    copied.unnamed_start = table_.functions[site.split_function_id].unnamed_start;
     return copied;
   }
 

@@ -30,8 +30,9 @@ void Totals::add(Profile::Index event, std::uint64_t period, const SiteAddress& 
 
 void Totals::learn(const Site& site) {
   if (site.id >= functions_.size()) functions_.resize(site.id + 1, Profile::kNone);
-  if (site.function_id >= running_.size()) running_.resize(site.function_id + 1);
-  functions_[site.id] = site.function_id;
+  const FunctionId function = samples::row_of(site).split_function_id;
+  if (function >= running_.size()) running_.resize(function + 1);
+  functions_[site.id] = function;
 }
 
 void Totals::settle(FunctionId function) {
@@ -49,6 +50,7 @@ std::vector<Profile::Total> Totals::join(std::deque<Totals>& parts, const sample
   };
   std::map<std::tuple<Profile::Index, std::string_view, std::string_view>, std::pair<std::uint64_t, std::uint64_t>>
       joined;
+  std::deque<std::string> made_names;
   for (Totals& part : parts) {
     for (FunctionId function = 0; function < part.running_.size(); ++function) part.settle(function);
     for (const auto& [key, sum] : part.settled_) {
@@ -57,7 +59,10 @@ std::vector<Profile::Total> Totals::join(std::deque<Totals>& parts, const sample
       const auto& function = table.functions[static_cast<FunctionId>(key)];
       const auto binary =
           function.build != Profile::kNone ? std::string_view(table.builds[function.build].binary->name) : "";
-      auto& [samples, period] = joined[{event, binary, function.frame.function}];
+      const std::string_view name = function.unnamed_start
+                                        ? made_names.emplace_back(name_of_unnamed(binary, *function.unnamed_start))
+                                        : function.frame.function;
+      auto& [samples, period] = joined[{event, binary, name}];
       samples += sum.first;
       period += sum.second;
     }

@@ -40,6 +40,8 @@ class VmlinuxImage final : public Image {
     return dwarf_ ? dwarf_->shortfall(site.offset - shift_, site.frames) : nullptr;
   }
 
+  std::optional<std::uint64_t> address_in_file(const Site& site) const override { return site.offset - shift_; }
+
  private:
   SymbolTable table_;
   std::uint64_t shift_;  ///< From the link-time addresses to the recording's.

@@ -91,6 +91,12 @@ std::uint64_t UnwindTable::last_function_start(std::uint64_t address) const {
   return eh_frame_.last_entry_at(address).value_or(FrameEntry()).start;
 }
 
+std::optional<FrameEntry> UnwindTable::entry_at(std::uint64_t address) const {
+  std::optional<FrameEntry> entry = eh_frame_.find(address);
+  if (const CallFrames* const frames = entry ? nullptr : debug_frame()) entry = frames->find(address);
+  return binary_.has_changed() ? std::nullopt : entry;
+}
+
 std::optional<bool> UnwindTable::ends_call(std::uint64_t address) const {
   if (architecture_ == nullptr || !architecture_->frame_pointer) return std::nullopt;
   const bool is_call = symbols::ends_call(binary_, *architecture_, address);

@@ -24,6 +24,8 @@ class UnwindTable {
   CodeSite describe(std::uint64_t file_offset) const;
   /// Where the last unwind entry at or before the address starts; 0 if there is none.
   std::uint64_t last_function_start(std::uint64_t address) const;
+  /// The unwind entry that covers the address.
+  std::optional<FrameEntry> entry_at(std::uint64_t address) const;
   /// Whether a call instruction ends with this byte. Empty for an architecture whose calls are not known.
   std::optional<bool> ends_call(std::uint64_t address) const;
 
