@@ -36,6 +36,7 @@ void CallGraphOption::declare(Options& options) {
       "Show the paths to each row: graph, fractal, flat, folded or none; caller or callee; the least percentage "
       "(default: graph,caller,0.5)",
       call_graph_words(), is_value);
+  options.flag("-G,--inverted", is_inverted_, "The same as -g caller");
 }
 
 void CallGraphOption::take(const std::string& list) {
@@ -48,9 +49,9 @@ void CallGraphOption::take(const std::string& list) {
     if (looks_like_percent(word)) {
       if (std::exchange(has_threshold, true))
         throw UsageError("perf's limit on lines is not supported; raise the threshold");
-      tree_.threshold = parse_percent(word);
+      threshold_ = parse_percent(word);
     } else if (is_among(word, names_of<TreeMode>())) {
-      tree_.mode = parse_name<TreeMode>(word);
+      mode_ = parse_name<TreeMode>(word);
     } else if (is_among(word, names_of<TreeOrder>())) {
       order_ = parse_name<TreeOrder>(word);
     } else if (call_graph_words()[parse_choice(word, call_graph_words())] == "none") {
@@ -59,9 +60,10 @@ void CallGraphOption::take(const std::string& list) {
   }
 }
 
-TreeOptions CallGraphOption::get(CostOrder samples, std::size_t limit) const {
-  const TreeOrder usual = samples == CostOrder::total ? TreeOrder::caller : TreeOrder::callee;
-  return {tree_.mode, order_.value_or(usual), tree_.threshold, samples, limit};
+TreeOptions CallGraphOption::get(CostOrder samples, std::size_t limit, std::optional<double> least_share) const {
+  const TreeOrder usual = samples == CostOrder::total || is_inverted_ ? TreeOrder::caller : TreeOrder::callee;
+  return {mode_, order_.value_or(usual), threshold_.value_or(least_share.value_or(TreeOptions().threshold)), samples,
+          limit};
 }
 
 }  // namespace perfmill::cli

@@ -12,15 +12,17 @@ class CallGraphOption {
  public:
   void declare(Options& options);
 
-  bool is_on() const { return is_on_; }
-  /// `samples` is `self` under `--no-children`.
-  TreeOptions get(CostOrder samples, std::size_t limit) const;
+  bool is_on() const { return is_on_ || is_inverted_; }
+  /// `samples` is `self` under `--no-children`. `least_share` is the threshold unless the value has one.
+  TreeOptions get(CostOrder samples, std::size_t limit, std::optional<double> least_share) const;
 
  private:
   void take(const std::string& list);
 
   bool is_on_ = false;
-  TreeOptions tree_;
+  bool is_inverted_ = false;
+  TreeMode mode_{};
+  std::optional<double> threshold_;
   std::optional<TreeOrder> order_;
 };
 

@@ -22,6 +22,38 @@ void tell_of_pairing(const Diff& diff) {
   for (const std::string& event : diff.only_after) left_out(event, "second");
 }
 
+/// In perf's diff, -c is --compute and -C is --comms. Here they are --comms and --cpu, as in all other commands.
+void guard_short_flags(Options& options) {
+  const auto split_off = [&options](const std::string& letter) {
+    Option& option =
+        *std::ranges::find_if(options.all(), [&](const Option& each) { return each.names().front() == letter; });
+    option.declared.erase(0, letter.size() + 1);
+    return option.take;
+  };
+  const auto take_comms = [take = split_off("-c")](const std::string& list) {
+    if (list == "delta" || list == "delta-abs" || list == "ratio" || list == "cycles" || list.starts_with("wdiff:")) {
+      throw UsageError(
+          "perf's --compute is not supported: each row has both the ratio and the change of its share; for threads of "
+          "that name, write --comms");
+    }
+    take(list);
+  };
+  const auto take_cpus = [take = split_off("-C")](const std::string& list) {
+    if (list.find_first_not_of("0123456789,- ") != std::string::npos)
+      throw UsageError("-C is --cpu here; perf's -C is --comms");
+    take(list);
+  };
+  options.value("-c", "NAME,...", take_comms, "The same as --comms");
+  options.value("-C", "LIST", take_cpus, "The same as --cpu");
+}
+
+void refuse_other_diff_flags(Options& options) {
+  options.refuse("--compute -F,--formula", "each row has both the ratio and the change of its share");
+  options.refuse("-o,--order", "the largest change beyond noise comes first; --csv has all numbers to sort by");
+  options.refuse("-b,--baseline-only", "new rows are marked as `new`; in --csv their self_before_samples is 0");
+  options.refuse("--stream --cycles-hist", "`perfmill report --branches` shows each recording's branches");
+}
+
 class DiffCommand : public Command {
  public:
   About about() const override {
@@ -42,14 +74,17 @@ class DiffCommand : public Command {
         "--threshold", "PERCENT", [this](Text text) { threshold_ = parse_percent(text); },
         "How much of its own cost a row may gain under --check (default: 5)");
     options.flag("--markdown", is_markdown_, "Write Markdown, for a pull request");
+    options.flag("-p,--period", is_without_effect_, "Taken for perf's sake: it is always so");
     flags_.declare(options);
+    guard_short_flags(options);
+    refuse_other_diff_flags(options);
   }
 
   void check(const Options& options) const override {
     flags_.check();
     if (options.was_given("--threshold") && !checks_) throw UsageError("--threshold needs --check");
-    if (is_markdown_ && flags_.style().format != ReportFormat::readable)
-      throw UsageError("--markdown excludes --json and --csv");
+    if (is_markdown_ && (flags_.style().format != ReportFormat::readable || options.was_given("-t")))
+      throw UsageError("--markdown excludes --json, --csv and --field-separator");
   }
 
   void run(Session& session) override {
@@ -57,6 +92,7 @@ class DiffCommand : public Command {
     std::vector<const Recording*> recordings;
     recordings.reserve(paths.size());
     for (const std::string& path : paths) recordings.push_back(&session.further_recording(path));
+    for (const Recording* const recording : recordings) flags_.sort().check(*recording);
     ReportOptions report = flags_.report({ReportKey::symbol});
     report.threads = session.threads();
     const ProfileOptions options = flags_.profile(report, session.threads());
@@ -72,6 +108,7 @@ class DiffCommand : public Command {
     ReportStyle style = flags_.style();
     if (checks_) style.threshold = threshold_;
     const auto give_warnings = [&] {
+      if (flags_.is_quiet()) return;
       for (std::size_t run = 0; run < runs.size(); ++run) {
         const WarningsAbout about(paths[run]);
         warn_of_doubts(runs[run], options);
@@ -104,6 +141,7 @@ class DiffCommand : public Command {
   bool checks_ = false;
   double threshold_ = 0.05;
   bool is_markdown_ = false;
+  bool is_without_effect_ = false;
   ReportFlags flags_;
 };
 

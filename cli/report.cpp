@@ -3,13 +3,46 @@
 #include "call_graph_option.hpp"
 #include "commands.hpp"
 #include "console.hpp"
+#include "perfmill/script.hpp"
 #include "report_options.hpp"
-#include "selection_options.hpp"
 #include "session.hpp"
 #include "warnings.hpp"
+#include "words.hpp"
 
 namespace perfmill::cli {
 namespace {
+
+void refuse_other_report_flags(Options& options) {
+  options.refuse("--tui --gtk --samples", "`perfmill flamegraph` writes a page to explore");
+  options.refuse("-F,--fields -w,--column-widths --pretty", "--sort chooses the keys, and --csv has all numbers");
+  options.refuse("-H,--hierarchy", "`--sort comm,dso,symbol` has the same rows in one table, and -g shows trees");
+  options.refuse("-p,--parent -x,--exclude-other --ignore-callees", "--function and -g show a function's callers");
+  options.refuse("--symbol-filter", "-S takes names, and lists those that contain a text");
+  options.refuse("--stats", "`perfmill stats` counts the records");
+  options.refuse("-T", "`perfmill dump` shows the threads' counters");
+  options.refuse("-I,--show-info", "`perfmill info` shows all of the header");
+  options.refuse("--tasks --mmaps", "`perfmill script --show-task-events --show-mmap-events` shows them");
+  options.refuse("--group --group-sort-idx --show-ref-call-graph", "each event has its own table; --event chooses");
+  options.refuse("--source --asm-raw -M,--disassembler-style --objdump --prefix --prefix-strip --percent-type",
+                 "`perfmill annotate` shows source and instructions");
+  options.refuse("--addr2line --addr2line-style --unwind-style", "perfmill reads DWARF itself");
+  options.refuse("--branch-history --total-cycles", "--branches shows each branch with its cycles");
+  options.refuse("--switch-on --switch-off --show-on-off-events", "choose a span with --time");
+  options.refuse("--socket-filter", "choose CPUs with --cpu, or use `--sort socket`");
+  options.refuse("--show-cpu-utilization", "`--sort dso` tells the kernel from programs");
+  options.refuse("--latency --parallelism", "`perfmill flamegraph` shows which threads ran when");
+  options.refuse("--raw-trace", "each field of a tracepoint is a key of --sort");
+  options.refuse("--itrace", "`perf inject --itrace` makes a recording with samples");
+  options.refuse("--ignore-vmlinux", "--kallsyms names the kernel");
+  options.refuse("--ns", "times are shown to the nanosecond where they need it");
+  options.refuse("--stdio-color --demangle-kernel --disable-order --stitch-lbr", "there is no counterpart");
+}
+
+/// perf's `pid` is a thread, which shows only where a process has several.
+void tell_of_pid_key(const Profile& profile) {
+  const auto is_other_thread = [](const Profile::Thread& thread) { return thread.tid != thread.pid; };
+  if (std::ranges::any_of(profile.threads, is_other_thread)) note("pid is a process here; tid is perf's pid, a thread");
+}
 
 class ReportCommand : public Command {
  public:
@@ -20,15 +53,23 @@ class ReportCommand : public Command {
   void declare(Options& options) override {
     options.flag("--children", orders_by_total_, "Order by total share rather than by self");
     call_graph_.declare(options);
-    options.value(
-        "-S,--symbols", "NAME,...", [this](const std::string& list) { add_function_names(list, symbols_); },
-        "Only the rows of these functions");
     options.text("--function", "NAME", function_, "Show the callers and callees of this function");
     options.flag("-b,--branch-stack,--branches", shows_branches_,
                  "Show the hottest and the most mispredicted branches");
-    options.flag("--memory", shows_memory_, "Show loads and stores by level of the memory hierarchy");
+    options.flag("--memory,--mem-mode", shows_memory_, "Show loads and stores by level of the memory hierarchy");
     flags_.declare(options);
-    options.flag("--stdio", is_without_effect_, "Taken for perf's sake: it is always so");
+    options.value(
+        "--percent-limit", "PERCENT", [this](const std::string& text) { least_share_ = parse_percent(text); },
+        "Leave out the rows, and the paths of -g, with a smaller share");
+    options.flag("--show-total-period", shows_periods_, "Show the summed periods");
+    options.flag("--split-unnamed", splits_unnamed_,
+                 "Tell functions without a symbol apart, as in app+0x1a2b30 (default, except in JSON and CSV)");
+    options.flag("--no-split-unnamed", joins_unnamed_, "Give a binary's unnamed code one row");
+    options.flag("--header", has_header_, "Start with comments on the machine and the events");
+    options.flag("--header-only", has_only_header_, "Show only those comments");
+    options.flag("-n,--show-nr-samples,--stdio,--skip-empty,--no-itrace", is_without_effect_,
+                 "Taken for perf's sake: it is always so");
+    refuse_other_report_flags(options);
   }
 
   void check(const Options& options) const override {
@@ -43,18 +84,23 @@ class ReportCommand : public Command {
     exclude("--function", {"--no-children", "--branches", "--memory"});
     exclude("--branches", {"--memory", "--off-cpu"});
     exclude("--memory", {"--off-cpu"});
-    exclude("--symbols", {"--function", "--branches", "--memory"});
-    if (!symbols_.empty() && std::ranges::count(flags_.report(usual_keys()).keys, ReportKey::symbol) == 0) {
-      throw UsageError("--symbols needs symbol among the sort keys");
+    exclude("--function", {"--symbols", "--dsos", "--hide-unresolved"});
+    exclude("--split-unnamed", {"--no-split-unnamed"});
+    exclude("--header", {"--json", "--csv"});
+    exclude("--header-only", {"--json", "--csv"});
+    for (const char* const flag : {"--call-graph", "--inverted"}) {
+      if (call_graph_.is_on()) exclude(flag, {"--function", "--branches", "--memory", "--csv"});
     }
-    if (call_graph_.is_on()) exclude("--call-graph", {"--function", "--branches", "--memory", "--csv"});
   }
 
   void run(Session& session) override {
+    flags_.sort().check(session.recording());
+    if (has_header_ || has_only_header_) write_script_header(session.recording(), print);
+    if (has_only_header_) return;
     ReportOptions report = flags_.report(usual_keys());
     report.threads = session.threads();
-    report.symbols = symbols_;
     ProfileOptions options = flags_.profile(report, session.threads());
+    options.split_unnamed = splits_unnamed(report);
     options.branches = shows_branches_;
     options.accesses = shows_memory_;
     if (shows_branches_ || shows_memory_) options.stacks = false;
@@ -69,7 +115,7 @@ class ReportCommand : public Command {
       write(profile, report, options);
     } catch (const Error& error) {
       // A missing binary may be why a function is not found.
-      if (error.code() == ErrorCode::invalid_argument && (function_ || !symbols_.empty()))
+      if (error.code() == ErrorCode::invalid_argument && (function_ || !report.symbols.empty()))
         warn_of_symbols(profile.symbols);
       throw;
     }
@@ -82,10 +128,29 @@ class ReportCommand : public Command {
     return {ReportKey::symbol};
   }
 
+  /// JSON and CSV have promised one row, without a symbol, for all of a binary's unnamed code.
+  bool splits_unnamed(const ReportOptions& report) const {
+    if (splits_unnamed_ || joins_unnamed_ || report.only_named) return splits_unnamed_;
+    const auto is_made_up = [](const std::string& name) { return name.find("+0x") != std::string::npos; };
+    return flags_.style().format == ReportFormat::readable || is_made_up(function_.value_or("")) ||
+           std::ranges::any_of(report.symbols, is_made_up);
+  }
+
+  void give_warnings(const Profile& profile, const ReportOptions& report, const ProfileOptions& options) const {
+    if (flags_.is_quiet()) return;
+    warn_of_doubts(profile, options);
+    const auto has = [&report](ReportKey key) { return std::ranges::count(report.keys, key) != 0; };
+    if (flags_.style().format == ReportFormat::readable && has(ReportKey::pid) && !has(ReportKey::tid))
+      tell_of_pid_key(profile);
+  }
+
   void write(const Profile& profile, const ReportOptions& report, const ProfileOptions& options) const {
-    const ReportStyle style = flags_.style();
+    ReportStyle style = flags_.style(least_share_.has_value());
+    style.least_share = least_share_.value_or(0);
+    style.order = order();
+    style.periods = shows_periods_;
     const auto show = [&](const auto& table) {
-      write_and_warn([&] { write_report(table, style, print); }, [&] { warn_of_doubts(profile, options); });
+      write_and_warn([&] { write_report(table, style, print); }, [&] { give_warnings(profile, report, options); });
     };
     if (function_) {
       show(report_calls(profile, *function_, report));
@@ -107,7 +172,7 @@ class ReportCommand : public Command {
         throw Error(ErrorCode::invalid_argument, "no sample has a stack; record with -g or --call-graph dwarf");
       }
       const CostOrder samples = flags_.ignores_stacks() ? CostOrder::self : CostOrder::total;
-      show(report_trees(profile, report, call_graph_.get(samples, style.limit), order()));
+      show(report_trees(profile, report, call_graph_.get(samples, style.limit, least_share_), order()));
     } else {
       show(report_costs(profile, report, order()));
     }
@@ -117,11 +182,16 @@ class ReportCommand : public Command {
 
   ReportFlags flags_;
   CallGraphOption call_graph_;
-  std::vector<std::string> symbols_;
+  std::optional<double> least_share_;
   std::optional<std::string> function_;
   bool orders_by_total_ = false;
   bool shows_branches_ = false;
   bool shows_memory_ = false;
+  bool shows_periods_ = false;
+  bool splits_unnamed_ = false;
+  bool joins_unnamed_ = false;
+  bool has_header_ = false;
+  bool has_only_header_ = false;
   bool is_without_effect_ = false;
 };
 

@@ -12,37 +12,60 @@
 namespace perfmill::cli {
 
 void ReportFlags::declare(Options& options) {
-  const auto take_keys = [this](const std::string& list) {
-    std::vector<std::string> names;
-    add_names(list, names);
-    for (const std::string& name : names) keys_.push_back(parse_name<ReportKey>(name == "sym" ? "symbol" : name));
-  };
-  options.value("-s,--sort", "KEY,...", take_keys,
-                "A row for each comm, pid, tid, cpu, dso, symbol, srcline or address", names_of<ReportKey>());
+  using Text = const std::string&;
+  sort_.declare(options);
+  options.value(
+      "-S,--symbols", "NAME,...", [this](Text list) { add_function_names(list, code_.symbols); },
+      "Only the code of these functions");
+  options.value(
+      "-d,--dsos", "BINARY,...", [this](Text list) { add_names(list, code_.binaries); },
+      "Only the code of these binaries, by path or file name");
+  options.flag("-U,--hide-unresolved", code_.only_named, "Only code that has a name");
   options.value(
       "--limit", "N", [this](const std::string& text) { limit_ = parse_number<std::size_t>(text, "a number of rows"); },
-      "The most rows of a table, or 0 for all (default: 30, and all in JSON and CSV)");
+      "The most rows of a table, or 0 for all (default: 30, and all in the forms for programs)");
   options.flag("--json", is_json_, "Write JSON");
   options.flag("--csv", is_csv_, "Write CSV");
+  options.value(
+      "-t,--field-separator", "TEXT", [this](Text text) { style_.separator = text; },
+      "Put this between whole names and numbers, in the place of padding");
+  options.flag("-q,--quiet", is_quiet_, "Only rows: no headings, and no warnings");
+  options.flag("--full-names", style_.full_names, "Do not shorten long C++ and Rust names");
+  options.flag("--full-source-path", style_.full_paths, "Show the directories of source files");
+  const auto take_percentage = [](Text text) {
+    if (text != "absolute")
+      throw UsageError("shares are always absolute: of all selected samples, whatever -d and -S show");
+  };
+  options.value("--percentage", "absolute", take_percentage, "Taken for perf's sake: it is always so");
   options.flag("--no-children", ignores_stacks_, "Count only a row's own samples, which needs no stacks");
   options.flag("--off-cpu", off_cpu_, "Add the time that threads waited, from context switches");
   options.flag("-f,--force", is_without_effect_, "Taken for perf's sake: it is always so");
   declare_selection(options, selection_);
   symbols_.declare(options);
+  options.refuse("-D,--dump-raw-trace", "`perfmill dump` shows the records");
+  options.refuse("-v,--verbose", "`--sort symbol,vaddr` shows addresses, and `perfmill doctor` where names came from");
+  options.refuse("-m,--modules", "modules are always looked for; --debug-dir adds a place");
 }
 
 void ReportFlags::check() const {
   if (is_json_ && is_csv_) throw UsageError("--json and --csv exclude each other");
+  if (style_.separator.empty()) return;
+  if (is_json_ || is_csv_) throw UsageError("--field-separator excludes --json and --csv");
+  if (style_.separator == ".") throw UsageError("--field-separator: a dot stands for the separator within a name");
 }
 
 ReportOptions ReportFlags::report(const std::vector<ReportKey>& usual) const {
-  return {keys_.empty() ? usual : keys_, symbols_.get().inline_frames};
+  ReportOptions report = code_;
+  report.keys = sort_.keys().empty() ? usual : sort_.keys();
+  report.inline_frames = symbols_.get().inline_frames;
+  return report;
 }
 
 ProfileOptions ReportFlags::profile(const ReportOptions& report, unsigned threads) const {
   const auto has = [&report](ReportKey key) { return std::ranges::find(report.keys, key) != report.keys.end(); };
+  const bool has_lines = has(ReportKey::srcline) || has(ReportKey::srcfile);
   const bool is_of_code =
-      has(ReportKey::dso) || has(ReportKey::symbol) || has(ReportKey::srcline) || has(ReportKey::address);
+      has_lines || has(ReportKey::dso) || has(ReportKey::symbol) || has(ReportKey::address) || has(ReportKey::vaddr);
   ProfileOptions options{.selection = selection_,
                          .symbols = symbols_.get(),
                          .stacks = is_of_code && !ignores_stacks_,
@@ -50,14 +73,20 @@ ProfileOptions ReportFlags::profile(const ReportOptions& report, unsigned thread
                          .off_cpu = off_cpu_,
                          .threads = threads,
                          .by_thread = has(ReportKey::comm) || has(ReportKey::pid) || has(ReportKey::tid)};
-  options.symbols.source_lines = has(ReportKey::srcline);
+  options.symbols.source_lines = has_lines;
+  sort_.ask_for_values(options);
   return options;
 }
 
-ReportStyle ReportFlags::style() const {
+ReportStyle ReportFlags::style(bool has_other_limit) const {
   constexpr std::size_t kScreenful = 30;
-  if (is_json_ || is_csv_) return {is_json_ ? ReportFormat::json : ReportFormat::csv, limit_.value_or(0)};
-  return {ReportFormat::readable, limit_.value_or(kScreenful)};
+  ReportStyle style = style_;
+  style.format = is_json_ ? ReportFormat::json : is_csv_ ? ReportFormat::csv : ReportFormat::readable;
+  style.headings = !is_quiet_;
+  style.full_names = style.full_names || !style.separator.empty();
+  const bool is_for_program = style.format != ReportFormat::readable || is_quiet_ || !style.separator.empty();
+  style.limit = limit_.value_or(is_for_program || has_other_limit ? 0 : kScreenful);
+  return style;
 }
 
 void write_and_warn(const std::function<void()>& write, const std::function<void()>& give_warnings) {

@@ -4,6 +4,7 @@
 #include <optional>
 
 #include "perfmill/report.hpp"
+#include "sort_option.hpp"
 #include "symbol_options.hpp"
 
 namespace perfmill::cli {
@@ -19,14 +20,20 @@ class ReportFlags {
   ReportOptions report(const std::vector<ReportKey>& usual) const;
   /// Asks for no more than the report needs.
   ProfileOptions profile(const ReportOptions& report, unsigned threads) const;
-  ReportStyle style() const;
+  /// With `has_other_limit`, only `--limit` limits the number of rows.
+  ReportStyle style(bool has_other_limit = false) const;
+  const SortOption& sort() const { return sort_; }
+  bool is_quiet() const { return is_quiet_; }
   bool ignores_stacks() const { return ignores_stacks_; }
 
  private:
-  std::vector<ReportKey> keys_;
+  SortOption sort_;
+  ReportOptions code_;
+  ReportStyle style_;
   std::optional<std::size_t> limit_;
   bool is_json_ = false;
   bool is_csv_ = false;
+  bool is_quiet_ = false;
   bool ignores_stacks_ = false;
   bool off_cpu_ = false;
   bool is_without_effect_ = false;

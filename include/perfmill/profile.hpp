@@ -5,6 +5,7 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <variant>
 #include <vector>
 
 #include "perfmill/data_source.hpp"
@@ -12,6 +13,9 @@
 #include "perfmill/symbols.hpp"
 
 namespace perfmill {
+
+/// What a sample has for one of ProfileOptions::sample_keys, if anything. An address is hexadecimal text.
+using KeyValue = std::variant<std::monostate, std::int64_t, std::uint64_t, std::string>;
 
 /// Each distinction that is asked for makes more entries.
 struct ProfileOptions {
@@ -38,6 +42,10 @@ struct ProfileOptions {
   std::optional<std::uint64_t> most_wait_entries{};
   /// Tells the functions without a symbol apart by their unwind entries: see Profile::Site::unnamed_start.
   bool split_unnamed = false;
+  /// Fills Thread::values. A key is `time`, `socket`, `cgroup`, `data_address`, `trace` for a tracepoint's text, or
+  /// else a tracepoint's field, as `fd` or `sys_enter_read.fd`.
+  std::vector<std::string> sample_keys{};
+  std::uint64_t time_quantum_ns = 100'000'000;  ///< The key `time` is rounded down to a multiple of it.
 };
 
 /// A recording's samples, as perf counts them, summed by all that they have in common. Its tables refer to each other
@@ -54,12 +62,13 @@ struct Profile {
     /// Made from context switches. A sample is one wait, with the stack at its start if that was recorded.
     bool is_off_cpu = false;
   };
-  /// A thread that was renamed has one for each name.
+  /// A thread that was renamed has one for each name, and for each distinct set of `values`.
   struct Thread {
     std::int32_t pid = -1;
     std::int32_t tid = -1;
     std::string name;
-    std::string process_name;  ///< The one that its process had in most of its samples.
+    std::string process_name;        ///< The one that its process had in most of its samples.
+    std::vector<KeyValue> values{};  ///< One for each of `sample_keys`; none for a wait.
   };
   /// One for all processes that mapped it. Its addresses are those that it had in one of them.
   struct Binary {
@@ -172,6 +181,7 @@ struct Profile {
   SymbolSummary symbols;
   Statistics statistics;
   std::vector<LongWait> long_waits;  ///< Only with ProfileOptions::most_wait_entries.
+  std::vector<std::string> sample_keys{};
 
   /// Innermost first.
   std::span<const Index> sites_of(const Stack& stack) const {
@@ -181,6 +191,9 @@ struct Profile {
 
 /// Such as `postgres+0x1a2b30`, from Profile::Binary::name and Profile::Site::unnamed_start.
 std::string name_of_unnamed(std::string_view binary, std::uint64_t start);
+
+/// Whether the event's samples have a value for that one of ProfileOptions::sample_keys.
+bool has_sample_key(const Event& event, std::string_view key);
 
 /// Makes a pass of its own. Memory follows the number of entries and distinct stacks, not that of samples.
 Profile build_profile(const Recording& recording, const ProfileOptions& options = {});

@@ -13,21 +13,28 @@
 
 namespace perfmill {
 
-/// What tells rows apart. `srcline` needs a profile with SymbolOptions::source_lines, and `cpu` one with `by_cpu`.
-enum class ReportKey : std::uint8_t { comm, pid, tid, cpu, dso, symbol, srcline, address };
+/// What tells rows apart. `srcline` and `srcfile` need a profile with SymbolOptions::source_lines, and `cpu` one with
+/// `by_cpu`. `values` stands for all of the profile's ProfileOptions::sample_keys.
+enum class ReportKey : std::uint8_t { comm, pid, tid, cpu, dso, symbol, srcline, address, srcfile, vaddr, values };
 
 std::string_view name_of(ReportKey);
 
 /// What makes a row, for all kinds of report.
 struct ReportOptions {
-  /// `symbol` and `address` bring `dso` with them. Empty for `symbol`; for branches `address`, and for memory none.
+  /// `symbol` and addresses bring `dso` with them. Empty for `symbol`; for branches `address`, and for memory none.
   std::vector<ReportKey> keys{};
   /// Inlined functions count by themselves, rather than as part of the symbol that holds them.
   bool inline_frames = false;
   /// 0 chooses by the number of CPUs. The report is the same for any number.
   unsigned threads = 0;
-  /// For report_costs(): only the rows of these functions. It throws Error (invalid_argument) if one has no row.
+  /// Only the code of these functions counts, whatever the keys; shares stay those of the event. A function is named
+  /// whole, as a readable table shows it, or without template arguments. One without samples is an Error
+  /// (invalid_argument). A branch counts if either end does. report_calls() heeds none of these three.
   std::vector<std::string> symbols{};
+  /// The same for binaries, by path or file name.
+  std::vector<std::string> binaries{};
+  /// Code without a name does not count.
+  bool only_named = false;
 };
 
 /// What a row is about. A member is empty if it cannot be told, or if no key asks for it.
@@ -41,6 +48,8 @@ struct ReportLabel {
   std::optional<std::int32_t> pid;
   std::optional<std::int32_t> tid;
   std::optional<std::uint32_t> cpu;
+  std::optional<std::uint64_t> vaddr{};  ///< Profile::Site::linked_address.
+  std::vector<KeyValue> values{};        ///< One for each of the report's `sample_keys`.
 
   auto operator<=>(const ReportLabel&) const = default;
 };
@@ -62,6 +71,7 @@ struct Report {
   };
   std::vector<ReportKey> keys;
   std::vector<Section> sections;
+  std::vector<std::string> sample_keys{};
 };
 
 /// What one function, or whatever the keys tell apart, costs.
@@ -78,7 +88,7 @@ enum class CostOrder : std::uint8_t { self, total };
 /// for rows by symbol, with or without the binary, and by no other key.
 bool totals_suffice(const ReportOptions& options);
 
-/// Where the samples fell, the most costly first.
+/// Where the samples fell, the most costly first; with the sample key `time`, within each time.
 Report<CostRow> report_costs(const Profile& profile, const ReportOptions& options = {}, CostOrder order = {});
 
 /// A function itself, or one of its neighbours in stacks.
@@ -167,6 +177,7 @@ struct Diff {
   std::vector<std::string> unnamed;
   std::size_t runs_before = 1;
   std::size_t runs_after = 1;
+  std::vector<std::string> sample_keys{};
 };
 
 /// Throws Error (invalid_argument) if the two have no event with samples in common.
@@ -186,6 +197,18 @@ struct ReportStyle {
   std::size_t limit = 0;
   /// For a Diff: adds the verdict of has_regression() with this threshold.
   std::optional<double> threshold{};
+  /// Leaves out the rows with less than this share, which for costs is the one that `order` names. It has no effect on
+  /// a Diff.
+  double least_share = 0;
+  CostOrder order{};
+
+  // The rest is for the readable form.
+  bool full_names = false;  ///< Long C++ and Rust names are not shortened.
+  bool full_paths = false;  ///< Source files have their directories.
+  bool periods = false;     ///< Costs get a column with the summed periods.
+  bool headings = true;     ///< Without them, there are only rows.
+  /// Stands between cells in the place of padding, and becomes a dot within them. Other lines start with `#`.
+  std::string separator{};
 };
 
 /// As `perfmill report` and `perfmill diff` do.

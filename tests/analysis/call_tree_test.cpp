@@ -109,8 +109,7 @@ TEST(CallTree, TakesPerfsWordsInAnyOrderAndRefusesTheRest) {
   EXPECT_THAT(report_of_spin({"-g", "graph,0.5,20"}).err, HasSubstr("limit on lines"));
   EXPECT_THAT(report_of_spin({"-g", "-S", "leaf"}).err, HasSubstr("contain it: 'leaf_mix', 'leaf_static'"));
   EXPECT_THAT(report_of_spin({"-g", "calee"}).err, HasSubstr("'calee'"));
-  EXPECT_EQ(report_of_spin({"-g", "--no-children", "-S", "main"}).status, 1);
-  EXPECT_EQ(report_of_spin({"-S", "main", "-s", "comm"}).status, 2);
+  EXPECT_EQ(report_of_spin({"-g", "--no-children", "-S", "main"}).out, "No samples.\n");
   EXPECT_EQ(report_of_spin({"-g", "--csv"}).status, 2);
   EXPECT_THAT(run_perfmill({"report", "-g", recording_path("x86_64-lost.data")}).err,
               HasSubstr("no sample has a stack"));

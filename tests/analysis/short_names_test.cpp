@@ -28,6 +28,9 @@ TEST(ShortNames, KeepTheFunctionAndAsManyArgumentsAsFit) {
        "llvm::cl::some_namespace::operator<< <raw_ostream, IEEEFloat const&>"},
       {"app::run(std::basic_string<char, std::char_traits<char> >)::{lambda(int)#1}::operator()",
        "app::run::{lambda#1}::operator()"},
+      {"v8::internal::Handle<v8::internal::Object> v8::internal::JsonParser<unsigned char>::Parse<false> [clone "
+       ".isra.0]",
+       "v8::internal::JsonParser<unsigned char>::Parse<false>"},
       {"one_long_namespace::another_long_namespace::a_third_long_namespace::Class::function",
        "...::another_long_namespace::a_third_long_namespace::Class::function"},
   };

@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "analysis/profile/renumber.hpp"
+#include "analysis/profile/sample_keys.hpp"
 #include "analysis/profile/totals.hpp"
 #include "analysis/profile/waits.hpp"
 #include "samples/sample_pass.hpp"
@@ -13,10 +14,11 @@ namespace {
 
 /// What the workers share. Only the commit step changes the profile, the sums and the waits.
 struct ProfileJob {
-  explicit ProfileJob(const ProfileOptions& given)
-      : options(given), sums(profile, given), waits(sums, given.selection) {}
+  ProfileJob(const Recording& recording, const ProfileOptions& given)
+      : options(given), keys(recording, given), sums(profile, given), waits(sums, given.selection) {}
 
   const ProfileOptions& options;
+  SampleKeys keys;
   std::deque<Totals> totals;  ///< One for each worker.
   Profile profile;
   Sums sums;
@@ -52,6 +54,7 @@ class ProfileWorker final : public SampleWorker {
     constexpr std::size_t kAhead = 6;
     last_thread_ = nullptr;
     followed_ = 0;
+    if (!job_.options.sample_keys.empty()) job_.keys.follow(batch);
     const SiteId* sites = stack_sites_.data();
     for (std::size_t i = 0; i < items_.size(); sites += items_[i++].stack.size) {
       if (i + 3 * kAhead < items_.size()) {
@@ -93,7 +96,11 @@ class ProfileWorker final : public SampleWorker {
   void add(const Item& item, const SiteId* sites, const SampleBatch& batch, std::size_t index) {
     if (job_.options.off_cpu) follow_waits(batch, index);
     const ThreadState& thread = batch.thread(index);
-    if (std::exchange(last_thread_, &thread) != &thread) last_thread_index_ = job_.sums.thread(thread);
+    if (!job_.options.sample_keys.empty()) {
+      last_thread_index_ = job_.sums.thread(thread, job_.keys.values_of(batch, index));
+    } else if (std::exchange(last_thread_, &thread) != &thread) {
+      last_thread_index_ = job_.sums.thread(thread);
+    }
     const Profile::Entry entry{.event = item.event,
                                .thread = last_thread_index_,
                                .stack = job_.sums.stack(item.stack, sites),
@@ -161,7 +168,7 @@ Profile build_profile(const Recording& recording, const ProfileOptions& options)
                                       .merges_unmapped_callers = !options.stacks});
   samples::SiteTable& table = pass.resolver().table();
   table.splits_unnamed = options.split_unnamed;
-  analysis::ProfileJob job(options);
+  analysis::ProfileJob job(recording, options);
   pass.run([&job] { return std::make_unique<analysis::ProfileWorker>(job); });
 
   job.sums.finish();
@@ -170,6 +177,7 @@ Profile build_profile(const Recording& recording, const ProfileOptions& options)
   profile.totals = analysis::Totals::join(job.totals, table);
   analysis::total_events(recording.events(), profile);
   profile.unmeasured_waits = job.waits.unmeasured();
+  profile.sample_keys = options.sample_keys;
   pass.summarize(profile);
   return profile;
 }

@@ -61,22 +61,20 @@ void Sums::name_processes() {
   }
 }
 
-Index Sums::thread(const ThreadState& state) {
-  if (!by_thread_) {
-    profile_.threads.resize(1);
-    return 0;
-  }
-  const std::string_view name = state.name ? *state.name : std::string_view();
-  const std::uint32_t hash = hash_of(state.pid, state.tid, std::hash<std::string_view>()(name));
+Index Sums::thread(const ThreadState& state, const std::vector<KeyValue>& values) {
+  const std::string_view name = by_thread_ && state.name ? *state.name : std::string_view();
+  const std::int32_t pid = by_thread_ ? state.pid : -1;
+  const std::int32_t tid = by_thread_ ? state.tid : -1;
+  std::uint32_t hash = hash_of(pid, tid, std::hash<std::string_view>()(name));
+  for (const KeyValue& value : values) hash = hash_of(hash, std::hash<KeyValue>()(value));
   const Index fresh = base::next_index(profile_.threads);
   const Index found = threads_.find_or_add(hash, fresh, [&](Index row) {
     const Profile::Thread& known = profile_.threads[row];
-    return known.pid == state.pid && known.tid == state.tid && known.name == name;
+    return known.pid == pid && known.tid == tid && known.name == name && known.values == values;
   });
-  if (found == fresh) {
-    profile_.threads.push_back({state.pid, state.tid, std::string(name)});
-    latest_process_names_.emplace_back();
-  }
+  if (found == fresh) profile_.threads.push_back({pid, tid, std::string(name), {}, values});
+  if (!by_thread_) return found;
+  if (found == fresh) latest_process_names_.emplace_back();
   const std::string_view process_name = state.process_name ? *state.process_name : std::string_view();
   ProcessNames::iterator& latest = latest_process_names_[found];
   if (found == fresh || latest->first.first != state.process_number || latest->first.second != process_name) {

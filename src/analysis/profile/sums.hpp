@@ -27,7 +27,7 @@ class Sums {
   /// Moves the stacks into the profile, and names the processes.
   void finish();
   /// Also notes the name that its process has in the samples that follow.
-  Index thread(const ThreadState& state);
+  Index thread(const ThreadState& state, const std::vector<KeyValue>& values = {});
 
   /// Sets the entry's slice from the time.
   void add(Profile::Entry entry, std::optional<std::uint64_t> time);

@@ -10,10 +10,13 @@ Report<BranchRow> report_branches(const Profile& profile, const ReportOptions& o
   using Index = Profile::Index;
   const analysis::SiteLabels labels(profile, options, {ReportKey::address});
   labels.require_only_code("branches");
+  const analysis::SiteLabels kept(profile, {.inline_frames = options.inline_frames}, {}, {profile, options});
+  const auto is_left_out = [&kept](Index site) { return kept.innermost(site) == analysis::SiteLabels::kLeftOut; };
 
   std::vector<std::vector<BranchRow>> all(profile.events.size());
   std::map<std::tuple<Index, Index, Index>, std::size_t> known;
   for (const Profile::Branch& branch : profile.branches) {
+    if (is_left_out(branch.from) && is_left_out(branch.to)) continue;
     std::vector<BranchRow>& rows = all[branch.event];
     const Index from = labels.innermost(branch.from);
     const Index to = labels.innermost(branch.to);

@@ -175,7 +175,7 @@ class TreeMaker {
 }  // namespace analysis
 
 CallTrees report_trees(const Profile& profile, const ReportOptions& options, const TreeOptions& tree, CostOrder order) {
-  const analysis::SiteLabels labels(profile, options, {ReportKey::symbol});
+  const analysis::SiteLabels labels(profile, options, {ReportKey::symbol}, {profile, options});
   const analysis::SiteLabels functions(profile, {.inline_frames = options.inline_frames}, {ReportKey::symbol});
   std::vector<std::vector<TreeRow>> rows;
   std::vector<std::map<ReportLabel, TreeRow*>> wanted;
@@ -192,6 +192,7 @@ CallTrees report_trees(const Profile& profile, const ReportOptions& options, con
   for (const analysis::EntryGroup& group : analysis::group_entries(profile, labels)) {
     const double least = tree.threshold * static_cast<double>(profile.events[group.event].period);
     maker.make(group, [&](Profile::Index label) -> TreeRow* {
+      if (label == analysis::SiteLabels::kLeftOut) return nullptr;
       const auto found = wanted[group.event].find(analysis::join_labels(labels[label], group.label));
       if (found == wanted[group.event].end()) return nullptr;
       TreeRow& row = *found->second;

@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <map>
+#include <set>
 #include <tuple>
 
 #include "analysis/report/costs.hpp"
@@ -13,11 +14,12 @@ using Relation = CallRow::Relation;
 
 /// By label.
 std::vector<bool> find_function(std::string_view function, const SiteLabels& labels) {
+  std::vector<std::string_view> names(labels.size());
+  for (Index label = 0; label < labels.size(); ++label) names[label] = labels[label].symbol;
+  const std::vector<std::string_view> found = analysis::find_functions(function, names);
+  const std::set<std::string_view> chosen(found.begin(), found.end());
   std::vector<bool> is_chosen(labels.size());
-  std::vector<std::string_view> names;
-  for (Index label = 0; label < labels.size(); ++label)
-    is_chosen[label] = names.emplace_back(labels[label].symbol) == function;
-  if (function.empty() || std::ranges::count(is_chosen, true) == 0) analysis::fail_to_find(function, names);
+  for (Index label = 0; label < labels.size(); ++label) is_chosen[label] = chosen.contains(names[label]);
   return is_chosen;
 }
 

@@ -4,7 +4,6 @@
 #include <array>
 #include <map>
 #include <optional>
-#include <set>
 #include <tuple>
 
 #include "analysis/profile/thread_name.hpp"
@@ -21,6 +20,7 @@ ReportLabel label_of(const Profile::Thread& thread, const SiteLabels& labels) {
   if (labels.has(ReportKey::comm)) label.comm = shown_name(thread);
   if (labels.has(ReportKey::pid) && thread.pid != -1) label.pid = thread.pid;
   if (labels.has(ReportKey::tid) && thread.tid != -1) label.tid = thread.tid;
+  if (labels.has(ReportKey::values)) label.values = thread.values;
   return label;
 }
 
@@ -46,6 +46,7 @@ class GroupSums {
     for (const Index label : std::exchange(used_, {})) {
       rows.push_back({join_labels(labels_[label], group.label), std::exchange(self_[label], {}).cost(),
                       std::exchange(total_[label], {}).cost()});
+      if (label == SiteLabels::kLeftOut) rows.pop_back();
     }
   }
 
@@ -86,17 +87,17 @@ class GroupSums {
 };
 
 /// For rows by function that have no totals, as the profile has kept those instead of its stacks.
-void take_totals(const Profile& profile, std::vector<std::vector<CostRow>>& rows) {
+void take_totals(const Profile& profile, const CodeFilter& filter, std::vector<std::vector<CostRow>>& rows) {
   for (auto total = profile.totals.begin(); total != profile.totals.end();) {
     const Index event = total->event;
     const auto end = std::find_if(total, profile.totals.end(), [=](const auto& other) { return other.event != event; });
     std::vector<CostRow>& own = rows[event];
-    if (!own.empty() && !own.front().total) {
+    if (own.empty() || !own.front().total) {
       std::map<ReportLabel, Cost> selves;
       for (CostRow& row : std::exchange(own, {})) selves[std::move(row.label)] = row.self;
       for (; total != end; ++total) {
         const ReportLabel label{.symbol = total->function, .dso = total->binary};
-        own.push_back({label, selves[label], Cost{total->samples, total->period}});
+        if (filter.keeps(label)) own.push_back({label, selves[label], Cost{total->samples, total->period}});
       }
     }
     total = end;
@@ -106,19 +107,6 @@ void take_totals(const Profile& profile, std::vector<std::vector<CostRow>>& rows
 void drop_totals(std::vector<CostRow>& rows) {
   std::erase_if(rows, [](const CostRow& row) { return row.self == Cost(); });
   for (CostRow& row : rows) row.total.reset();
-}
-
-void keep_symbols(std::span<const std::string> wanted, std::vector<std::vector<CostRow>>& all) {
-  std::vector<std::string_view> names;
-  for (const std::vector<CostRow>& rows : all) {
-    for (const CostRow& row : rows) names.push_back(row.label.symbol);
-  }
-  for (const std::string& name : wanted) {
-    if (name.empty() || std::ranges::count(names, name) == 0) fail_to_find(name, names);
-  }
-  for (std::vector<CostRow>& rows : all) {
-    std::erase_if(rows, [&](const CostRow& row) { return std::ranges::count(wanted, row.label.symbol) == 0; });
-  }
 }
 
 }  // namespace
@@ -147,24 +135,8 @@ std::vector<EntryGroup> group_entries(const Profile& profile, const SiteLabels& 
 
 ReportLabel join_labels(ReportLabel code, const ReportLabel& group) {
   std::tie(code.comm, code.pid, code.tid, code.cpu) = std::tie(group.comm, group.pid, group.tid, group.cpu);
+  code.values = group.values;
   return code;
-}
-
-void fail_to_find(std::string_view function, std::span<const std::string_view> names) {
-  constexpr std::size_t kMostNames = 5;
-  std::set<std::string_view> similar;
-  for (const std::string_view name : names) {
-    if (!name.empty() && name.find(function) != std::string::npos) similar.insert(name);
-  }
-  std::string message = "no sample is in a function named '" + std::string(function) + "'";
-  for (std::size_t count = 0; const std::string_view name : similar) {
-    if (count == kMostNames) {
-      message += " and " + std::to_string(similar.size() - count) + " more";
-      break;
-    }
-    message.append(count++ == 0 ? "; these names contain it: '" : ", '").append(name).append("'");
-  }
-  throw Error(ErrorCode::invalid_argument, message);
 }
 
 std::vector<std::vector<CostRow>> sum_costs(const Profile& profile, const SiteLabels& labels, unsigned threads) {
@@ -192,15 +164,15 @@ std::vector<std::vector<CostRow>> sorted_costs(const Profile& profile, const Sit
     return std::tuple(order == CostOrder::total ? total : row.self.period, row.self.period, total);
   };
   std::vector<std::vector<CostRow>> all = sum_costs(profile, labels, options.threads);
-  if (totals_suffice(options)) take_totals(profile, all);
+  if (totals_suffice(options)) take_totals(profile, labels.filter(), all);
   if (most == CostOrder::self) std::ranges::for_each(all, drop_totals);
-  if (!options.symbols.empty()) {
-    if (!labels.has(ReportKey::symbol))
-      throw Error(ErrorCode::invalid_argument, "choosing functions needs the key symbol");
-    keep_symbols(options.symbols, all);
-  }
+  const auto time =
+      static_cast<std::size_t>(std::ranges::find(profile.sample_keys, "time") - profile.sample_keys.begin());
   for (std::vector<CostRow>& rows : all) {
     std::ranges::sort(rows, [&](const CostRow& left, const CostRow& right) {
+      if (time < left.label.values.size() && left.label.values[time] != right.label.values[time]) {
+        return left.label.values[time] < right.label.values[time];
+      }
       return rank(left) != rank(right) ? rank(left) > rank(right) : left.label < right.label;
     });
   }
@@ -217,7 +189,7 @@ bool totals_suffice(const ReportOptions& options) {
 }
 
 Report<CostRow> report_costs(const Profile& profile, const ReportOptions& options, CostOrder order) {
-  const analysis::SiteLabels labels(profile, options, {ReportKey::symbol});
+  const analysis::SiteLabels labels(profile, options, {ReportKey::symbol}, {profile, options});
   return analysis::make_report(profile, labels, analysis::sorted_costs(profile, labels, options, order));
 }
 

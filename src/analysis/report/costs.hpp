@@ -32,16 +32,13 @@ class OncePerEntry {
 /// The entries that differ only in their code.
 struct EntryGroup {
   Profile::Index event = 0;
-  ReportLabel label;  ///< Only its thread and CPU.
+  ReportLabel label;  ///< Only its thread, CPU and values.
   std::vector<Profile::Index> entries;
 };
 
 std::vector<EntryGroup> group_entries(const Profile& profile, const SiteLabels& labels);
-/// The code of one label with the thread and CPU of another.
+/// The code of one label with the thread, CPU and values of another.
 ReportLabel join_labels(ReportLabel code, const ReportLabel& group);
-
-/// Throws Error (invalid_argument), which lists those of `names` that contain `function`.
-[[noreturn]] void fail_to_find(std::string_view function, std::span<const std::string_view> names);
 
 /// The rows of each event of the profile, in no order.
 std::vector<std::vector<CostRow>> sum_costs(const Profile& profile, const SiteLabels& labels, unsigned threads);
@@ -54,6 +51,7 @@ std::vector<std::vector<CostRow>> sorted_costs(const Profile& profile, const Sit
 template <class Row>
 Report<Row> make_report(const Profile& profile, const SiteLabels& labels, std::vector<std::vector<Row>> rows) {
   Report<Row> report{labels.keys()};
+  if (labels.has(ReportKey::values)) report.sample_keys = profile.sample_keys;
   for (std::size_t event = 0; event < rows.size(); ++event) {
     if (!rows[event].empty()) report.sections.push_back({profile.events[event], std::move(rows[event])});
   }

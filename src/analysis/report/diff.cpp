@@ -93,7 +93,7 @@ Diff diff_of(Runs runs, std::size_t runs_before, const ReportOptions& options) {
     label.file.erase(0, label.file.rfind('/') + 1);
     if (const auto later = renamed.find(label.dso); later != renamed.end()) label.dso = later->second;
     // Otherwise each of its functions would seem to be new, or gone.
-    if (unnamed.contains(label.dso)) label = {.dso = label.dso, .address = label.address};
+    if (unnamed.contains(label.dso)) label = {.dso = label.dso, .address = label.address, .vaddr = label.vaddr};
   };
 
   Diff diff{.renamed = {renamed.begin(), renamed.end()},
@@ -101,9 +101,11 @@ Diff diff_of(Runs runs, std::size_t runs_before, const ReportOptions& options) {
             .runs_before = runs_before,
             .runs_after = runs.size() - runs_before};
   std::vector<std::vector<std::vector<CostRow>>> rows;  // By run and event.
+  const analysis::CodeFilter filter(runs, options, rename);
   for (const Profile* const run : runs) {
-    const analysis::SiteLabels labels(*run, options, {ReportKey::symbol}, rename);
+    const analysis::SiteLabels labels(*run, options, {ReportKey::symbol}, filter, rename);
     diff.keys = labels.keys();
+    if (labels.has(ReportKey::values)) diff.sample_keys = run->sample_keys;
     rows.push_back(analysis::sum_costs(*run, labels, options.threads));
   }
   const std::vector<std::vector<std::size_t>> common = common_events(runs);

@@ -34,7 +34,7 @@ std::optional<MemoryRow::Latency> summarize(const Histogram& histogram) {
 }  // namespace
 
 Report<MemoryRow> report_memory(const Profile& profile, const ReportOptions& options) {
-  const analysis::SiteLabels labels(profile, options, {});
+  const analysis::SiteLabels labels(profile, options, {}, {profile, options});
   labels.require_only_code("memory accesses");
 
   struct Sum {
@@ -43,6 +43,7 @@ Report<MemoryRow> report_memory(const Profile& profile, const ReportOptions& opt
   };
   std::map<std::tuple<Profile::Index, Profile::Index, std::string, std::string>, Sum> sums;
   for (const Profile::Access& access : profile.accesses) {
+    if (labels.innermost(access.site) == analysis::SiteLabels::kLeftOut) continue;
     Sum& sum =
         sums[{access.event, labels.innermost(access.site), access.source.operation_name(), access.source.level_name()}];
     sum.samples += access.samples;

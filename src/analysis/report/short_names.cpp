@@ -40,6 +40,9 @@ class NameCutter {
 
   /// Empty if the brackets do not match.
   std::optional<std::string> cut(std::string_view name) {
+    name = name.substr(0, name.find(" [clone ."));
+    // Only a template's name starts with its return type.
+    may_be_in_return_type_ = name.find('<') != std::string_view::npos;
     for (std::size_t at = 0; at < name.size();) {
       const std::string_view piece = name.substr(at, piece_size(name.substr(0, at), name.substr(at)));
       if (piece == "<" || piece == "(") {
@@ -71,6 +74,7 @@ class NameCutter {
     // Rust's `<Type as Trait>::function` starts with a bracket that holds no arguments.
     const bool has_arguments = opener == '<' && (follows_name || before == ':' || text_.ends_with("< "));
     const bool is_cut = has_arguments ? depth >= kept_depth_ : opener == '(' && follows_name && depth == 0;
+    if (is_cut && !has_arguments) may_be_in_return_type_ = false;
     if (is_cut && has_arguments && !is_cutting()) {
       if (text_.ends_with("::")) text_.erase(text_.size() - 2);
       text_ += gap_;
@@ -92,7 +96,10 @@ class NameCutter {
   void add(std::string_view piece) {
     if (is_cutting()) return;
     const bool is_in_brackets = !open_.empty();
-    if (piece == "::" && text_.ends_with(kAnonymous)) {
+    if (text_.ends_with("operator")) may_be_in_return_type_ = false;
+    if (piece == " " && !is_in_brackets && may_be_in_return_type_) {
+      text_.clear();
+    } else if (piece == "::" && text_.ends_with(kAnonymous)) {
       text_.erase(text_.size() - kAnonymous.size());
     } else if (piece == "::" && is_in_brackets && is_word_character(text_.back())) {
       while (is_word_character(text_.back())) text_.pop_back();
@@ -103,6 +110,7 @@ class NameCutter {
 
   std::size_t kept_depth_;
   std::string_view gap_;
+  bool may_be_in_return_type_ = false;
   std::vector<Bracket> open_;
   std::string text_;
 };

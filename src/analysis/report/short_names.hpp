@@ -7,8 +7,9 @@
 
 namespace perfmill::analysis {
 
-/// A long C++ or Rust name, shortened until it fits a table. It loses its parameters and the namespaces of its template
-/// arguments, then those arguments from the innermost on, and then its outer namespaces. Other names stay whole.
+/// A long C++ or Rust name, shortened until it fits a table. It loses its return type, its parameters and the
+/// namespaces of its template arguments, then those arguments from the innermost on, and then its outer namespaces.
+/// Other names stay whole.
 std::string short_name(std::string_view name);
 
 /// Whether a user who typed this means the function: by its whole name, as ShortNames shows it, or without any

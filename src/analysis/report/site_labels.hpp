@@ -1,10 +1,9 @@
 #pragma once
 
-#include <functional>
 #include <span>
 #include <vector>
 
-#include "perfmill/report.hpp"
+#include "analysis/report/code_filter.hpp"
 
 namespace perfmill::analysis {
 
@@ -14,16 +13,17 @@ bool is_about_code(ReportKey key);
 class SiteLabels {
  public:
   using Index = Profile::Index;
-  /// Labels that it makes equal are one.
-  using Rename = std::function<void(ReportLabel&)>;
+  /// The label of all code that the filter leaves out.
+  static constexpr Index kLeftOut = 1;
 
   /// `usual` stands in where the options have no keys.
   SiteLabels(const Profile& profile, const ReportOptions& options, const std::vector<ReportKey>& usual,
-             const Rename& rename = {});
+             const CodeFilter& filter = {}, const Rename& rename = {});
 
   /// Those of the options, each once, and those that they bring with them.
   const std::vector<ReportKey>& keys() const { return keys_; }
   bool has(ReportKey key) const;
+  const CodeFilter& filter() const { return filter_; }
   /// Throws Error if a key is not about code, as `what` is not summed by thread or CPU.
   void require_only_code(std::string_view what) const;
 
@@ -31,7 +31,7 @@ class SiteLabels {
   const ReportLabel& operator[](Index label) const { return labels_[label]; }
 
   /// For a wait whose stack was not recorded, `site` is kNone.
-  Index innermost(Index site) const { return site != Profile::kNone ? of_sites_[starts_[site]] : kUnknown; }
+  Index innermost(Index site) const { return site != Profile::kNone ? of_sites_[starts_[site]] : of_no_site_; }
 
   /// Calls `visit(label)` for each frame of the sites, innermost first.
   template <class Visit>
@@ -51,7 +51,9 @@ class SiteLabels {
   ReportLabel label_of(const Profile& profile, const Profile::Site& site, const Profile::Line& line) const;
 
   std::vector<ReportKey> keys_;
-  std::vector<ReportLabel> labels_{ReportLabel()};
+  CodeFilter filter_;
+  Index of_no_site_;
+  std::vector<ReportLabel> labels_{ReportLabel(), ReportLabel()};
   std::vector<Index> of_sites_;
   std::vector<std::size_t> starts_{0};  ///< Of each site in `of_sites_`, and the end.
 };

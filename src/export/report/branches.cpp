@@ -10,8 +10,8 @@ namespace {
 
 class BranchView : public SectionView<BranchRow> {
  public:
-  BranchView(const Report<BranchRow>& report, const Report<BranchRow>::Section& section)
-      : SectionView(report, section) {
+  BranchView(const Report<BranchRow>& report, const Report<BranchRow>::Section& section, const Labels& labels)
+      : SectionView(report, section, labels) {
     for (const BranchRow& row : rows_) {
       count_ += row.count;
       predicted_ += row.predicted;
@@ -25,8 +25,8 @@ class BranchView : public SectionView<BranchRow> {
   }
 
   void describe_row(FieldSink& sink, const BranchRow& row) const {
-    describe_label(sink, keys_, row.from, "from_");
-    describe_label(sink, keys_, row.to, "to_");
+    labels_.describe(sink, row.from, "from_");
+    labels_.describe(sink, row.to, "to_");
     sink.real("share", share(row.count, count_));
     sink.number("count", row.count);
     sink.number("predicted", row.predicted);
@@ -34,42 +34,50 @@ class BranchView : public SectionView<BranchRow> {
     row.cycles != 0 ? sink.number("cycles", row.cycles) : sink.unknown("cycles");
   }
 
-  void append_text(std::size_t limit, std::string& out) const {
-    out +=
-        fmt::format("{}: {} taken branches in {}\n", printable(event_.name), count_, counted(event_.samples, "sample"));
-    append_table(rows_, &BranchRow::count, count_, limit, out);
+  std::vector<const BranchRow*> shown() const {
+    return shown_rows(rows_, style_, [this](const BranchRow& row) { return share(row.count, count_); });
+  }
+
+  void append_text(std::string& out) const {
+    out += remark(
+        fmt::format("{}: {} taken branches in {}", printable(event_.name), count_, counted(event_.samples, "sample")),
+        style_);
+    append_rows(rows_, &BranchRow::count, count_, out);
+    out += '\n';
     if (mispredicted_ == 0) {
-      out +=
-          predicted_ != 0 ? "\nNone was mispredicted.\n" : "\nThe recording does not tell which were mispredicted.\n";
+      out += remark(predicted_ != 0 ? "None was mispredicted." : "The recording does not tell which were mispredicted.",
+                    style_);
       return;
     }
     std::vector<BranchRow> missed;
     std::ranges::copy_if(rows_, std::back_inserter(missed), [](const BranchRow& row) { return row.mispredicted != 0; });
     std::ranges::stable_sort(missed, std::greater(), &BranchRow::mispredicted);
-    out += fmt::format("\n{}: {} mispredicted, which is {}\n", printable(event_.name), mispredicted_,
-                       percent(mispredicted_, predicted_ + mispredicted_));
-    append_table(missed, &BranchRow::mispredicted, mispredicted_, limit, out);
+    out += remark(fmt::format("{}: {} mispredicted, which is {}", printable(event_.name), mispredicted_,
+                              percent(mispredicted_, predicted_ + mispredicted_)),
+                  style_);
+    append_rows(missed, &BranchRow::mispredicted, mispredicted_, out);
   }
 
  private:
   /// One cell, as a column for each key of both ends would be too wide.
   std::string place_of(const ReportLabel& label) const {
     std::string text;
-    for (const ReportKey key : keys_) {
+    for (const ReportKey key : labels_.keys()) {
       const bool is_nameless =
           (key == ReportKey::symbol && label.symbol.empty()) || (key == ReportKey::srcline && label.file.empty());
-      if (!is_nameless || !label.address) text.append(text.empty() ? "" : " ").append(cell_of(key, label));
+      if (!is_nameless || !label.address) text.append(text.empty() ? "" : " ").append(labels_.cell(key, label));
     }
     return text;
   }
 
-  void append_table(std::span<const BranchRow> rows, std::uint64_t BranchRow::*measure, std::uint64_t whole,
-                    std::size_t limit, std::string& out) const {
+  void append_rows(std::span<const BranchRow> rows, std::uint64_t BranchRow::*measure, std::uint64_t whole,
+                   std::string& out) const {
     TextTable table(
         {{"Share", true}, {"Taken", true}, {"Missed", true}, {"Miss rate", true}, {"Cycles", true}, {"From"}, {"To"}});
-    const std::span shown = first_rows(rows, limit);
+    const auto listed = shown_rows(rows, style_, [=](const BranchRow& row) { return share(row.*measure, whole); });
     std::uint64_t rest = whole;
-    for (const BranchRow& row : shown) {
+    for (const BranchRow* const each : listed) {
+      const BranchRow& row = *each;
       const std::uint64_t judged = row.predicted + row.mispredicted;
       table.add_row({percent(row.*measure, whole), std::to_string(row.count),
                      judged != 0 ? std::to_string(row.mispredicted) : "", percent(row.mispredicted, judged),
@@ -77,8 +85,8 @@ class BranchView : public SectionView<BranchRow> {
                      place_of(row.to)});
       rest -= row.*measure;
     }
-    table.append_to(out);
-    append_left_out(rows.size() - shown.size(), percent(rest, whole), out);
+    append_table(table, style_, out);
+    append_left_out(rows.size() - listed.size(), percent(rest, whole), style_, out);
   }
 
   std::uint64_t count_ = 0;

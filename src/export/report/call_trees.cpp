@@ -11,7 +11,8 @@ namespace {
 
 class TreeView : public CostView<TreeRow> {
  public:
-  TreeView(const CallTrees& trees, const CallTrees::Section& section) : CostView(trees, section), trees_(trees) {}
+  TreeView(const CallTrees& trees, const CallTrees::Section& section, const Labels& labels)
+      : CostView(trees, section, labels), trees_(trees) {}
 
   void describe_row(FieldSink& sink, const TreeRow& row) const {
     CostView::describe_row(sink, row);
@@ -36,21 +37,24 @@ class TreeView : public CostView<TreeRow> {
     sink.end_list();
   }
 
-  void append_text(std::size_t limit, std::string& out) const {
+  void append_text(std::string& out) const {
     const bool lists_paths = trees_.options.mode == TreeMode::flat || trees_.options.mode == TreeMode::folded;
-    CostView::append_text(limit, out, [&](std::size_t index) {
+    bool has_pruned = false;
+    CostView::append_text(out, [&](const TreeRow& row) {
       const std::size_t size = out.size();
-      lists_paths ? append_paths(rows_[index], out) : append_graph(rows_[index], out);
+      lists_paths ? append_paths(row, out) : append_graph(row, out);
       if (out.size() != size) out += '\n';
+      has_pruned = has_pruned || is_pruned(row, lists_paths);
     });
-    if (std::ranges::any_of(first_rows(rows_, limit),
-                            [&](const TreeRow& row) { return is_pruned(row, lists_paths); })) {
-      out += fmt::format("Left out: paths below {:g}%. -g 0 shows all.\n", 100 * trees_.options.threshold);
-    }
+    if (has_pruned)
+      out +=
+          remark(fmt::format("Left out: paths below {:g}%. -g 0 shows all.", 100 * trees_.options.threshold), style_);
   }
 
  private:
-  std::string name_of(const CallNode& node) const { return printable(function_of(trees_.functions[node.function])); }
+  std::string name_of(const CallNode& node) const {
+    return printable(labels_.function(trees_.functions[node.function]));
+  }
 
   static void append_line(const std::string& share, const std::string& text, std::string& out) {
     out += fmt::format("{:>15}  {}\n", share, text);

@@ -20,26 +20,34 @@ class CallView : public SectionView<CallRow> {
 
   void describe_row(FieldSink& sink, const CallRow& row) const {
     sink.text("relation", relation_of(row));
-    describe_label(sink, keys_, row.label);
+    labels_.describe(sink, row.label);
     describe_cost(sink, "", row.cost, event_.period);
   }
 
+  std::vector<const CallRow*> shown() const { return shown_among(rows_); }
+
   /// The limit is for each relation, so that many callers do not hide the callees.
-  void append_text(std::size_t limit, std::string& out) const {
-    LabelledTable table({{""}, {"Share", true}, {"Samples", true}}, keys_);
+  void append_text(std::string& out) const {
+    LabelledTable table({{""}, {"Share", true}, {"Samples", true}, {"Period", true}}, labels_);
     std::size_t left_out = rows_.size();
     for (const Relation relation : {Relation::total, Relation::self, Relation::caller, Relation::callee}) {
       const std::span related(std::ranges::lower_bound(rows_, relation, {}, &CallRow::relation),
                               std::ranges::upper_bound(rows_, relation, {}, &CallRow::relation));
-      for (const CallRow& row : first_rows(related, limit)) {
-        table.add_row({relation_of(row), percent(row.cost.period, event_.period), std::to_string(row.cost.samples)},
-                      row.label);
+      for (const CallRow* const row : shown_among(related)) {
+        table.add_row({relation_of(*row), percent(row->cost.period, event_.period), std::to_string(row->cost.samples),
+                       style_.periods ? std::to_string(row->cost.period) : ""},
+                      row->label);
         --left_out;
       }
     }
-    out += heading_of(event_);
+    append_heading(out);
     table.append_to(out);
-    append_left_out(left_out, "", out);
+    append_left_out(left_out, "", style_, out);
+  }
+
+ private:
+  std::vector<const CallRow*> shown_among(std::span<const CallRow> rows) const {
+    return shown_rows(rows, style_, [this](const CallRow& row) { return share(row.cost.period, event_.period); });
   }
 };
 

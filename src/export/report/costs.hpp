@@ -11,26 +11,36 @@ class CostView : public SectionView<Row> {
   using SectionView<Row>::SectionView;
 
   void describe_row(FieldSink& sink, const CostRow& row) const {
-    describe_label(sink, this->keys_, row.label);
+    this->labels_.describe(sink, row.label);
     describe_cost(sink, "self", row.self, this->event_.period);
     describe_cost(sink, "total", row.total, this->event_.period);
   }
 
-  /// `after_row(index)` may add lines below a row.
-  void append_text(std::size_t limit, std::string& out, const TextTable::AfterRow& after_row = {}) const {
-    const Profile::Event& event = this->event_;
-    LabelledTable table({{"Self", true}, {"Total", true}, {"Samples", true}}, this->keys_);
-    const std::span shown = first_rows(this->rows_, limit);
-    for (const CostRow& row : shown) {
-      table.add_row({percent(row.self.period, event.period), row.total ? percent(row.total->period, event.period) : "",
-                     std::to_string(row.self.samples)},
-                    row.label);
-    }
+  std::vector<const Row*> shown() const {
+    return shown_rows(this->rows_, this->style_, [this](const CostRow& row) {
+      const Cost cost = this->style_.order == CostOrder::total ? row.total.value_or(row.self) : row.self;
+      return share(cost.period, this->event_.period);
+    });
+  }
+
+  /// `after_row(row)` may add lines below a row.
+  void append_text(std::string& out, const std::function<void(const Row&)>& after_row = {}) const {
+    const std::uint64_t whole = this->event_.period;
+    LabelledTable table({{"Self", true}, {"Total", true}, {"Samples", true}, {"Period", true}}, this->labels_);
     std::uint64_t rest = 0;
-    for (const CostRow& row : this->rows_.subspan(shown.size())) rest += row.self.period;
-    out += heading_of(event);
-    table.append_to(out, after_row);
-    append_left_out(this->rows_.size() - shown.size(), event.period != 0 ? percent(rest, event.period) + " self" : "",
+    for (const CostRow& row : this->rows_) rest += row.self.period;
+    const std::vector<const Row*> rows = shown();
+    for (const CostRow* const row : rows) {
+      table.add_row({percent(row->self.period, whole), row->total ? percent(row->total->period, whole) : "",
+                     std::to_string(row->self.samples), this->style_.periods ? std::to_string(row->self.period) : ""},
+                    row->label);
+      rest -= row->self.period;
+    }
+    this->append_heading(out);
+    table.append_to(out, [&](std::size_t index) {
+      if (after_row) after_row(*rows[index]);
+    });
+    append_left_out(this->rows_.size() - rows.size(), whole != 0 ? percent(rest, whole) + " self" : "", this->style_,
                     out);
   }
 };

@@ -15,8 +15,8 @@ bool exceeds_noise(const Diff::Row& row) {
 
 class DiffView {
  public:
-  DiffView(const Diff& diff, const Diff::Section& section)
-      : keys_(diff.keys), event_(section.event), whole_(section.whole), rows_(section.rows) {}
+  DiffView(const Diff& /*diff*/, const Diff::Section& section, const Labels& labels)
+      : labels_(labels), style_(labels.style()), event_(section.event), whole_(section.whole), rows_(section.rows) {}
 
   void describe_section(FieldSink& sink) const {
     sink.text("name", event_.name);
@@ -25,17 +25,20 @@ class DiffView {
   }
 
   void describe_row(FieldSink& sink, const Diff::Row& row) const {
-    describe_label(sink, keys_, row.label);
+    labels_.describe(sink, row.label);
     describe_change(sink, "self_", row.self);
     describe_change(sink, "total_", row.total);
   }
 
-  void append_text(std::size_t limit, std::string& out, bool is_markdown = false) const {
+  std::vector<const Diff::Row*> shown() const { return first_of(rows_); }
+
+  void append_text(std::string& out, bool is_markdown = false) const {
     const std::string name = printable(event_.name);
-    out += fmt::format("{}: {} in {}, then {} in {}: {}{}\n", is_markdown ? markdown_code(name) : name,
-                       amount_of(whole_.before), counted(whole_.before.samples, "sample"), amount_of(whole_.after),
-                       counted(whole_.after.samples, "sample"), ratio_of(whole_),
-                       whole_.exceeds_noise() ? "" : ", which is within noise");
+    out += remark(fmt::format("{}: {} in {}, then {} in {}: {}{}", is_markdown ? markdown_code(name) : name,
+                              amount_of(whole_.before), counted(whole_.before.samples, "sample"),
+                              amount_of(whole_.after), counted(whole_.after.samples, "sample"), ratio_of(whole_),
+                              whole_.exceeds_noise() ? "" : ", which is within noise"),
+                  style_);
     LabelledTable table({{"Self change", true},
                          {"Noise", true},
                          {"", true},
@@ -43,10 +46,11 @@ class DiffView {
                          {"After", true},
                          {"Share", true},
                          {"Total change", true}},
-                        keys_);
+                        labels_);
     const std::span changed = rows_.first(std::ranges::count_if(rows_, exceeds_noise));
-    const std::span shown = limit != 0 ? first_rows(changed, limit) : rows_;
-    for (const Diff::Row& row : shown) {
+    const std::vector<const Diff::Row*> listed = first_of(style_.limit != 0 ? changed : rows_);
+    for (const Diff::Row* const each : listed) {
+      const Diff::Row& row = *each;
       table.add_row({change_of(row.self), amount(row.self.noise, event_),
                      row.self.exceeds_noise() ? ratio_of(row.self) : "", amount_of(row.self.before),
                      amount_of(row.self.after), points_of(row.self), row.total ? change_of(*row.total) : ""},
@@ -55,18 +59,23 @@ class DiffView {
     if (is_markdown) {
       out += '\n';
       table.append_markdown(out);
-      if (!shown.empty()) out += '\n';
+      if (!listed.empty()) out += '\n';
     } else {
       table.append_to(out);
     }
-    if (changed.empty()) out += "No row changed by more than the noise of sampling.\n";
-    const std::size_t hidden_changes = changed.size() - std::min(changed.size(), shown.size());
+    if (changed.empty()) out += remark("No row changed by more than the noise of sampling.", style_);
+    const std::size_t hidden_changes = changed.size() - std::min(changed.size(), listed.size());
     append_left_out(
-        rows_.size() - shown.size(),
-        hidden_changes != 0 ? counted(hidden_changes, "change") + " beyond noise" : "no change beyond noise", out);
+        rows_.size() - listed.size(),
+        hidden_changes != 0 ? counted(hidden_changes, "change") + " beyond noise" : "no change beyond noise", style_,
+        out);
   }
 
  private:
+  std::vector<const Diff::Row*> first_of(std::span<const Diff::Row> rows) const {
+    return shown_rows(rows, style_, [](const Diff::Row& /*row*/) { return 1.0; });
+  }
+
   void describe_change(FieldSink& sink, const std::string& prefix, const std::optional<CostChange>& cost) const {
     describe_cost(sink, prefix + "before", cost ? std::optional(cost->before) : std::nullopt, whole_.before.period);
     describe_cost(sink, prefix + "after", cost ? std::optional(cost->after) : std::nullopt, whole_.after.period);
@@ -99,7 +108,8 @@ class DiffView {
     return std::isfinite(change) ? fmt::format("{:+.2f} pt", 100 * change) : "";
   }
 
-  Keys keys_;
+  const Labels& labels_;
+  const ReportStyle& style_;
   const Profile::Event& event_;
   const CostChange& whole_;
   std::span<const Diff::Row> rows_;
@@ -110,24 +120,26 @@ std::string runs_of(const Diff& diff) {
   return fmt::format("Means of {} before and {} after.\n\n", counted(diff.runs_before, "run"), diff.runs_after);
 }
 
-std::string name_of_row(Keys keys, const ReportLabel& label) {
+std::string name_of_row(const Labels& labels, const ReportLabel& label) {
+  const std::span keys = labels.keys();
   const bool has_symbol = std::ranges::count(keys, ReportKey::symbol) != 0;
   std::string name;
   for (const ReportKey key : keys) {
     if (key == ReportKey::dso && has_symbol) continue;
-    name += (name.empty() ? "" : " ") + (key == ReportKey::symbol ? function_of(label) : cell_of(key, label));
+    name += (name.empty() ? "" : " ") + (key == ReportKey::symbol ? labels.function(label) : labels.cell(key, label));
   }
   return name;
 }
 
 /// `quote` marks a text of the recordings.
-std::string verdict_of(const Diff& diff, double threshold, std::string (*quote)(const std::string&)) {
+std::string verdict_of(const Diff& diff, const Labels& labels, double threshold,
+                       std::string (*quote)(const std::string&)) {
   constexpr std::size_t kMostNamed = 3;
   std::vector<std::string> slower;
   for (const Diff::Section& section : diff.sections) {
     if (section.whole.is_regression(threshold)) slower.push_back("all of " + quote(printable(section.event.name)));
     for (const Diff::Row& row : section.rows) {
-      if (row.self.is_regression(threshold)) slower.push_back(quote(printable(name_of_row(diff.keys, row.label))));
+      if (row.self.is_regression(threshold)) slower.push_back(quote(printable(name_of_row(labels, row.label))));
     }
   }
   std::string text =
@@ -155,7 +167,7 @@ void describe_pairing(FieldSink& sink, const Diff& diff) {
 void write_report(const Diff& diff, const ReportStyle& style, const Output& output) {
   namespace report = exporting::report;
   const bool is_readable = style.format == ReportFormat::readable;
-  if (const std::string runs = report::runs_of(diff); is_readable && !runs.empty()) output(runs);
+  if (const std::string runs = report::runs_of(diff); is_readable && style.headings && !runs.empty()) output(runs);
   report::write_as<report::DiffView>(diff, style, output, [&](exporting::FieldSink& sink) {
     report::describe_pairing(sink, diff);
     sink.number("runs_before", diff.runs_before);
@@ -163,17 +175,21 @@ void write_report(const Diff& diff, const ReportStyle& style, const Output& outp
     if (style.threshold) sink.boolean("regression", has_regression(diff, *style.threshold));
   });
   const auto as_it_is = [](const std::string& text) { return text; };
-  if (is_readable && style.threshold) output('\n' + report::verdict_of(diff, *style.threshold, as_it_is) + '\n');
+  if (is_readable && style.threshold)
+    output('\n' + report::verdict_of(diff, {diff, style}, *style.threshold, as_it_is) + '\n');
 }
 
 void write_markdown(const Diff& diff, const ReportStyle& style, const Output& output) {
   namespace report = exporting::report;
-  std::string out =
-      style.threshold ? "**" + report::verdict_of(diff, *style.threshold, exporting::markdown_code) + "**\n\n" : "";
+  const ReportStyle readable{.limit = style.limit, .full_names = style.full_names, .full_paths = style.full_paths};
+  const report::Labels labels(diff, readable);
+  std::string out = style.threshold
+                        ? "**" + report::verdict_of(diff, labels, *style.threshold, exporting::markdown_code) + "**\n\n"
+                        : "";
   out += report::runs_of(diff);
   for (const Diff::Section& section : diff.sections) {
     if (&section != diff.sections.data()) out += '\n';
-    report::DiffView(diff, section).append_text(style.limit, out, /*is_markdown=*/true);
+    report::DiffView(diff, section, labels).append_text(out, /*is_markdown=*/true);
   }
   output(out);
 }

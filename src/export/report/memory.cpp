@@ -19,13 +19,13 @@ constexpr std::array<std::pair<std::string_view, std::uint64_t Latency::*>, 6> k
 
 class MemoryView : public SectionView<MemoryRow> {
  public:
-  MemoryView(const Report<MemoryRow>& report, const Report<MemoryRow>::Section& section)
-      : SectionView(report, section) {
+  MemoryView(const Report<MemoryRow>& report, const Report<MemoryRow>::Section& section, const Labels& labels)
+      : SectionView(report, section, labels) {
     for (const MemoryRow& row : rows_) latency_ += row.latency.value_or(Latency()).sum;
   }
 
   void describe_row(FieldSink& sink, const MemoryRow& row) const {
-    describe_label(sink, keys_, row.label);
+    labels_.describe(sink, row.label);
     text_or_unknown(sink, "operation", row.operation);
     text_or_unknown(sink, "level", row.level);
     sink.real("share", share(row.samples, event_.samples));
@@ -36,7 +36,11 @@ class MemoryView : public SectionView<MemoryRow> {
     }
   }
 
-  void append_text(std::size_t limit, std::string& out) const {
+  std::vector<const MemoryRow*> shown() const {
+    return shown_rows(rows_, style_, [this](const MemoryRow& row) { return share(row.samples, event_.samples); });
+  }
+
+  void append_text(std::string& out) const {
     LabelledTable table({{"Share", true},
                          {"Samples", true},
                          {"Access"},
@@ -46,10 +50,12 @@ class MemoryView : public SectionView<MemoryRow> {
                          {"p90", true},
                          {"p99", true},
                          {"Max", true}},
-                        keys_);
-    const std::span shown = first_rows(rows_, limit);
-    std::uint64_t rest = event_.samples;
-    for (const MemoryRow& row : shown) {
+                        labels_);
+    const std::vector<const MemoryRow*> listed = shown();
+    std::uint64_t rest = 0;
+    for (const MemoryRow& row : rows_) rest += row.samples;
+    for (const MemoryRow* const each : listed) {
+      const MemoryRow& row = *each;
       const auto latency = [&row](std::uint64_t Latency::*field) {
         return row.latency ? std::to_string((*row.latency).*field) : "";
       };
@@ -60,9 +66,9 @@ class MemoryView : public SectionView<MemoryRow> {
                     row.label);
       rest -= row.samples;
     }
-    out += heading_of(event_);
+    append_heading(out);
     table.append_to(out);
-    append_left_out(rows_.size() - shown.size(), percent(rest, event_.samples), out);
+    append_left_out(rows_.size() - listed.size(), percent(rest, event_.samples), style_, out);
   }
 
  private:

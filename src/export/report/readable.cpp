@@ -4,28 +4,12 @@
 
 #include <array>
 #include <cmath>
-#include "base/path.hpp"
 
 namespace perfmill::exporting::report {
 namespace {
 
-constexpr std::string_view kUnknown = "[unknown]";
-
-std::string known(std::string_view text) { return std::string(text.empty() ? kUnknown : text); }
-std::string file_name(std::string_view path) { return known(base::file_name(path)); }
-
-template <class Number>
-std::string known_number(const std::optional<Number>& number) {
-  return known(number ? std::to_string(*number) : "");
-}
-
-std::vector<TextTable::Column> with_keys(std::vector<TextTable::Column> columns, Keys keys) {
-  constexpr std::array<const char*, 8> kHeadings{"Thread", "PID",      "TID",  "CPU",
-                                                 "Binary", "Function", "Line", "Address"};
-  for (const ReportKey key : keys) {
-    const bool is_numeric = key == ReportKey::pid || key == ReportKey::tid || key == ReportKey::cpu;
-    columns.push_back({kHeadings.at(static_cast<std::size_t>(key)), is_numeric});
-  }
+std::vector<TextTable::Column> with_labels(std::vector<TextTable::Column> columns, const Labels& labels) {
+  labels.add_columns(columns);
   return columns;
 }
 
@@ -50,44 +34,27 @@ std::string heading_of(const Profile::Event& event) {
                      amount(static_cast<double>(event.period), event), event.counts_nanoseconds ? "" : " counted");
 }
 
-std::string cell_of(ReportKey key, const ReportLabel& label) {
-  switch (key) {
-    case ReportKey::comm:
-      return known(label.comm);
-    case ReportKey::pid:
-      return known_number(label.pid);
-    case ReportKey::tid:
-      return known_number(label.tid);
-    case ReportKey::cpu:
-      return known_number(label.cpu);
-    case ReportKey::dso:
-      return file_name(label.dso);
-    case ReportKey::symbol:
-      return known(label.symbol);
-    case ReportKey::srcline:
-      return file_name(label.file) + (label.line != 0 ? fmt::format(":{}", label.line) : "");
-    case ReportKey::address:
-      return known(label.address ? fmt::format("{:#x}", *label.address) : "");
-  }
-  return {};
+void append_table(const TextTable& table, const ReportStyle& style, std::string& out,
+                  const TextTable::AfterRow& after_row) {
+  table.append_to(out, after_row, {style.headings, style.separator});
 }
 
-std::string function_of(const ReportLabel& label) {
-  return known(label.symbol) + (label.symbol.empty() && !label.dso.empty() ? " in " + file_name(label.dso) : "");
-}
-
-LabelledTable::LabelledTable(std::vector<TextTable::Column> columns, Keys keys)
-    : keys_(keys), table_(with_keys(std::move(columns), keys)) {}
+LabelledTable::LabelledTable(std::vector<TextTable::Column> columns, const Labels& labels)
+    : labels_(labels), table_(with_labels(std::move(columns), labels)) {}
 
 void LabelledTable::add_row(std::vector<std::string> cells, const ReportLabel& label) {
-  for (const ReportKey key : keys_) cells.push_back(cell_of(key, label));
+  labels_.add_cells(label, cells);
   table_.add_row(std::move(cells));
 }
 
-void append_left_out(std::size_t rows, const std::string& weight, std::string& out) {
+void append_left_out(std::size_t rows, const std::string& weight, const ReportStyle& style, std::string& out) {
   if (rows == 0) return;
-  out += fmt::format("Left out: {}{}{}. --limit 0 shows all.\n", counted(rows, "row"), weight.empty() ? "" : " with ",
-                     weight);
+  const char* const flags = style.least_share == 0 ? "--limit 0"
+                            : style.limit == 0     ? "--percent-limit 0"
+                                                   : "--limit 0 --percent-limit 0";
+  out += remark(fmt::format("Left out: {}{}{}. {} shows all.", counted(rows, "row"), weight.empty() ? "" : " with ",
+                            weight, flags),
+                style);
 }
 
 }  // namespace perfmill::exporting::report

@@ -1,17 +1,38 @@
 #include "export/text/text_table.hpp"
 
 #include <algorithm>
+#include <span>
+#include <utility>
 
 #include "perfmill/output.hpp"
 
 namespace perfmill::exporting {
+namespace {
+
+void append_separated(std::span<const std::string> cells, std::span<const std::size_t> widths,
+                      std::string_view separator, std::string& out) {
+  std::string_view before;
+  for (std::size_t i = 0; i < cells.size(); ++i) {
+    if (widths[i] == 0) continue;
+    out += std::exchange(before, separator);
+    std::string_view rest = cells[i];
+    for (std::size_t at = rest.find(separator); at != std::string_view::npos; at = rest.find(separator)) {
+      out.append(rest.substr(0, at)) += '.';
+      rest.remove_prefix(at + separator.size());
+    }
+    out += rest;
+  }
+  out += '\n';
+}
+
+}  // namespace
 
 void TextTable::add_row(std::vector<std::string> cells) {
   for (std::string& cell : cells) cell = printable(cell);
   rows_.push_back(std::move(cells));
 }
 
-void TextTable::append_to(std::string& out, const AfterRow& after_row) const {
+void TextTable::append_to(std::string& out, const AfterRow& after_row, Layout layout) const {
   // One very long cell should not pad every row.
   constexpr std::size_t kWidest = 80;
   std::vector<std::string> headings;
@@ -23,6 +44,7 @@ void TextTable::append_to(std::string& out, const AfterRow& after_row) const {
     headings.push_back(column.heading);
   }
   const auto append_row = [&](const std::vector<std::string>& cells) {
+    if (!layout.separator.empty()) return append_separated(cells, widths, layout.separator, out);
     for (std::size_t i = 0; i < cells.size(); ++i) {
       if (widths[i] == 0) continue;
       const std::string padding(widths[i] - std::min(widths[i], cells[i].size()), ' ');
@@ -31,7 +53,10 @@ void TextTable::append_to(std::string& out, const AfterRow& after_row) const {
     out.erase(out.find_last_not_of(' ') + 1);
     out += '\n';
   };
-  if (!rows_.empty()) append_row(headings);
+  if (!rows_.empty() && layout.headings) {
+    if (!layout.separator.empty()) out += "# ";
+    append_row(headings);
+  }
   for (std::size_t index = 0; index < rows_.size(); ++index) {
     append_row(rows_[index]);
     if (after_row) after_row(index);

@@ -1,0 +1,29 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "options.hpp"
+#include "perfmill/report.hpp"
+
+namespace perfmill::cli {
+
+/// `--sort`, with perf's spellings, and `--time-quantum`.
+class SortOption {
+ public:
+  void declare(Options& options);
+
+  /// Throws UsageError unless one of the recording's events has each sample key, and lists the keys that there are.
+  void check(const Recording& recording) const;
+  /// Empty unless `--sort` names some.
+  const std::vector<ReportKey>& keys() const { return keys_; }
+  void ask_for_values(ProfileOptions& options) const;
+
+ private:
+  void take(const std::string& list);
+
+  std::vector<ReportKey> keys_;
+  ProfileOptions values_;
+};
+
+}  // namespace perfmill::cli
