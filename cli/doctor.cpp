@@ -42,6 +42,7 @@ class Doctor : public Command {
     std::erase_if(findings, [this](const Finding& finding) { return std::ranges::count(ignored_, finding.kind) != 0; });
     write_findings(findings, format_.get(), print);
 
+    warn_of_mismatch(profile.statistics.mismatch);
     const Loss& loss = profile.statistics.loss;
     if (!loss.is_exact && loss.total == 0 && profile.statistics.is_complete)
       note("no loss is recorded, but " + loss.doubt);

@@ -28,6 +28,7 @@ class Dump : public Command {
     const DumpOptions options{
         .format = format_.get(), .order = order_, .threads = session.threads(), .selection = selection_};
     const DumpSummary summary = write_dump(session.recording(), options, print);
+    warn_of_mismatch(summary.mismatch);
     warn_of_unattributed_samples(summary.unattributed_samples);
     warn_of_late_records(summary.late_records);
   }

@@ -10,6 +10,12 @@
 namespace perfmill::cli {
 namespace {
 
+std::optional<Mismatch> find_mismatch(const Recording& recording, const Selection& selection) {
+  Reader reader = recording.records({.order = Order::causal, .expand_samples = true, .selection = selection});
+  for (Batch batch; reader.next(batch);) continue;
+  return reader.mismatch();
+}
+
 class Filter : public Command {
  public:
   About about() const override {
@@ -34,7 +40,10 @@ class Filter : public Command {
     note("kept " + std::to_string(summary.written.samples) + " of " + counted(summary.samples_read, "sample") +
          ", of " + counted(summary.threads, "thread") + ", with the names of " +
          counted(summary.ancestors, "ancestor") + ", in " + counted(summary.written.bytes, "byte"));
-    if (summary.written.samples == 0) warn("no sample is selected");
+    if (summary.written.samples == 0) {
+      warn("no sample is selected");
+      warn_of_mismatch(find_mismatch(recording, options_.selection));
+    }
     warn_of_loss({.total = summary.lost});
   }
 

@@ -1,7 +1,5 @@
 #include "selection_options.hpp"
 
-#include <algorithm>
-
 #include "perfmill/error.hpp"
 #include "words.hpp"
 
@@ -66,16 +64,10 @@ void add_function_names(const std::string& list, std::vector<std::string>& names
 void declare_selection(Options& options, Selection& selection) {
   using Text = const std::string&;
   const Options::Heading heading(options, "Selection");
-  const auto take_time = [&selection](Text text) {
-    if (text.find('%') != std::string::npos) {
-      throw UsageError("percentages are not supported; give START,STOP in seconds");
-    }
-    if (!selection.time.is_everything() || std::ranges::count(text, ',') > 1) {
-      throw UsageError("several ranges are not supported; give one START,STOP");
-    }
-    selection.time = TimeRange::parse(text);
-  };
-  options.value("--time", "START,STOP", take_time, "Only the samples between these seconds; either may be left out");
+  options.value(
+      "--time", "RANGES", [&selection](Text text) { selection.add_times(text); },
+      "Only the samples in these times: START,STOP in seconds, with spaces between ranges, or percentages such as "
+      "0%-10%,30%-40% and 10%/2 (the second tenth)");
   options.value(
       "--pid", "PID,...", [&selection](Text list) { add_ids(list, selection.pids); }, "Only those of these processes");
   options.value(

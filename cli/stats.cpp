@@ -23,6 +23,7 @@ class Stats : public Command {
   void run(Session& session) override {
     const Statistics statistics = collect_statistics(session.recording(), selection_);
     write_statistics(statistics, format_.get(), print);
+    warn_of_mismatch(statistics.mismatch);
     warn_of_unattributed_samples(statistics.unattributed_samples);
   }
 

@@ -1,6 +1,7 @@
 #include "warnings.hpp"
 
 #include <algorithm>
+#include <array>
 
 #include "console.hpp"
 
@@ -93,6 +94,45 @@ void warn_of_broken_walks(const SymbolSummary& summary) {
        ", so callers and totals are too low; record with `--call-graph dwarf`, or build with frame pointers");
 }
 
+struct FilterWords {
+  std::string_view flag;
+  std::string_view values;
+};
+
+FilterWords words_for(Mismatch::Field field) {
+  constexpr std::array<FilterWords, 6> kWords{{{"--time", "times"},
+                                               {"--pid", "processes"},
+                                               {"--tid", "threads"},
+                                               {"--comm", "names"},
+                                               {"--cpu", "CPUs"},
+                                               {"--event", "events"}}};
+  return kWords.at(static_cast<std::size_t>(field));
+}
+
+std::string exact_seconds(std::uint64_t nanoseconds) {
+  constexpr std::uint64_t kSecond = 1'000'000'000;
+  return std::to_string(nanoseconds / kSecond) + "." + std::to_string(kSecond + nanoseconds % kSecond).substr(1);
+}
+
+void list_what_there_is(const Mismatch::Filter& filter, const Mismatch& mismatch) {
+  const FilterWords words = words_for(filter.field);
+  const std::string lead = std::string(words.flag) + " matches none of " + counted(mismatch.samples, "sample");
+  if (const auto& [first, last] = mismatch.sample_times; filter.field == Mismatch::Field::time && first && last) {
+    return warn(lead + ", which go from " + exact_seconds(*first) + " to " + exact_seconds(*last) + " seconds");
+  }
+  if (filter.values.empty()) return warn(lead + ", whose " + std::string(words.values) + " are not known");
+  warn(lead + "; the recording has these " + std::string(words.values) + ":");
+  const std::size_t width = std::to_string(mismatch.samples).size() + 2;
+  const auto list = [width](std::uint64_t samples, const std::string& what) {
+    const std::string count = counted(samples, "sample") + (samples == 1 ? " " : "");
+    note(std::string(width - count.find(' '), ' ') + count + "  " + what);
+  };
+  for (const Mismatch::Value& value : filter.values) {
+    list(value.samples, value.text + (value.name.empty() ? "" : " (" + value.name + ")"));
+  }
+  if (filter.other_samples != 0) list(filter.other_samples, "(others, or not known)");
+}
+
 }  // namespace
 
 void warn_of_pass(const Statistics& statistics, const SymbolSummary& symbols, std::uint64_t late_records,
@@ -100,6 +140,7 @@ void warn_of_pass(const Statistics& statistics, const SymbolSummary& symbols, st
   const auto has = [&](RecordType type) {
     return std::ranges::count(statistics.records, type, &RecordCount::type) != 0;
   };
+  warn_of_mismatch(statistics.mismatch);
   warn_of_symbols(symbols);
   if (wants_hardware_trace && has(RecordType::auxtrace))
     warn("the recording has a hardware trace, which is not decoded");
@@ -112,6 +153,18 @@ void warn_of_pass(const Statistics& statistics, const SymbolSummary& symbols, st
   warn_of_unattributed_samples(statistics.unattributed_samples);
   warn_of_late_records(late_records);
   warn_of_loss(statistics.loss);
+}
+
+void warn_of_mismatch(const std::optional<Mismatch>& mismatch) {
+  if (!mismatch) return;
+  std::string alone;
+  for (const Mismatch::Filter& filter : mismatch->filters) {
+    if (filter.matches == 0) list_what_there_is(filter, *mismatch);
+    alone.append(alone.empty() ? "" : ", ").append(words_for(filter.field).flag);
+    alone.append(alone.find(',') == std::string::npos ? " matches " : " ").append(std::to_string(filter.matches));
+  }
+  if (std::ranges::count(mismatch->filters, 0U, &Mismatch::Filter::matches) != 0) return;
+  warn("none of " + counted(mismatch->samples, "sample") + " matches all of the selection; alone, " + alone);
 }
 
 void warn_of_symbols(const SymbolSummary& summary) {

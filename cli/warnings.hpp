@@ -13,6 +13,7 @@ void warn_of_pass(const auto& result, bool wants_hardware_trace = true) {
   warn_of_pass(result.statistics, result.symbols, result.late_records, wants_hardware_trace);
 }
 
+void warn_of_mismatch(const std::optional<Mismatch>& mismatch);
 void warn_of_symbols(const SymbolSummary& summary);
 void warn_of_loss(const Loss& loss);
 void warn_of_unattributed_samples(std::uint64_t count);

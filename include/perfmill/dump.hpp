@@ -21,6 +21,7 @@ struct DumpSummary {
   std::uint64_t records = 0;               ///< Those that were written.
   std::uint64_t late_records = 0;          ///< See Reader::late_records().
   std::uint64_t unattributed_samples = 0;  ///< Their event cannot be told, so they are shown as bytes.
+  std::optional<Mismatch> mismatch{};      ///< See Reader::mismatch().
 };
 
 /// Writes every record with every field, as it is stored. Makes a pass of its own.

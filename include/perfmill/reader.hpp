@@ -80,6 +80,8 @@ class Reader {
   /// pipes, compressed data and damaged declarations, where FINISHED_ROUND has to be trusted. Those without a real
   /// time, such as perf's exit totals, are not counted.
   std::uint64_t late_records() const;
+  /// Set if there have been samples so far, and ReadOptions::selection matched none.
+  std::optional<Mismatch> mismatch() const;
 
  private:
   std::span<const Record> advance();

@@ -100,6 +100,8 @@ struct Statistics {
   /// The counts of samples are of a selection. All else is of the whole recording: nothing tells which thread a lost
   /// record was of.
   bool is_of_selection = false;
+  /// Set if there are samples, and the selection matched none.
+  std::optional<Mismatch> mismatch{};
 };
 
 /// Gathers Statistics beside other work. Give it every batch of one pass, in any Order. If the pass expands samples,

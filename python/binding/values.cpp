@@ -87,12 +87,14 @@ OpenOptions open_options_of(const nb::dict& options) {
 }
 
 Selection selection_of(const nb::dict& options) {
-  Selection selection{.time = {time_of(options["first"]), time_of(options["last"])},
-                      .pids = list_of(options["pids"], number_of<std::int32_t>),
+  Selection selection{.pids = list_of(options["pids"], number_of<std::int32_t>),
                       .tids = list_of(options["tids"], number_of<std::int32_t>),
                       .comms = list_of(options["comms"], text_of),
                       .events = list_of(options["events"], text_of)};
   for (const std::uint32_t cpu : list_of(options["cpus"], number_of<std::uint32_t>)) selection.cpus.insert(cpu, cpu);
+  const auto range_of = [](nb::handle pair) { return TimeRange{time_of(pair[0]), time_of(pair[1])}; };
+  for (const nb::handle pair : options["time_ranges"]) selection.time_ranges.push_back(range_of(pair));
+  for (const std::string& text : list_of(options["time_texts"], text_of)) selection.add_times(text);
   return selection;
 }
 

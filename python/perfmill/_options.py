@@ -9,6 +9,7 @@ from typing import Any, TypeAlias, TypedDict
 from perfmill._errors import InvalidArgumentError
 
 StrPath: TypeAlias = str | os.PathLike[str]
+TimeRange: TypeAlias = tuple[int | None, int | None] | str
 
 
 class Selection(TypedDict, total=False):
@@ -18,7 +19,8 @@ class Selection(TypedDict, total=False):
     None is as if the keyword were not given.
 
     Attributes:
-        time: The first and the last nanosecond, both included; None leaves an end open.
+        time: The first and the last nanosecond, both included; None leaves an end open. Or a text as for `--time`,
+            such as "10%/2" or "0%-10%,30%-40%". Or a list of either.
         pids: Processes.
         tids: Threads.
         cpus: CPU numbers.
@@ -26,7 +28,7 @@ class Selection(TypedDict, total=False):
         events: Unless an event has just that name, "cycles" also stands for "cycles:u" and "cycles/period=9/".
     """
 
-    time: tuple[int | None, int | None] | None
+    time: TimeRange | Iterable[TimeRange] | None
     pids: int | Iterable[int] | None
     tids: int | Iterable[int] | None
     cpus: int | Iterable[int] | None
@@ -75,10 +77,13 @@ def plain_selection(selection: Selection) -> dict[str, object]:
         if name not in plain:
             raise TypeError(f"unexpected keyword argument {name!r}")
         plain[name] = [] if value is None else listed(name, value)
-    if len(plain["time"]) not in (0, 2):
-        raise InvalidArgumentError("`time` is a pair of the first and the last nanosecond")
-    first, last = plain["time"] or (None, None)
-    return {**plain, "first": first, "last": last}
+    times = plain.pop("time")
+    if times and not any(isinstance(item, Iterable) for item in times):
+        times = [times]
+    ranges = [listed("time", item) for item in times if not isinstance(item, str)]
+    if any(len(pair) != 2 for pair in ranges):
+        raise InvalidArgumentError("`time` is a pair of the first and the last nanosecond, a text, or a list of those")
+    return {**plain, "time_ranges": ranges, "time_texts": [item for item in times if isinstance(item, str)]}
 
 
 def _debug_directories(symbols: SymbolOptions) -> list[StrPath]:

@@ -196,6 +196,21 @@ def test_none_selects_nothing_away():
         recording.samples(time=5)
 
 
+def test_time_takes_percentages_and_several_ranges():
+    recording = perfmill.open(SCHED)
+
+    def times(time):
+        return recording.samples(["time"], time=time).to_arrow()["time"].to_pylist()
+
+    every = times(None)
+    middle = (every[0] + every[-1]) / 2
+    assert times("50%/2") == [time for time in every if time >= middle]
+    assert times(["50%/1", "50%-100%"]) == every
+    assert times([(None, every[2]), (every[-2], None)]) == every[:3] + every[-2:]
+    with pytest.raises(perfmill.InvalidArgumentError, match="beyond 100%"):
+        times("50%/3")
+
+
 def test_a_failure_leaves_the_old_parquet_file(tmp_path):
     path = tmp_path / "out.parquet"
     path.write_text("old")

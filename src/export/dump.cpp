@@ -85,6 +85,7 @@ DumpSummary write_dump(const Recording& recording, const DumpOptions& options, c
   process_batches(reader, options.threads,
                   [&] { return std::make_unique<DumpWorker>(options.format, outlet, summary); });
   summary.late_records = reader.late_records();
+  summary.mismatch = reader.mismatch();
   return summary;
 }
 

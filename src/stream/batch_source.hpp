@@ -31,6 +31,7 @@ class BatchSource {
   /// Fills the two, which come empty, with at least one record and what keeps it alive; false at the end.
   virtual bool fill(Records& records, Owners& owners) = 0;
   virtual std::uint64_t late_records() const { return 0; }
+  virtual std::optional<Mismatch> mismatch() const { return std::nullopt; }
 
   bool next(Batch& batch) {
     batch.records_.clear();

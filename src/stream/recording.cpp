@@ -44,6 +44,7 @@ class Keeper : public detail::BatchSource {
     return true;
   }
   std::uint64_t late_records() const override { return source_->late_records(); }
+  std::optional<Mismatch> mismatch() const override { return source_->mismatch(); }
 
  private:
   State state_;
@@ -99,7 +100,7 @@ Reader Recording::records(const ReadOptions& options) const {
       std::ranges::any_of(events(), stream::needs_expansion)) {
     chosen.order = Order::time;
   }
-  stream::Selector selector(options.selection, events());
+  stream::Selector selector(options.selection, *this);
   if (chosen.order == Order::file) selector.learn_names(*this);
 
   auto source = chosen.order == Order::file ? stream::in_file_order(*state_) : stream::sorted(*state_, chosen);
@@ -117,6 +118,7 @@ Reader::~Reader() = default;
 
 bool Reader::next(Batch& batch) { return source_->next(batch); }
 std::uint64_t Reader::late_records() const { return source_->late_records(); }
+std::optional<Mismatch> Reader::mismatch() const { return source_->mismatch(); }
 
 std::span<const Record> Reader::advance() { return next(current_) ? current_.records() : std::span<const Record>(); }
 

@@ -23,6 +23,7 @@ class Selected : public BatchSource {
   }
 
   std::uint64_t late_records() const override { return source_->late_records(); }
+  std::optional<Mismatch> mismatch() const override { return selector_.mismatch(); }
 
  private:
   std::unique_ptr<BatchSource> source_;

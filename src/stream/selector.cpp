@@ -20,7 +20,7 @@ void check_fields(const Selection& selection, std::span<const Event> events) {
   const auto refuse = [](const std::string& field, const std::string& remedy) {
     throw Error(ErrorCode::unsupported, "cannot select by " + field + ": no event records it" + remedy);
   };
-  if (!selection.time.is_everything() && !is_recorded(SampleField::time)) refuse("time", " (see `perf record -T`)");
+  if (selection.narrows_time() && !is_recorded(SampleField::time)) refuse("time", " (see `perf record -T`)");
   if (selection.narrows_threads() && !is_recorded(SampleField::tid)) refuse("thread", "");
   if (!selection.cpus.empty() && std::ranges::none_of(events, tells_cpu)) {
     refuse("CPU", " (see `perf record --sample-cpu`)");
@@ -62,7 +62,9 @@ Selector::Selector(const Selection& selection, std::span<const Event> events)
       follows_names_(!selection.comms.empty()),
       may_have_off_cpu_totals_(std::ranges::any_of(
           events, [](const Event& event) { return event.attr().software() == SoftwareEvent::bpf_output; })),
-      names_(selection.comms) {
+      narrows_time_(selection.narrows_time()),
+      names_(selection.comms),
+      census_(selection) {
   check_fields(selection, events);
   std::ranges::sort(selection_.pids);
   std::ranges::sort(selection_.tids);
@@ -74,24 +76,56 @@ Selector::Selector(const Selection& selection, std::span<const Event> events)
   }
 }
 
+Selector::Selector(const Selection& selection, const Recording& recording) : Selector(selection, recording.events()) {
+  if (narrows_time_) times_ = TimeSet(selection, recording);
+}
+
 void Selector::learn_names(const Recording& recording) {
   if (!follows_names_) return;
   if (!recording.can_be_reread()) {
     throw Error(ErrorCode::unsupported,
                 "cannot select by name in file order, as the recording comes from a pipe; choose causal or time order");
   }
-  for (const Record& record : recording.records(Order::causal)) names_.add(record);
+  for (const Record& record : recording.records(Order::causal)) {
+    names_.add(record);
+    if (!census_) continue;
+    if (record.type() == RecordType::sample) {
+      census_->count_name_early(record);
+    } else {
+      census_->follow(record);
+    }
+  }
   follows_names_ = false;
 }
 
 bool Selector::judge(const Record& record) {
   if (record.type() != RecordType::sample) {
     follow(record);
+    if (census_) census_->follow(record);
     if (follows_names_ && !may_have_off_cpu_totals_) names_.forget_the_dead(record);
     return true;
   }
-  if (!has_time_and_cpu(record) || !has_thread(record.pid(), record.tid(), Moment::of(record))) return false;
-  return event_names_.empty() || (record.event() != nullptr && has_event(*record.event()));
+  if (census_) return judge_for_census(record, *census_);
+  return has_time_and_cpu(record) && has_thread(record.pid(), record.tid(), Moment::of(record)) && has_event_of(record);
+}
+
+bool Selector::judge_for_census(const Record& sample, Census& census) {
+  const Census::Verdicts verdicts{has_time(sample),
+                                  allows(selection_.pids, sample.pid()),
+                                  allows(selection_.tids, sample.tid()),
+                                  has_name(sample.tid(), Moment::of(sample)),
+                                  has_cpu(sample),
+                                  has_event_of(sample)};
+  if (std::ranges::find(verdicts, false) == verdicts.end()) {
+    census_.reset();
+    return true;
+  }
+  census.add(sample, verdicts);
+  return false;
+}
+
+bool Selector::has_event_of(const Record& sample) {
+  return event_names_.empty() || (sample.event() != nullptr && has_event(*sample.event()));
 }
 
 void Selector::follow(const Record& other) {
@@ -109,17 +143,26 @@ bool Selector::has_event(const Event& event) {
   return verdict.is_selected;
 }
 
-bool Selector::has_time_and_cpu(const Record& record) const {
+bool Selector::has_time_and_cpu(const Record& record) const { return has_time(record) && has_cpu(record); }
+
+bool Selector::has_time(const Record& record) const {
+  if (!narrows_time_) return true;
   const std::optional<std::uint64_t> time = record.time();
-  if (time ? !selection_.time.contains(*time) : !selection_.time.is_everything()) return false;
+  return time && times_.contains(*time);
+}
+
+bool Selector::has_cpu(const Record& record) const {
   if (selection_.cpus.empty()) return true;
   const std::optional<std::uint32_t> cpu = record.origin_cpu();
   return cpu && selection_.cpus.contains(*cpu);
 }
 
 bool Selector::has_thread(std::optional<std::int32_t> pid, std::optional<std::int32_t> tid, Moment moment) const {
-  return allows(selection_.pids, pid) && allows(selection_.tids, tid) &&
-         (selection_.comms.empty() || (tid && names_.had_name(*tid, moment)));
+  return allows(selection_.pids, pid) && allows(selection_.tids, tid) && has_name(tid, moment);
+}
+
+bool Selector::has_name(std::optional<std::int32_t> tid, Moment moment) const {
+  return selection_.comms.empty() || (tid && names_.had_name(*tid, moment));
 }
 
 bool Selector::may_concern(std::optional<std::uint32_t> cpu) const {
@@ -128,7 +171,7 @@ bool Selector::may_concern(std::optional<std::uint32_t> cpu) const {
 
 bool Selector::may_concern(const Record& loss) const {
   const std::uint64_t time = loss.time().value_or(0);
-  return (time == 0 || selection_.time.contains(time)) && may_concern(loss.origin_cpu());
+  return (time == 0 || times_.contains(time)) && may_concern(loss.origin_cpu());
 }
 
 }  // namespace perfmill::stream

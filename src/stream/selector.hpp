@@ -6,7 +6,9 @@
 #include <vector>
 
 #include "perfmill/recording.hpp"
+#include "stream/census.hpp"
 #include "stream/name_history.hpp"
+#include "stream/time_set.hpp"
 
 namespace perfmill::stream {
 
@@ -27,6 +29,9 @@ class EventName {
 class Selector {
  public:
   /// Throws Error (unsupported) if no event records a selected field, and (invalid_argument) for an unknown event.
+  /// Percentages of the time may take a pass.
+  Selector(const Selection& selection, const Recording& recording);
+  /// For a selection that leaves the time alone.
   Selector(const Selection& selection, std::span<const Event> events);
 
   /// Makes a pass for the threads' names, if they matter. Records may then come in any order, not only a sorted one.
@@ -35,7 +40,11 @@ class Selector {
   /// Takes every record in turn. False for a sample that is not selected.
   bool keeps(const Record& record) { return is_everything_ || judge(record); }
 
+  /// Set if keeps() has met samples, and kept none.
+  std::optional<Mismatch> mismatch() const { return census_ ? census_->result() : std::nullopt; }
+
   // The parts of the decision.
+  const TimeSet& times() const { return times_; }
   void follow(const Record& other);
   bool has_event(const Event& event);
   bool has_time_and_cpu(const Record& record) const;
@@ -52,12 +61,20 @@ class Selector {
   };
 
   bool judge(const Record& record);
+  bool judge_for_census(const Record& sample, Census& census);
+  bool has_time(const Record& record) const;
+  bool has_cpu(const Record& record) const;
+  bool has_name(std::optional<std::int32_t> tid, Moment moment) const;
+  bool has_event_of(const Record& sample);
 
   Selection selection_;
   bool is_everything_;
   bool follows_names_;
   bool may_have_off_cpu_totals_;  ///< They come last, also for threads that ended long before.
+  bool narrows_time_;
+  TimeSet times_;
   NameHistory names_;
+  std::optional<Census> census_;  ///< Until a sample is selected.
   std::vector<EventName> event_names_;
   std::vector<Verdict> verdicts_;  ///< By event.
 };

@@ -63,9 +63,9 @@ void check_removal(const std::string& entry, const std::string& directory, bool 
 }
 
 /// The loss that only perf's exit totals tell of goes between each CPU's last event and the recording's end.
-void add_final_gaps(const Loss& loss, const TimeRange& range, Conversion& conversion) {
+void add_final_gaps(const Loss& loss, Conversion& conversion) {
   const Router& router = conversion.router;
-  if (router.last_time() != 0 && !range.contains(router.last_time())) return;
+  if (router.last_time() != 0 && !router.selector().times().contains(router.last_time())) return;
   for (const CpuLoss& cpu : loss.cpus) {
     if (cpu.at_end == 0 || !router.selector().may_concern(cpu.cpu)) continue;
     conversion.streams.main(router.lane_for_loss(lane_of(cpu.cpu)), router.first_time())
@@ -99,7 +99,7 @@ CtfSummary write_ctf(const Recording& recording, const std::string& directory, c
 
   CtfSummary summary{.samples = conversion.router.samples(), .other_records = conversion.router.other_records()};
   pass.summarize(summary);
-  add_final_gaps(summary.statistics.loss, options.selection.time, conversion);
+  add_final_gaps(summary.statistics.loss, conversion);
   if (conversion.naming) {
     conversion.naming->binaries.write(pass.symbolizer(), conversion.router.first_time(), conversion.router.classes(),
                                       conversion.streams, conversion.swapped);

@@ -9,8 +9,8 @@ namespace perfmill::rewrite {
 
 using stream::Moment;
 
-Dependencies::Dependencies(const Recording& recording, const Selection& selection, stream::Selector& selector)
-    : selector_(selector), range_(selection.time), loss_(selector, selection.time) {
+Dependencies::Dependencies(const Recording& recording, stream::Selector& selector)
+    : selector_(selector), loss_(selector) {
   SampleCut samples(selector, recording.events());
   for (const Record& record : recording.records(Order::time)) survey(record, samples);
   lineage_.settle();
@@ -27,6 +27,7 @@ void Dependencies::survey(const Record& record, SampleCut& samples) {
     throw Error(ErrorCode::unsupported, "the recording holds a hardware trace, which cannot be cut by its samples");
   }
   selector_.follow(record);
+  if (selector_.times().ranges().size() > 1) pair_up(record);
   if (const auto fork = record.as<Fork>()) lineage_.add(*fork);
   if (const auto deferred = record.as<DeferredCallchain>()) add_callchain(*deferred);
 }
@@ -51,7 +52,25 @@ void Dependencies::add_callchain(const DeferredCallchain& deferred) {
   deferred_callchains_[sequence] = true;
 }
 
+/// A wait or a throttling may end between two ranges. Without that end, it would seem to last until a later one's.
+void Dependencies::pair_up(const Record& record) {
+  const auto follow = [&](std::set<std::uint64_t>& begun, std::uint64_t key, bool begins) {
+    if (begins) {
+      if (includes_kernel_record(record)) begun.insert(key);
+    } else if (begun.erase(key) != 0 && !includes_kernel_record(record) &&
+               !selector_.times().ends_before(record.time().value_or(0))) {
+      needed_ends_.insert(record.sequence());
+    }
+  };
+  if (const auto throttle = record.as<Throttle>())
+    follow(throttled_streams_, throttle->stream_id(), throttle->is_start());
+  if (const auto change = record.as<Switch>(); change && record.tid() > 0) {
+    follow(waiting_threads_, static_cast<std::uint64_t>(record.tid().value_or(0)), change->is_out());
+  }
+}
+
 bool Dependencies::includes(const Record& record) const {
+  if (needed_ends_.contains(record.sequence())) return true;
   return is_kernel_type(record.type()) ? includes_kernel_record(record) : includes_tool_record(record);
 }
 
@@ -75,7 +94,7 @@ bool Dependencies::includes_kernel_record(const Record& record) const {
              lineage_.needs_mappings(Fork(record).pid(), now);
     case RecordType::exit:
       return is_anyones || lineage_.needs_mappings(Exit(record).pid(), now) ||
-             (lineage_.has_samples(Exit(record).tid(), now) && now.time <= range_.last.value_or(now.time));
+             (lineage_.has_samples(Exit(record).tid(), now) && !selector_.times().ends_before(now.time));
     case RecordType::ksymbol:
     case RecordType::bpf_event:
     case RecordType::text_poke:

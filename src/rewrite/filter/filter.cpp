@@ -20,10 +20,10 @@ class Filter {
   Filter(const Recording& recording, const std::string& path, const FilterOptions& options)
       : recording_(recording),
         selection_(options.selection),
-        selector_(selection_, recording.events()),
+        selector_(selection_, recording),
         rewriter_(recording, path,
                   {.write = options.write, .edit_sections = [this](Sections& sections) { prune(sections); }}),
-        dependencies_(recording, selection_, selector_),
+        dependencies_(recording, selector_),
         samples_(selector_, recording.events()) {}
 
   FilterSummary run() {

@@ -2,18 +2,19 @@
 
 #include <map>
 #include <optional>
+#include <set>
 
 #include "perfmill/kernel_records.hpp"
 #include "stream/selector.hpp"
 
 namespace perfmill::rewrite {
 
-/// Decides which loss records a selection keeps: those of every gap that overlaps its time range, on its CPUs. perf's
+/// Decides which loss records a selection keeps: those of every gap that overlaps one of its times, on its CPUs. perf's
 /// exit totals cover the whole run, and show unreported loss only when compared with all LOST records. So if that loss
 /// matters, all loss records are kept; otherwise the totals are dropped.
 class LossCut {
  public:
-  LossCut(const stream::Selector& selector, const TimeRange& range) : selector_(selector), range_(range) {}
+  explicit LossCut(const stream::Selector& selector) : selector_(selector) {}
 
   /// Call it for every record, in causal order.
   void survey(const Record& record);
@@ -30,15 +31,14 @@ class LossCut {
   struct Buffer {
     std::uint64_t reported = 0;
     std::uint64_t exit_totals = 0;
-    bool has_passed_range = false;
-    std::optional<std::uint64_t> gap_across_end;  ///< The sequence number of that gap's LOST record.
+    std::size_t passed_ranges = 0;  ///< Those that ended before one of its records.
   };
 
   void survey_lost(const Lost& lost, Buffer& buffer);
-  bool is_past_range(const Record& record) const { return range_.last && record.time() > range_.last; }
+  std::size_t ranges_before(const Record& record) const;
 
   const stream::Selector& selector_;
-  TimeRange range_;
+  std::set<std::uint64_t> gaps_across_ends_;                ///< The sequence numbers of their LOST records.
   std::map<std::optional<std::uint32_t>, Buffer> buffers_;  ///< By CPU.
   std::uint64_t in_range_ = 0;
   std::uint64_t in_hardware_ = 0;

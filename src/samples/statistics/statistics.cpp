@@ -14,7 +14,7 @@ using detail::RecordTally;
 
 RecordTally::RecordTally(Recording recording, const Selection& selection, bool counts_left_out)
     : recording_(std::move(recording)),
-      selector_(selection, recording_.events()),
+      selector_(selection, recording_),
       is_of_selection_(!selection.is_everything() && !counts_left_out) {}
 
 std::size_t RecordTally::add(const Batch& batch, std::vector<std::uint32_t>& selected,
@@ -51,8 +51,10 @@ std::size_t RecordTally::add(const Batch& batch, std::vector<std::uint32_t>& sel
 }
 
 Statistics RecordTally::result() const {
-  Statistics statistics{
-      .is_complete = recording_.is_complete(), .events = events_, .is_of_selection = is_of_selection_};
+  Statistics statistics{.is_complete = recording_.is_complete(),
+                        .events = events_,
+                        .is_of_selection = is_of_selection_,
+                        .mismatch = selector_.mismatch()};
   for (const auto& [type, count] : records_) statistics.records.push_back({type, count});
   statistics.events.resize(recording_.events().size());
   for (const Event& event : recording_.events()) statistics.events[event.index()].name = event.name();
