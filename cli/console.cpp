@@ -11,6 +11,7 @@
 #include <mutex>
 #include <system_error>
 
+#include "pager.hpp"
 #include "perfmill/error.hpp"
 #include "perfmill/output.hpp"
 #include "progress.hpp"
@@ -28,7 +29,8 @@ std::string& warning_prefix() {
 
 void say(const std::string& lead, std::string_view message) {
   const auto lock = ProgressLine::get().make_way();
-  std::fputs((lead + " " + printable(message) + "\n").c_str(), stderr);
+  const std::string line = lead + " " + printable(message) + "\n";
+  if (!hold_back(line)) std::fputs(line.c_str(), stderr);
 }
 
 /// A pipe holds 64 KiB unless asked for more, and its two ends then take turns instead of working side by side.
@@ -54,14 +56,19 @@ void expect_results_at(const std::string& path) {
 
 void print(std::string_view text) {
   expect_results();
-  while (!text.empty()) {
-    if (stop_requested()) throw Error(ErrorCode::cancelled, "interrupted");
-    const ssize_t written = ::write(STDOUT_FILENO, text.data(), text.size());
+  if (text.empty()) return;
+  const int descriptor = results_descriptor();
+  // Once the user has left the pager the rest is dropped, so that warnings and a check's status still come.
+  while (!text.empty() && !pager_was_left()) {
+    if (stop_requested() && !pager_was_left()) throw Error(ErrorCode::cancelled, "interrupted");
+    const ssize_t written = ::write(descriptor, text.data(), text.size());
     if (written >= 0) {
       text.remove_prefix(static_cast<std::size_t>(written));
     } else if (errno == EAGAIN) {
-      pollfd request{.fd = STDOUT_FILENO, .events = POLLOUT};
+      pollfd request{.fd = descriptor, .events = POLLOUT};
       ::poll(&request, 1, -1);
+    } else if (errno == EPIPE && descriptor != STDOUT_FILENO) {
+      return;
     } else if (errno != EINTR && !stop_requested()) {
       throw Error(ErrorCode::io, "cannot write the output: " + std::generic_category().message(errno));
     }
@@ -74,7 +81,10 @@ void warn(std::string_view message) {
   say("perfmill: " + coloured("warning:", Colour::yellow), warning_prefix() + std::string(message));
 }
 
-void complain(std::string_view message) { say(coloured("perfmill:", Colour::red), message); }
+void complain(std::string_view message) {
+  remember_failure();
+  say(coloured("perfmill:", Colour::red), message);
+}
 
 WarningsAbout::WarningsAbout(const std::string& name) { warning_prefix() = name + ": "; }
 WarningsAbout::~WarningsAbout() { warning_prefix().clear(); }
@@ -90,6 +100,11 @@ std::string coloured(std::string_view text, Colour colour) {
 }
 
 bool errors_go_to_terminal() { return ::isatty(STDERR_FILENO) != 0 && environment_variable("TERM") != "dumb"; }
+
+bool is_in_foreground(int terminal) {
+  const pid_t owner = ::tcgetpgrp(terminal);
+  return owner < 0 || owner == ::getpgrp();
+}
 
 bool is_pipe(int descriptor) {
   struct stat status {};

@@ -9,6 +9,10 @@ namespace perfmill::cli {
 /// Writes results to standard output. Throws Error if it cannot.
 void print(std::string_view text);
 
+/// Sends what print() writes from now on to the user's pager, if standard output is a terminal. Session calls it on
+/// opening a recording, and waits for the pager at its end.
+void page_output();
+
 /// Call it before results go to this path other than by print(). On a terminal they take the place of progress.
 void expect_results_at(const std::string& path);
 
@@ -36,6 +40,9 @@ std::string coloured(std::string_view text, Colour colour);
 
 /// Whether standard error is a terminal that can redraw a line.
 bool errors_go_to_terminal();
+
+/// A job in the background must leave the terminal to the prompt. A terminal that is not ours has no such rule.
+bool is_in_foreground(int terminal);
 
 /// Some shells make their pipes of sockets, so those count too.
 bool is_pipe(int descriptor);

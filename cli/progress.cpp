@@ -21,12 +21,6 @@ constexpr auto kPatience = 500ms;
 constexpr auto kTick = 100ms;
 constexpr std::uint64_t kMegabyte = 1'000'000;
 
-/// A job in the background must not write over the prompt. A terminal that is not ours has no such rule.
-bool is_in_foreground() {
-  const pid_t owner = ::tcgetpgrp(STDERR_FILENO);
-  return owner < 0 || owner == ::getpgrp();
-}
-
 std::size_t columns() {
   winsize size{};
   return ::ioctl(STDERR_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_col != 0 ? size.ws_col : 80;
@@ -97,7 +91,7 @@ void ProgressLine::tick() {
   const auto start = std::chrono::steady_clock::now();
   std::unique_lock lock(mutex_);
   for (auto wait = kPatience; !ending_.wait_for(lock, wait, [this] { return has_ended_; }); wait = kTick) {
-    is_shown_ = is_in_foreground() && columns() > kLead.size();
+    is_shown_ = is_in_foreground(STDERR_FILENO) && columns() > kLead.size();
     if (!is_shown_) continue;
     const auto seconds = (std::chrono::steady_clock::now() - start) / 1s;
     const std::string text = " " + describe(latest_) + ", " + std::to_string(seconds) + " s";

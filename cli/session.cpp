@@ -6,6 +6,7 @@
 
 #include "console.hpp"
 #include "damage.hpp"
+#include "pager.hpp"
 #include "piped_input.hpp"
 #include "progress.hpp"
 #include "signals.hpp"
@@ -31,6 +32,8 @@ auto path_into(std::string& target) {
 
 }  // namespace
 
+Session::~Session() { finish_paging(); }
+
 void Session::declare(Options& options) {
   const Options::Heading heading(options, "Input");
   options.text("file", "FILE", input_argument_, "The recording");
@@ -45,6 +48,7 @@ void Session::declare(Options& options) {
                 "Borrow missing event names and tracepoint formats from a recording of the same boot");
   options.value("--tracefs", "DIR", path_into(open_options_.tracefs),
                 "Borrow missing tracepoint formats from a tracefs, such as /sys/kernel/tracing");
+  options.flag("--no-pager", shuns_pager_, "Write straight to the terminal, not to $PERFMILL_PAGER, $PAGER or less");
 }
 
 const std::string& Session::input() {
@@ -69,6 +73,14 @@ std::optional<std::string> Session::take_operand_beside_input() {
 }
 
 Recording Session::open(const std::string& path) {
+  Recording recording = open_input(path);
+  // A pager would hold up a live producer, which then loses samples, and would share the terminal with its workload.
+  if (shuns_pager_ || !recording.can_be_reread()) forbid_paging();
+  page_output();
+  return recording;
+}
+
+Recording Session::open_input(const std::string& path) {
   open_options_.cancel = &stop_requested();
   open_options_.temp_directory = temp_directory();
   open_options_.on_progress = [](const ReadProgress& progress) { ProgressLine::get().update(progress); };

@@ -16,6 +16,12 @@ enum class Status : std::uint8_t { done, failed, usage, damaged, check_failed };
 /// What all commands share: the input, the number of threads, and what is said about the recording.
 class Session {
  public:
+  Session() = default;
+  Session(const Session&) = delete;
+  Session& operator=(const Session&) = delete;
+  /// Waits for the pager, if there is one.
+  ~Session();
+
   void declare(Options& options);
 
   /// Opens it on first use.
@@ -42,6 +48,7 @@ class Session {
 
  private:
   Recording open(const std::string& path);
+  Recording open_input(const std::string& path);
 
   std::optional<std::string> input_option_;
   std::optional<std::string> input_argument_;
@@ -49,6 +56,7 @@ class Session {
   bool may_take_standard_input_ = true;
   unsigned threads_ = 0;
   OpenOptions open_options_;
+  bool shuns_pager_ = false;
   bool expects_damage_ = false;
   Status outcome_ = Status::done;
   std::optional<Recording> recording_;

@@ -5,6 +5,7 @@
 
 #include <cerrno>
 #include <csignal>
+#include <cstdlib>
 #include <initializer_list>
 #include <string_view>
 #include <tuple>
@@ -21,6 +22,9 @@ std::atomic<int> caught = 0;
 std::atomic<bool> reads_pipe = false;
 std::atomic<int> interrupts = 0;
 std::atomic<int> deferred = 0;  ///< The signal whose time of grace is running.
+std::atomic<bool> has_pager = false;
+std::atomic<bool> pager_left = false;
+std::atomic<bool> has_failed = false;
 // NOLINTEND(cppcoreguidelines-avoid-non-const-global-variables)
 
 void say(std::string_view line) {
@@ -33,8 +37,9 @@ void say(std::string_view line) {
   errno = interrupted_errno;
 }
 
-void handle(int signal, void (*handler)(int)) {
+void handle(int signal, void (*handler)(int), int flags = 0) {
   struct sigaction action {};
+  action.sa_flags = flags;
   action.sa_handler = handler;
   ::sigaction(signal, &action, nullptr);
 }
@@ -44,7 +49,13 @@ void request_stop(int signal) {
   stop = true;
 }
 
+void on_pager_end(int /*signal*/) {
+  pager_left = true;
+  stop = true;
+}
+
 void on_interrupt(int signal) {
+  if (has_pager) return;
   if (reads_pipe && interrupts++ == 0) {
     say("perfmill: reading the input to its end; press Ctrl-C again to give up\n");
     return;
@@ -81,11 +92,30 @@ void catch_signals() {
 
 void outlast_the_producer() { reads_pipe = true; }
 
+void leave_signals_to_pager() {
+  has_pager = true;
+  // The pager is the only child. Ctrl-Z stops it too, which is no end.
+  handle(SIGCHLD, on_pager_end, SA_NOCLDSTOP | SA_RESTART);
+  handle(SIGPIPE, [](int /*signal*/) {});  // Unlike SIG_IGN, this is not passed on to the pager.
+}
+
+void take_signals_back() {
+  has_pager = false;
+  reads_pipe = reads_pipe && !pager_left;
+  handle(SIGCHLD, SIG_DFL);
+  handle(SIGPIPE, request_stop);
+}
+
+bool pager_was_left() { return pager_left; }
+
+void remember_failure() { has_failed = true; }
+
 const std::atomic<bool>& stop_requested() { return stop; }
 
 bool output_was_closed() { return caught == SIGPIPE; }
 
 void end_by_caught_signal() {
+  if (caught == 0 && pager_left && !has_failed) std::_Exit(EXIT_SUCCESS);
   if (caught == 0) return;
   std::signal(caught, SIG_DFL);
   std::raise(caught);
