@@ -2,9 +2,11 @@
 #include "console.hpp"
 #include "report_options.hpp"
 #include "session.hpp"
+#include "warnings.hpp"
 #include "words.hpp"
 
 #include <algorithm>
+#include <utility>
 
 namespace perfmill::cli {
 namespace {
@@ -99,6 +101,11 @@ class DiffCommand : public Command {
     std::vector<Profile> runs;
     runs.reserve(paths.size());
     for (const Recording* const recording : recordings) runs.push_back(build_profile(*recording, options));
+    for (std::size_t run = 0; run < runs.size(); ++run) {
+      // This comes before the other warnings, as a run without samples may be refused below.
+      const WarningsAbout about(paths[run]);
+      warn_of_mismatch(std::exchange(runs[run].statistics.mismatch, std::nullopt));
+    }
     for (std::size_t run = 0; checks_ && run < runs.size(); ++run) {
       // Work that never ran would pass for a great gain.
       if (runs[run].entries.empty()) throw Error(ErrorCode::invalid_argument, paths[run] + " has no samples to check");

@@ -114,6 +114,7 @@ class ReportCommand : public Command {
     try {
       write(profile, report, options);
     } catch (const Error& error) {
+      if (error.code() == ErrorCode::invalid_argument) warn_of_mismatch(profile.statistics.mismatch);
       // A missing binary may be why a function is not found.
       if (error.code() == ErrorCode::invalid_argument && (function_ || !report.symbols.empty()))
         warn_of_symbols(profile.symbols);

@@ -30,6 +30,9 @@ Where perf has a flag for the same thing, it is spelled the same.
 
 constexpr std::string_view kEnvironment = R"(.SH ENVIRONMENT
 .TP
+.BR PERFMILL_PAGER ", " PAGER
+The pager for results on a terminal; less unless one is set. An empty value means none.
+.TP
 .B NO_COLOR
 If it is set and not empty, messages have no colour.
 .TP

@@ -248,8 +248,6 @@ TEST(Script, SaysWhyItRefuses) {
   expect_refusal({"--reltime", "--deltatime"}, 2, "exclude each other");
   expect_refusal({"--itrace=i100"}, 2, "--itrace is not supported");
   expect_refusal({"-s", "flamegraph.py"}, 2, "--script is not supported");
-  expect_refusal({"--time", "0%-10%,30%-40%"}, 2, "percentages are not supported");
-  expect_refusal({"--time", "1,2 3,4"}, 2, "several ranges are not supported");
   expect_refusal({"-S", "file://names"}, 2, "file:// lists are not supported");
   expect_refusal({"-D"}, 2, "perfmill dump");
 }

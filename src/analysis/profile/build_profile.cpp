@@ -14,8 +14,8 @@ namespace {
 
 /// What the workers share. Only the commit step changes the profile, the sums and the waits.
 struct ProfileJob {
-  ProfileJob(const Recording& recording, const ProfileOptions& given)
-      : options(given), keys(recording, given), sums(profile, given), waits(sums, given.selection) {}
+  ProfileJob(const Recording& recording, const ProfileOptions& given, const stream::TimeSet& times)
+      : options(given), keys(recording, given), sums(profile, given), waits(sums, given.selection, times) {}
 
   const ProfileOptions& options;
   SampleKeys keys;
@@ -168,7 +168,7 @@ Profile build_profile(const Recording& recording, const ProfileOptions& options)
                                       .merges_unmapped_callers = !options.stacks});
   samples::SiteTable& table = pass.resolver().table();
   table.splits_unnamed = options.split_unnamed;
-  analysis::ProfileJob job(recording, options);
+  analysis::ProfileJob job(recording, options, pass.selector().times());
   pass.run([&job] { return std::make_unique<analysis::ProfileWorker>(job); });
 
   job.sums.finish();

@@ -58,7 +58,8 @@ void Waits::add_other(const Record& record, const ThreadState& thread) {
 
 void Waits::begin(std::int32_t tid, Wait wait) {
   if (tid <= 0) return;  // The idle task, or one that has exited.
-  wait.begin = std::max(wait.begin, selection_.time.first.value_or(0));
+  if (const auto ranges = times_.ranges_from(wait.begin); !ranges.empty())
+    wait.begin = std::max(wait.begin, ranges[0].first);
   sums_.cover(wait.begin);
   wait.entry.event = wait.entry.cpu = kNone;
   wait.entry.samples = 1;
@@ -69,18 +70,24 @@ void Waits::end(std::int32_t tid, std::uint64_t time) {
   const auto known = waiting_.extract(tid);
   if (!known) return;
   Wait& wait = known.mapped();
-  if (time < selection_.time.first.value_or(0)) return;
+  const auto ranges = times_.ranges_from(wait.begin);
+  if (ranges.empty() || time < ranges[0].first) return;
   if (wait.skips_switches && !wait.has_record) {
     ++unmeasured_;
     return;
   }
-  wait.entry.period = std::max(std::min(time, selection_.time.last.value_or(time)), wait.begin) - wait.begin;
-  sums_.add_span(wait.entry, wait.begin);
+  for (const stream::TimeSet::Range& range : ranges) {
+    if (time < range.first) break;
+    const std::uint64_t first = std::max(wait.begin, range.first);
+    wait.entry.period = std::max(std::min(time, range.last), first) - first;
+    sums_.add_span(wait.entry, first);
+    wait.entry.samples = 0;  // It is one wait, however many ranges it reaches into.
+  }
 }
 
 bool Waits::is_selected(const Record& record, const ThreadState& thread) const {
   const std::optional<std::uint32_t> cpu = record.origin_cpu();
-  return selection_.events.empty() && record.time().value_or(0) <= selection_.time.last.value_or(~0ULL) &&
+  return selection_.events.empty() && !times_.ends_before(record.time().value_or(0)) &&
          (selection_.cpus.empty() || (cpu && selection_.cpus.contains(*cpu))) && allows(selection_.pids, thread.pid) &&
          allows(selection_.tids, thread.tid) && allows(selection_.comms, thread.name);
 }

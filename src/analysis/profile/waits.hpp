@@ -4,6 +4,7 @@
 
 #include "analysis/profile/sums.hpp"
 #include "perfmill/selection.hpp"
+#include "stream/time_set.hpp"
 
 namespace perfmill::analysis {
 
@@ -11,7 +12,8 @@ namespace perfmill::analysis {
 /// `context-switches`, in time order. Its entries have the event kNone.
 class Waits {
  public:
-  Waits(Sums& sums, const Selection& selection) : sums_(sums), selection_(selection) {}
+  Waits(Sums& sums, const Selection& selection, const stream::TimeSet& times)
+      : sums_(sums), selection_(selection), times_(times) {}
 
   /// `entry` is the sample's, or null if that is not selected.
   void add_sample(const Sample& sample, const Profile::Entry* entry);
@@ -33,6 +35,7 @@ class Waits {
 
   Sums& sums_;
   const Selection& selection_;
+  const stream::TimeSet& times_;
   std::unordered_map<std::int32_t, Wait> waiting_;
   std::uint64_t unmeasured_ = 0;
 };
