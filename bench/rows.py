@@ -141,6 +141,14 @@ ROWS = [
         peak_may_grow=True,
     ),
     Row(
+        "real-annotate",
+        ours="{perfmill} annotate --limit 0 --no-fold -i {input}",
+        peers=["perf annotate --stdio -i {input}", "{new_perf} annotate --stdio -i {input}"],
+        floors={"runtimes": 50},
+        peak_limit_mb=300,
+        peak_may_grow=True,
+    ),
+    Row(
         "real-flamegraph",
         ours=FLAMEGRAPH,
         peers=["{samply} import --save-only -o {output}.json.gz {input}"],
@@ -228,6 +236,7 @@ STARTUP_COMMANDS = {
     "script": "script",
     "script-no-inline": "script --no-inline",
     "report": "report",
+    "annotate": "annotate",
     "diff": "diff {input}",
     "flamegraph": "flamegraph -o {output}",
     "convert": "convert --to-ctf {output}",

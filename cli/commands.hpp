@@ -12,6 +12,7 @@ std::unique_ptr<Command> doctor_command();
 std::unique_ptr<Command> dump_command();
 std::unique_ptr<Command> script_command();
 std::unique_ptr<Command> report_command();
+std::unique_ptr<Command> annotate_command();
 std::unique_ptr<Command> diff_command();
 std::unique_ptr<Command> flamegraph_command();
 std::unique_ptr<Command> convert_command();

@@ -110,8 +110,9 @@ Command* parse_command_line(std::span<const char* const> arguments, const Comman
 Status run(std::span<const char* const> arguments) {
   try {
     Commands commands;
-    for (const auto make : {info_command, stats_command, doctor_command, dump_command, script_command, report_command,
-                            diff_command, flamegraph_command, convert_command, repair_command, filter_command}) {
+    for (const auto make :
+         {info_command, stats_command, doctor_command, dump_command, script_command, report_command, annotate_command,
+          diff_command, flamegraph_command, convert_command, repair_command, filter_command}) {
       commands.push_back(make());
     }
     Session session;

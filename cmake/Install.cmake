@@ -43,7 +43,7 @@ else()
   cmake_path(GET PERFMILL_IBERTY_LIBRARY STEM iberty)
   string(REGEX REPLACE "^lib" -l iberty "${iberty}")
   perfmill_install_library(perfmill perfmill "${PROJECT_DESCRIPTION}, names their symbols and converts them"
-                           "perfmill-reader = ${PROJECT_VERSION}" "fmt libdw libelf libisal zlib" "${iberty} -ldl")
+                           "perfmill-reader = ${PROJECT_VERSION}" "fmt libdw libelf libisal zlib" "${iberty} -lZydis -ldl")
   install(DIRECTORY include/perfmill TYPE INCLUDE)
 endif()
 

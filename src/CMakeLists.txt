@@ -24,6 +24,13 @@ endif()
 pkg_check_modules(PERFMILL_ELFUTILS REQUIRED IMPORTED_TARGET libdw libelf)
 pkg_check_modules(PERFMILL_ISAL REQUIRED IMPORTED_TARGET libisal)
 find_package(fmt REQUIRED)
+# Zydis has no pkg-config file, and its CMake package has changed its name between releases.
+find_path(PERFMILL_ZYDIS_INCLUDE_DIR Zydis/Zydis.h REQUIRED)
+find_library(PERFMILL_ZYDIS_LIBRARY Zydis REQUIRED)
+add_library(perfmill::zydis UNKNOWN IMPORTED)
+set_target_properties(perfmill::zydis PROPERTIES IMPORTED_LOCATION "${PERFMILL_ZYDIS_LIBRARY}")
+# Only its header is used here: the library is loaded when code other than x86 is first annotated.
+find_path(PERFMILL_CAPSTONE_INCLUDE_DIR capstone.h PATH_SUFFIXES capstone REQUIRED)
 find_path(PERFMILL_PROTOZERO_INCLUDE_DIR protozero/pbf_builder.hpp REQUIRED)
 find_library(PERFMILL_IBERTY_LIBRARY NAMES iberty_pic iberty REQUIRED)
 add_library(perfmill::iberty UNKNOWN IMPORTED)
@@ -39,12 +46,13 @@ perfmill_sources(library_sources printfmt process symbols samples analysis rewri
 add_library(perfmill ${library_sources} "${CMAKE_CURRENT_BINARY_DIR}/flamegraph_page.cpp")
 add_library(perfmill::perfmill ALIAS perfmill)
 target_include_directories(perfmill PRIVATE .)
-target_include_directories(perfmill SYSTEM PRIVATE "${PERFMILL_PROTOZERO_INCLUDE_DIR}")
+target_include_directories(perfmill SYSTEM PRIVATE "${PERFMILL_PROTOZERO_INCLUDE_DIR}" "${PERFMILL_ZYDIS_INCLUDE_DIR}"
+                                                   "${PERFMILL_CAPSTONE_INCLUDE_DIR}")
 target_link_libraries(perfmill PUBLIC perfmill::reader
                       PRIVATE fmt::fmt ZLIB::ZLIB PkgConfig::PERFMILL_ELFUTILS PkgConfig::PERFMILL_ISAL
-                              perfmill::iberty ${CMAKE_DL_LIBS})
+                              perfmill::iberty perfmill::zydis ${CMAKE_DL_LIBS})
 perfmill_library(perfmill)
 perfmill_unity(perfmill process+samples+analysis/profile symbols/elf export/arrow export/ctf export/script+export/json
-               export/info+export/report)
-perfmill_optimize_less(perfmill -O2 analysis export rewrite symbols symbols/elf)
+               export/info+export/report analysis/annotate+export/annotate)
+perfmill_optimize_less(perfmill -O2 analysis export rewrite symbols symbols/elf analysis/annotate+export/annotate)
 perfmill_optimize_less(perfmill -O1 export/info+export/report)

@@ -1,6 +1,7 @@
 #pragma once
 
 // All of the API. Its parts compile faster, and the reader alone has only some of them.
+#include "perfmill/annotate.hpp"
 #include "perfmill/arrow_abi.hpp"
 #include "perfmill/attr.hpp"
 #include "perfmill/attr_types.hpp"

@@ -83,7 +83,7 @@ const SiteTable::Row& SiteTable::find(const Code& code, const Mapping* mapping, 
       base::hash_of(site.offset, site.build, reinterpret_cast<std::uintptr_t>(site.symbol.data()));
   const auto matches = [&](SiteId id) { return is_same_site((*this)[id], site); };
   std::unique_lock lock(mutex_, std::defer_lock);
-  if (reads_dwarf_) {
+  if (reads_dwarf) {
     // A symbol is found sooner than the lock is taken once more, but DWARF is not.
     lock.lock();
     if (const SiteId known = site_index_.find(hash, matches); known != base::kNone) return (*this)[known];
@@ -93,7 +93,7 @@ const SiteTable::Row& SiteTable::find(const Code& code, const Mapping* mapping, 
   std::vector<Frame> frames;
   if (image != nullptr) {
     if (site.linked_address) name_symbol(site, {code, *mapping, where.address, time});
-    if (reads_dwarf_) image->source(*mapping, where.address - (site.is_named_by_call ? 1 : 0), time, frames);
+    if (reads_dwarf) image->source(*mapping, where.address - (site.is_named_by_call ? 1 : 0), time, frames);
     // DWARF may know the outermost function by an alias, or without its scope.
     if (!frames.empty() && !frames.back().is_inlined && !site.symbol.empty()) frames.back().function = site.symbol;
     const Frame plain{site.symbol};

@@ -64,7 +64,7 @@ class SiteTable {
   /// Rows lie in arrays of this size, so that one row tells where its neighbours in number are.
   static constexpr SiteId kRowsInChunk = 1 << 10;
 
-  explicit SiteTable(const SymbolOptions& options) : reads_dwarf_(options.inline_frames || options.source_lines) {}
+  explicit SiteTable(const SymbolOptions& options) : reads_dwarf(options.inline_frames || options.source_lines) {}
 
   /// `corrected` is the binary with the build id that turned out to be right.
   Code keep(std::shared_ptr<const Binary> binary, const std::shared_ptr<const Binary>& corrected,
@@ -80,7 +80,10 @@ class SiteTable {
   std::size_t size() const { return size_.load(std::memory_order_relaxed); }
   const Row& operator[](SiteId id) const { return chunks_[id / kRowsInChunk][id % kRowsInChunk]; }
 
-  bool splits_unnamed = false;  ///< Set it before the first site is found.
+  /// These two may be changed until the first site is found.
+  bool reads_dwarf;
+  bool splits_unnamed = false;
+
   std::vector<Build> builds;
   std::deque<Function> functions;
   StackTable<Stack> stacks;
@@ -99,7 +102,6 @@ class SiteTable {
   const Row& add(Row& site, std::optional<std::uint64_t> unnamed_start);
   FunctionId number_unnamed(base::Index build, std::uint64_t start);
 
-  bool reads_dwarf_;
   base::BriefMutex mutex_;
   std::atomic<std::size_t> size_ = 0;
   std::pmr::monotonic_buffer_resource memory_;  ///< Of rows and frames.

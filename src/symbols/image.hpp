@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <string>
@@ -33,7 +34,8 @@ class UnwindTable;
 struct SymbolHit {
   std::string_view name;
   std::uint64_t offset = 0;
-  bool has_size = true;  ///< If not, the symbol was only taken to reach up to the next.
+  bool has_size = true;    ///< If not, the symbol was only taken to reach up to the next.
+  std::uint64_t size = 0;  ///< 0 if its end is not known.
 };
 
 /// Why an image that is in use cannot tell all about some of its addresses.
@@ -49,6 +51,33 @@ struct GeneratedEhFrame {
   bool is_swapped = false;
   std::shared_ptr<const void> owner;  ///< Keeps the bytes.
 };
+
+struct InstructionSet {
+  std::uint16_t machine = 0;  ///< As in an ELF header.
+  bool is_64_bit = false;
+  bool is_big_endian = false;
+  bool is_thumb = false;
+};
+
+/// One function, as far as its image has it. Addresses are objdump's, or the running program's for code without a
+/// file. It may be used as long as the image lives.
+struct FunctionCode {
+  std::uint64_t site_address = 0;  ///< Of the site that it was asked for by.
+  std::uint64_t start = 0;
+  std::vector<std::byte> bytes{};
+  InstructionSet instruction_set{};
+  std::string remark{};  ///< A clause on why there are no bytes, or on how they differ from those that ran.
+  std::optional<std::int64_t> built_at{};  ///< In seconds since 1970.
+  /// As Image::source(). May be empty, as may the next.
+  std::function<void(std::uint64_t, std::vector<Frame>&)> source{};
+  /// What an instruction refers to. The name is empty for a function that has only an unwind entry.
+  std::function<std::optional<SymbolHit>(std::uint64_t)> symbol{};
+};
+
+/// For a site of which nothing but the symbol is known.
+inline FunctionCode no_code(const Site& site, std::uint64_t address, std::string why) {
+  return {.site_address = address, .start = address - site.symbol_offset, .remark = std::move(why)};
+}
 
 /// The names in one binary. Several threads ask at once, and the texts live as long as the image.
 /// Addresses are those of the running program, within `mapping`.
@@ -79,6 +108,10 @@ class Image {
   }
   /// The address as objdump and addr2line have it. Unlike Site::linked_address, a vmlinux gives one too.
   virtual std::optional<std::uint64_t> address_in_file(const Site& site) const { return site.linked_address; }
+  /// The function around a site, which had that address in a running program.
+  virtual FunctionCode code_around(const Site& site, std::uint64_t address) const {
+    return no_code(site, address, "the recording has only its name");
+  }
   /// Whether an address can have had several names, as JIT code's can. If not, `time` is of no account.
   virtual bool depends_on_time() const { return false; }
   /// Of the file that the names are from, if that is a program or library.

@@ -203,7 +203,7 @@ std::optional<SymbolHit> SymbolTable::find(std::uint64_t address) const {
   for (auto index = static_cast<base::Index>(next - entries - 1); index != base::kNone; index = entries[index].outer) {
     const Contents::Chosen& chosen = table.chosen_at(index);
     if (address < chosen.end && !chosen.name.empty())
-      return SymbolHit{chosen.name, address - entries[index].start, chosen.has_size};
+      return SymbolHit{chosen.name, address - entries[index].start, chosen.has_size, chosen.end - entries[index].start};
   }
   return std::nullopt;
 }

@@ -20,6 +20,7 @@ struct Symbol {
   std::string_view name;   ///< Mangled; the table keeps a copy.
   Binding binding = Binding::global;
   bool has_type = true;
+  bool is_thumb = false;
 };
 
 /// Symbols by address, with perf's choice among aliases. A name is read, chosen and demangled only when an

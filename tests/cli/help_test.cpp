@@ -12,8 +12,8 @@ using testing::IsEmpty;
 using testing::Not;
 using testing::UnorderedElementsAre;
 
-constexpr std::array kCommands{"info", "stats",      "doctor",  "dump",   "script", "report",
-                               "diff", "flamegraph", "convert", "repair", "filter"};
+constexpr std::array kCommands{"info",     "stats", "doctor",     "dump",    "script", "report",
+                               "annotate", "diff",  "flamegraph", "convert", "repair", "filter"};
 
 std::string complaint(const std::vector<std::string>& arguments) {
   const Outcome outcome = run_perfmill(arguments);

@@ -20,6 +20,8 @@ TEST(OptionStructs, KeepTheDefaultsOfMembersThatAreLeftOut) {
   EXPECT_TRUE(ProfileOptions{.threads = 1}.stacks);
   EXPECT_TRUE(ReportOptions{.threads = 1}.keys.empty());
   EXPECT_EQ(ReportStyle{.limit = 1}.format, ReportFormat::readable);
+  EXPECT_TRUE(AnnotateOptions{.threads = 1}.functions.empty());
+  EXPECT_TRUE(AnnotationStyle{.limit = 1}.folds);
   EXPECT_FALSE(CtfOptions{.threads = 1}.symbols);
   EXPECT_EQ(DumpOptions{.threads = 1}.order, Order::file);
   EXPECT_TRUE(ScriptOptions{.threads = 1}.callchains);

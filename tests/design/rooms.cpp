@@ -56,7 +56,7 @@ const std::vector<Room>& library_rooms() {
       {"src/process/", {"process"}, {}},
       {"src/symbols/", {"symbols"}, {"elfutils/", "dwarf.h", "gelf.h", "isa-l/", "libiberty/", "fmt/", "zlib.h"}},
       {"src/samples/", {"named_samples", "sample_pass", "statistics"}, {}},
-      {"src/analysis/", {"call_tree", "doctor", "profile", "report"}, {"fmt/"}},
+      {"src/analysis/", {"annotate", "call_tree", "doctor", "profile", "report"}, {"fmt/", "Zydis/", "capstone.h"}},
       {"src/rewrite/", {"filter", "repair"}, {"fmt/"}},
       {"src/export/",
        {"arrow_abi", "ctf", "dump", "flamegraph", "folded", "info", "json", "output_file", "perfmill", "pprof",

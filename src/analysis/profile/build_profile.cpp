@@ -2,11 +2,11 @@
 
 #include <utility>
 
-#include "analysis/profile/renumber.hpp"
+#include "analysis/profile/profile_pass.hpp"
 #include "analysis/profile/sample_keys.hpp"
 #include "analysis/profile/totals.hpp"
 #include "analysis/profile/waits.hpp"
-#include "samples/sample_pass.hpp"
+#include "base/path.hpp"
 
 namespace perfmill {
 namespace analysis {
@@ -155,31 +155,40 @@ void total_events(std::span<const Event> events, Profile& profile) {
 }
 
 }  // namespace
-}  // namespace analysis
 
-std::string name_of_unnamed(std::string_view binary, std::uint64_t start) {
-  return fmt::format("{}+{:#x}", binary.substr(binary.rfind('/') + 1), start);
-}
+ProfilePass::ProfilePass(const Recording& recording, const ProfileOptions& options)
+    : recording_(recording),
+      options_(options),
+      pass_(recording, {.selection = options.selection,
+                        .symbols = options.symbols,
+                        .threads = options.threads,
+                        .merges_unmapped_callers = !options.stacks}) {}
 
-Profile build_profile(const Recording& recording, const ProfileOptions& options) {
-  detail::SamplePass pass(recording, {.selection = options.selection,
-                                      .symbols = options.symbols,
-                                      .threads = options.threads,
-                                      .merges_unmapped_callers = !options.stacks});
-  samples::SiteTable& table = pass.resolver().table();
-  table.splits_unnamed = options.split_unnamed;
-  analysis::ProfileJob job(recording, options, pass.selector().times());
-  pass.run([&job] { return std::make_unique<analysis::ProfileWorker>(job); });
+Profile ProfilePass::run() {
+  samples::SiteTable& table = pass_.resolver().table();
+  table.splits_unnamed = options_.split_unnamed;
+  ProfileJob job(recording_, options_, pass_.selector().times());
+  pass_.run([&job] { return std::make_unique<ProfileWorker>(job); });
 
   job.sums.finish();
   Profile profile = std::move(job.profile);
-  analysis::take_tables(table, profile);
-  profile.totals = analysis::Totals::join(job.totals, table);
-  analysis::total_events(recording.events(), profile);
+  rows_ = take_tables(table, profile);
+  profile.totals = Totals::join(job.totals, table);
+  total_events(recording_.events(), profile);
   profile.unmeasured_waits = job.waits.unmeasured();
-  profile.sample_keys = options.sample_keys;
-  pass.summarize(profile);
+  profile.sample_keys = options_.sample_keys;
+  pass_.summarize(profile);
   return profile;
+}
+
+}  // namespace analysis
+
+std::string name_of_unnamed(std::string_view binary, std::uint64_t start) {
+  return fmt::format("{}+{:#x}", base::file_name(binary), start);
+}
+
+Profile build_profile(const Recording& recording, const ProfileOptions& options) {
+  return analysis::ProfilePass(recording, options).run();
 }
 
 }  // namespace perfmill

@@ -15,6 +15,8 @@ class Renumbering {
     site = site < sites_.size() && sites_[site] != Profile::kNone ? sites_[site] : add_site(site);
   }
 
+  std::vector<const samples::SiteTable::Row*> site_rows;  ///< By the new numbers.
+
  private:
   /// The new number of the row that had the number `old`. `make` gives the row, the first time.
   template <class Row, class Make>
@@ -33,6 +35,7 @@ class Renumbering {
   }
 
   Profile::Site copy(const samples::SiteTable::Row& site) {
+    site_rows.push_back(&site);
     Profile::Site copied{site.offset + (site.binary ? table_.builds[site.build].bias : 0), binary_of(site.build),
                          function_of(site.symbol, site.build),
                          site.cpu_mode == CpuMode::kernel || site.cpu_mode == CpuMode::guest_kernel};
@@ -74,7 +77,7 @@ class Renumbering {
 
 }  // namespace
 
-void take_tables(samples::SiteTable& table, Profile& profile) {
+std::vector<const samples::SiteTable::Row*> take_tables(samples::SiteTable& table, Profile& profile) {
   Renumbering renumber(table, profile);
   for (Profile::Index& site : profile.stack_sites) renumber(site);
   for (Profile::Stack& stack : profile.stacks) renumber(stack.own_site);
@@ -83,6 +86,7 @@ void take_tables(samples::SiteTable& table, Profile& profile) {
     renumber(branch.from);
     renumber(branch.to);
   }
+  return std::move(renumber.site_rows);
 }
 
 }  // namespace perfmill::analysis

@@ -207,7 +207,7 @@ bool looks_mangled(std::string_view name) {
 
 std::string demangle(std::string_view name) {
   if (!looks_mangled(name)) return std::string(name);
-  if (name.ends_with("@plt")) {
+  if (name.ends_with("@plt") || name.ends_with("@got")) {
     return demangle(name.substr(0, name.find('@'))).append(name.substr(name.find('@')));
   }
   if (is_ocaml(name)) return demangle_ocaml(name);

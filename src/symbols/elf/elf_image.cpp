@@ -3,7 +3,9 @@
 #include <elf.h>
 
 #include <algorithm>
+#include <mutex>
 
+#include "symbols/elf/code_bytes.hpp"
 #include "symbols/elf/debuginfod.hpp"
 #include "symbols/elf/dwarf_source.hpp"
 #include "symbols/elf/elf_symbols.hpp"
@@ -43,6 +45,7 @@ class ElfImage : public Image {
       : files_(std::move(files)),
         symbols_(options.demangle),
         stubs_(options.demangle),
+        slots_(options.demangle),
         wants_inlined_(options.inline_frames),
         wants_lines_(options.source_lines),
         has_symtab_(has_symtab(files_.debug) || has_symtab(files_.binary)) {
@@ -77,21 +80,35 @@ class ElfImage : public Image {
 
   std::optional<SymbolHit> symbol(const Mapping& mapping, std::uint64_t address, std::uint64_t) const override {
     const std::optional<std::uint64_t> linked = link_time_address(mapping, address);
-    if (!linked) return std::nullopt;
-    // Stubs come first, as `_init` has no size and would reach over them.
-    if (const std::optional<SymbolHit> stub = stubs_.find(*linked)) return stub;
-    if (const std::optional<SymbolHit> go = go_ && !has_symtab_ ? go_->symbol(*linked) : std::nullopt) return go;
-    const std::optional<SymbolHit> hit = symbols_.find(*linked);
-    const bool may_be_of_later_function =
-        hit && !hit->has_size && unwind_table_ &&
-        (unwind_table_->last_function_start(*linked) > *linked - hit->offset || files_.binary->has_changed());
-    return may_be_of_later_function ? std::nullopt : hit;
+    return linked ? symbol_at(*linked) : std::nullopt;
   }
 
   void source(const Mapping& mapping, std::uint64_t address, std::uint64_t, std::vector<Frame>& frames) const override {
-    const auto linked = dwarf_ || go_ ? link_time_address(mapping, address) : std::nullopt;
-    if (linked && dwarf_) dwarf_->find(*linked, frames);
-    if (linked && go_ && !dwarf_) go_->source(*linked, wants_inlined_, wants_lines_, frames);
+    if (const auto linked = dwarf_ || go_ ? link_time_address(mapping, address) : std::nullopt)
+      source_at(*linked, frames);
+  }
+
+  FunctionCode code_around(const Site& site, std::uint64_t address) const override {
+    if (!site.linked_address) return no_code(site, address, "its place in the file cannot be told");
+    const std::optional<SymbolHit> function = function_at(*site.linked_address);
+    FunctionCode code{.site_address = *site.linked_address,
+                      .start = *site.linked_address - (function ? function->offset : 0),
+                      .source = [this](std::uint64_t at, std::vector<Frame>& frames) { source_at(at, frames); },
+                      .symbol = [this](std::uint64_t at) { return target_at(at); }};
+    if (!files_.binary) {
+      code.remark = "only its debug file was found";
+      code.built_at = files_.debug->modified_at();
+    } else if (!function) {
+      code.remark = "neither a symbol nor an unwind entry tells where its functions start";
+    } else {
+      std::uint64_t end = code.start + function->size;
+      // A symbol without a size would reach over the unnamed functions that follow it.
+      while (!function->has_size && end > code.start && unwind_table_->last_function_start(end - 1) > code.start) {
+        end = unwind_table_->last_function_start(end - 1);
+      }
+      read_code(*files_.binary, end - code.start, code, has_symtab(files_.debug) ? files_.debug.get() : nullptr);
+    }
+    return code;
   }
 
   const Shortfall* shortfall(const Site& site) const override {
@@ -126,6 +143,45 @@ class ElfImage : public Image {
   }
 
  private:
+  std::optional<SymbolHit> symbol_at(std::uint64_t linked) const {
+    // Stubs come first, as `_init` has no size and would reach over them.
+    if (const std::optional<SymbolHit> stub = stubs_.find(linked)) return stub;
+    if (const std::optional<SymbolHit> go = go_ && !has_symtab_ ? go_->symbol(linked) : std::nullopt) return go;
+    const std::optional<SymbolHit> hit = symbols_.find(linked);
+    const bool may_be_of_later_function =
+        hit && !hit->has_size && unwind_table_ &&
+        (unwind_table_->last_function_start(linked) > linked - hit->offset || files_.binary->has_changed());
+    return may_be_of_later_function ? std::nullopt : hit;
+  }
+
+  std::optional<SymbolHit> function_at(std::uint64_t linked) const {
+    if (const std::optional<SymbolHit> hit = symbol_at(linked)) return hit;
+    const std::optional<FrameEntry> entry = unwind_table_ ? unwind_table_->entry_at(linked) : std::nullopt;
+    if (!entry) return std::nullopt;
+    return SymbolHit{{}, linked - entry->start, true, entry->end - entry->start};
+  }
+
+  std::optional<SymbolHit> target_at(std::uint64_t linked) const {
+    std::call_once(naming_slots_, [this] {
+      if (files_.binary) add_got_symbols(*files_.binary, symbols_, slots_);
+      slots_.finish();
+    });
+    if (const std::optional<SymbolHit> slot = slots_.find(linked)) return slot;
+    // A label without a size says nothing of the data that happens to follow it.
+    const std::optional<SymbolHit> hit = function_at(linked);
+    const auto is_code = [linked](const ElfSegment& segment) {
+      return segment.is_executable && linked - segment.address < segment.memory_size;
+    };
+    const bool is_sure = !hit || hit->has_size || hit->offset == 0 ||
+                         (files_.binary && std::ranges::any_of(files_.binary->segments(), is_code));
+    return is_sure ? hit : std::nullopt;
+  }
+
+  void source_at(std::uint64_t linked, std::vector<Frame>& frames) const {
+    if (dwarf_) dwarf_->find(linked, frames);
+    if (go_ && !dwarf_) go_->source(linked, wants_inlined_, wants_lines_, frames);
+  }
+
   void read_symbols() {
     const ElfFile* const binary = files_.binary.get();
     if (files_.debug && files_.debug->section_of_type(SHT_SYMTAB) != nullptr) {
@@ -147,6 +203,8 @@ class ElfImage : public Image {
   std::optional<UnwindTable> unwind_table_;
   SymbolTable symbols_;
   SymbolTable stubs_;
+  mutable std::once_flag naming_slots_;
+  mutable SymbolTable slots_;  ///< Of the global offset table.
   const bool wants_inlined_;
   const bool wants_lines_;
   const bool has_symtab_;

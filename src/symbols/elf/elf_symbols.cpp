@@ -41,7 +41,8 @@ Symbol to_symbol(const auto& raw, std::uint16_t machine) {
   if (GELF_ST_BIND(raw.st_info) == STB_GLOBAL) symbol.binding = Symbol::Binding::global;
   if (GELF_ST_BIND(raw.st_info) == STB_WEAK) symbol.binding = Symbol::Binding::weak;
   // The lowest bit marks Thumb code.
-  if (machine == EM_ARM && (type == STT_FUNC || type == STT_GNU_IFUNC)) symbol.start &= ~std::uint64_t{1};
+  symbol.is_thumb = machine == EM_ARM && (type == STT_FUNC || type == STT_GNU_IFUNC) && symbol.start % 2 != 0;
+  if (symbol.is_thumb) --symbol.start;
   return symbol;
 }
 

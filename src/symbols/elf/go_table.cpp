@@ -32,6 +32,7 @@ Bytes loaded_from(const ElfFile& file, std::uint64_t address) {
 /// From the runtime's `_func`. The tables are offsets into `values_`, and 0 stands for none.
 struct GoTable::Function {
   std::uint64_t entry = 0;
+  std::uint64_t end = 0;
   std::uint64_t name = 0;
   std::uint64_t file_table = 0;
   std::uint64_t line_table = 0;
@@ -136,7 +137,7 @@ std::optional<GoTable::Function> GoTable::function_at(std::uint64_t address) con
   const std::uint64_t fields =
       functions_ + at(functions_ + (2 * index + 1) * entry_size).fixed(entry_size) + entry_size;
   const auto field = [&](std::uint64_t number) { return at(fields + 4 * number).fixed(4); };
-  Function function{entry_of(index), field(0), field(4), field(5), 0, field(7)};
+  Function function{entry_of(index), entry_of(index + 1), field(0), field(4), field(5), 0, field(7)};
   // Padding or C code may follow a function, and only its table of stack depths ends where it does.
   if (!value_at(field(3), address - function.entry)) return std::nullopt;
 
@@ -181,7 +182,7 @@ std::optional<SymbolHit> GoTable::symbol(std::uint64_t address) const {
   const std::optional<Function> function = function_at(address);
   const std::string_view name = function ? text_at(names_ + function->name) : "";
   if (file_.has_changed() || name.empty()) return std::nullopt;
-  return SymbolHit{name, address - function->entry};
+  return SymbolHit{name, address - function->entry, true, function->end - function->entry};
 }
 
 void GoTable::source(std::uint64_t address, bool wants_inlined, bool wants_lines, std::vector<Frame>& frames) const {

@@ -199,4 +199,24 @@ void add_plt_symbols(const ElfFile& binary, const SymbolTable& own_symbols, Symb
   }
 }
 
+void add_got_symbols(const ElfFile& binary, const SymbolTable& own_symbols, SymbolTable& table) {
+  constexpr std::size_t kMostNameBytes = 32 << 20;  // Any number of slots may share one long name.
+  const ElfSection* const got = binary.section(".got");
+  std::size_t name_bytes = 0;
+  for (const std::string_view name : {".rela.plt", ".rela.dyn"}) {
+    const ElfSection* const section = got != nullptr ? binary.section(name) : nullptr;
+    if (section == nullptr) continue;
+    for_each_relocation(binary, *section, [&](const Relocation& relocation) {
+      if (relocation.slot - got->address >= got->size) return true;
+      std::string target(symbol_of(binary, relocation));
+      if (const auto own = relocation.symbol == 0 ? own_symbols.find(relocation.resolver) : std::nullopt) {
+        target = own->offset == 0 ? own->name : "";
+      }
+      if (!target.empty()) table.add({relocation.slot, binary.is_64_bit() ? 8U : 4U, target + "@got"});
+      name_bytes += target.size();
+      return name_bytes < kMostNameBytes;
+    });
+  }
+}
+
 }  // namespace perfmill::symbols

@@ -9,4 +9,7 @@ namespace perfmill::symbols {
 /// The stub of an indirect function is named after its resolver, which is looked up in `own_symbols`.
 void add_plt_symbols(const ElfFile& binary, const SymbolTable& own_symbols, SymbolTable& table);
 
+/// Names the slots of the global offset table `NAME@got`. Rust, and C with -fno-plt, call through them directly.
+void add_got_symbols(const ElfFile& binary, const SymbolTable& own_symbols, SymbolTable& table);
+
 }  // namespace perfmill::symbols

@@ -24,6 +24,7 @@ struct JitFunction {
   Extent name;
   Extent lines;  ///< By offset.
   Extent eh_frame;
+  Extent load_record;  ///< In the jitdump. Its code is read from there when it is needed.
 };
 
 /// A function's taking of an address range, which it keeps until another takes it.

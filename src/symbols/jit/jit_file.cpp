@@ -19,6 +19,9 @@ class JitFileImage final : public Image {
   std::optional<GeneratedEhFrame> generated_eh_frame(std::uint64_t address, std::uint64_t time) const override {
     return jit_.generated_eh_frame(address, time);
   }
+  FunctionCode code_around(const Site& site, std::uint64_t address) const override {
+    return jit_.code_around(site, address);
+  }
   bool is_generated(std::uint64_t address) const override { return jit_.is_generated(address); }
   bool depends_on_time() const override { return jit_.depends_on_time(); }
 

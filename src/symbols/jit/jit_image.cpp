@@ -6,6 +6,7 @@
 
 #include "symbols/elf/demangle.hpp"
 #include "symbols/jit/java_names.hpp"
+#include "symbols/jit/jitdump.hpp"
 
 namespace perfmill::symbols {
 namespace {
@@ -37,15 +38,34 @@ class JitImage final : public Image {
               std::vector<Frame>& frames) const override {
     with_tables<void>([&](const SharedTables& tables) {
       const JitTables::Hit hit = tables->find_compilation(address, time);
-      if (hit.placement == nullptr) return;
-      const JitCode& code = hit.history->code();
-      const auto lines = code.lines_of(hit.history->function_of(*hit.placement));
-      const auto next = std::ranges::upper_bound(lines, address - hit.placement->start, {}, &JitLine::offset);
-      if (next == lines.begin()) return;
-      const JitLine& line = *std::prev(next);
-      const std::lock_guard lock(texts_mutex_);
-      frames.push_back({.function = {}, .file = *files_.emplace(code.text_of(line.file)).first, .line = line.line});
+      if (hit.placement != nullptr) add_line(hit, address, frames);
     });
+  }
+
+  FunctionCode code_around(const Site& site, std::uint64_t address) const override {
+    const auto placed = placement_named(site.symbol, address - site.symbol_offset);
+    if (!placed) return no_code(site, address, "no map file or jitdump lists it");
+    const std::uint64_t time = placed->second;
+    FunctionCode code = no_code(site, placed->first + site.symbol_offset, "");
+    const auto tables = with_tables<SharedTables>([](const SharedTables& held) { return held; });
+    const JitTables::Hit hit = tables->find_compilation(code.site_address, time);
+    if (hit.placement == nullptr || hit.placement->start != code.start || hit.placement->time != time) {
+      const bool is_in_doubt = !has_times_ && tables->find(code.site_address, time).is_from_dump;
+      code.remark = is_in_doubt
+                        ? "it was compiled several times, and the jitdump is on another clock; record with `-k mono`"
+                        : "a map file has no code; have the runtime write a jitdump";
+      return code;
+    }
+    code.source = [this, tables, hit](std::uint64_t at, std::vector<Frame>& frames) { add_line(hit, at, frames); };
+    code.symbol = [this, time](std::uint64_t at) { return symbol({}, at, time); };
+    const auto read_from = [&](const std::string& path) {
+      const Extent record = hit.history->function_of(*hit.placement).load_record;
+      return !path.empty() && read_generated_code(path, record, hit.history->name_of(*hit.placement), code);
+    };
+    if (!read_from(sources_.dump.live_path) && !read_from(sources_.dump.path)) {
+      code.remark = sources_.dump.path + " does not have the code";
+    }
+    return code;
   }
 
   const Shortfall* shortfall(const Site& site) const override {
@@ -83,6 +103,27 @@ class JitImage final : public Image {
       return use(slot_->tables);
     }
     return use(read_again());
+  }
+
+  void add_line(const JitTables::Hit& hit, std::uint64_t address, std::vector<Frame>& frames) const {
+    const JitCode& code = hit.history->code();
+    const auto lines = code.lines_of(hit.history->function_of(*hit.placement));
+    const auto next = std::ranges::upper_bound(lines, address - hit.placement->start, {}, &JitLine::offset);
+    if (next == lines.begin()) return;
+    const JitLine& line = *std::prev(next);
+    const std::lock_guard lock(texts_mutex_);
+    frames.push_back({.function = {}, .file = *files_.emplace(code.text_of(line.file)).first, .line = line.line});
+  }
+
+  /// The start and time of the placement for which shown_name() gave this very text.
+  std::optional<std::pair<std::uint64_t, std::uint64_t>> placement_named(std::string_view name,
+                                                                         std::uint64_t likely_start) const {
+    const std::lock_guard lock(texts_mutex_);
+    const auto is_it = [name](const auto& known) { return std::get<2>(known).data() == name.data(); };
+    auto found = std::find_if(names_.lower_bound({likely_start, 0, ""}), names_.end(), is_it);
+    if (found == names_.end()) found = std::ranges::find_if(names_, is_it);
+    if (found == names_.end()) return std::nullopt;
+    return std::pair(std::get<0>(*found), std::get<1>(*found));
   }
 
   SharedTables read_again() const {

@@ -1,6 +1,11 @@
 #include "symbols/jit/jitdump.hpp"
 
+#include <elf.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
 #include <algorithm>
+#include <bit>
 #include <map>
 #include <utility>
 
@@ -26,6 +31,7 @@ class Parser {
   explicit Parser(bool swapped) : swapped_(swapped) {}
 
   Jitdump parse(Bytes file) && {
+    file_ = file;
     dump_.is_swapped = swapped_;
     dump_.has_counter_times = (u64(file, 32) & kCounterTimesFlag) != 0;
     line_bias_ = u32(file, 16) == kV8Padding ? kV8LineBias : 0;
@@ -79,6 +85,8 @@ class Parser {
     functions_by_index_[u64(body, 32)] = placement.function;
     JitFunction& function = dump_.code.functions.emplace_back();
     function.name = dump_.code.add_text(detail::up_to_nul(body.subspan(40)));
+    function.load_record = {static_cast<std::uint32_t>(body.data() - file_.data()),
+                            static_cast<std::uint32_t>(body.size())};
     function.eh_frame = dump_.code.add_text(detail::as_text(std::exchange(waiting_eh_frame_, {})));
     if (const auto lines = waiting_lines_.extract(placement.start)) read_lines(lines.mapped(), function);
     return true;
@@ -118,6 +126,7 @@ class Parser {
   }
 
   bool swapped_;
+  Bytes file_;
   std::uint64_t line_bias_ = 0;
   Jitdump dump_;
   std::map<std::uint64_t, std::size_t> functions_by_index_;
@@ -137,6 +146,35 @@ std::optional<Jitdump> parse_jitdump(Bytes file) {
     if (detail::load<std::uint32_t>(file.data(), swapped) == kMagic) return Parser(swapped).parse(file);
   }
   return std::nullopt;
+}
+
+bool read_generated_code(const std::string& path, Extent load_record, std::string_view name, FunctionCode& code) {
+  const io::File file = open_regular(path);
+  const auto read = [&file](std::uint64_t offset, std::size_t size) {
+    std::vector<std::byte> bytes(size);
+    const bool is_whole =
+        ::pread(file.descriptor(), bytes.data(), size, static_cast<off_t>(offset)) == std::ssize(bytes);
+    return is_whole ? bytes : std::vector<std::byte>();
+  };
+  const std::vector<std::byte> header = read(0, kFileHeaderSize);
+  const std::vector<std::byte> body = read(load_record.start, load_record.size);
+  const std::size_t code_offset = 40 + name.size() + 1;
+  if (header.empty() || body.size() < code_offset || detail::up_to_nul(Bytes(body).subspan(40)) != name) return false;
+  const bool swapped = detail::load<std::uint32_t>(header.data(), false) != kMagic;
+  const auto size = detail::load<std::uint64_t>(&body[24], swapped);
+  if (size == 0 || size > body.size() - code_offset) return false;
+
+  const Bytes bytes = Bytes(body).subspan(code_offset, size);
+  code.bytes.assign(bytes.begin(), bytes.end());
+  const auto machine = static_cast<std::uint16_t>(detail::load<std::uint32_t>(&header[12], swapped));
+  code.instruction_set = {machine, machine != EM_386 && machine != EM_ARM && machine != EM_PPC,
+                          swapped != (std::endian::native == std::endian::big)};
+  if (struct stat status{}; ::fstat(file.descriptor(), &status) == 0) code.built_at = status.st_mtime;
+  if (detail::load<std::uint64_t>(&body[16], swapped) != code.start) {
+    code.remark = "the runtime has moved it, so the addresses that it refers to outside itself are not those that ran";
+    code.symbol = nullptr;
+  }
+  return true;
 }
 
 }  // namespace perfmill::symbols

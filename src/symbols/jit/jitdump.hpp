@@ -4,6 +4,7 @@
 #include <optional>
 
 #include "perfmill/bytes.hpp"
+#include "symbols/image.hpp"
 #include "symbols/jit/code_history.hpp"
 
 namespace perfmill::symbols {
@@ -19,5 +20,8 @@ struct Jitdump {
 
 /// Of either byte order. Nothing if the file is no jitdump, nor the start of one.
 std::optional<Jitdump> parse_jitdump(Bytes file);
+
+/// Gives `code` the bytes of a function that parse_jitdump() has found in that file. False if they are not there.
+bool read_generated_code(const std::string& path, Extent load_record, std::string_view name, FunctionCode& code);
 
 }  // namespace perfmill::symbols

@@ -95,7 +95,8 @@ std::optional<SymbolHit> Kallsyms::find(std::uint64_t address, std::string_view 
   const std::uint64_t offset = address - entry.address;
   const bool is_last = next == entries_.end() || text_of(next->module) != module;
   if (is_last && offset >= size_of_last(entry.address)) return std::nullopt;
-  return SymbolHit{text_of(entry.name), offset};
+  return SymbolHit{text_of(entry.name), offset, true,
+                   is_last ? size_of_last(entry.address) : next->address - entry.address};
 }
 
 }  // namespace perfmill::symbols

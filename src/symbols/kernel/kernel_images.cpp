@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "process/binaries.hpp"
+#include "symbols/kernel/kernel_code.hpp"
 #include "symbols/kernel/kernel_files.hpp"
 
 namespace perfmill::symbols {
@@ -10,13 +11,14 @@ namespace {
 
 class KallsymsImage final : public Image {
  public:
-  KallsymsImage(const FoundKallsyms& found, std::string module, std::uint64_t mapping_end,
+  KallsymsImage(const FoundKallsyms& found, const Binary& binary, const Environment& environment,
                 std::optional<Shortfall> no_dwarf)
       : symbols_(found.symbols),
         shift_(found.shift),
-        mapping_end_(mapping_end),
-        module_(std::move(module)),
-        no_dwarf_(std::move(no_dwarf)) {}
+        mapping_end_(binary.kind == BinaryKind::kernel ? binary.end_address : 0),
+        module_(binary.kind == BinaryKind::kernel ? "" : process::module_name(binary.path)),
+        no_dwarf_(std::move(no_dwarf)),
+        code_(binary, environment) {}
 
   std::optional<SymbolHit> symbol(const Mapping& /*mapping*/, std::uint64_t address,
                                   std::uint64_t /*time*/) const override {
@@ -27,12 +29,20 @@ class KallsymsImage final : public Image {
 
   const Shortfall* shortfall(const Site& /*site*/) const override { return no_dwarf_ ? &*no_dwarf_ : nullptr; }
 
+  FunctionCode code_around(const Site& site, std::uint64_t address) const override {
+    return code_.around(site, address, [this](std::uint64_t at) {
+      const std::optional<SymbolHit> own = symbols_->find(at - shift_, module_);
+      return own ? own : symbols_->find(at - shift_, "");
+    });
+  }
+
  private:
   std::shared_ptr<const Kallsyms> symbols_;
   std::uint64_t shift_;
   std::uint64_t mapping_end_;  ///< The kernel's; 0 for a module.
   std::string module_;
   std::optional<Shortfall> no_dwarf_;
+  KernelCode code_;
 };
 
 /// The recording itself gives its name.
@@ -49,12 +59,10 @@ class FunctionImage final : public Image {
   std::string name_;
 };
 
-LoadedImage from_kallsyms(const FoundKallsyms& found, std::string module, std::uint64_t mapping_end = 0,
+LoadedImage from_kallsyms(const FoundKallsyms& found, const Binary& binary, const Environment& environment,
                           std::optional<Shortfall> no_dwarf = {}) {
   if (!found.symbols) return {nullptr, found.status, found.reason};
-  return {std::make_unique<KallsymsImage>(found, std::move(module), mapping_end, std::move(no_dwarf)),
-          BinaryStatus::ok,
-          {}};
+  return {std::make_unique<KallsymsImage>(found, binary, environment, std::move(no_dwarf)), BinaryStatus::ok, {}};
 }
 
 /// The first that has names; or else the first failure that says more than that nothing was there.
@@ -86,13 +94,13 @@ LoadedImage KernelImages::load(const Binary& binary, const Binary* kernel) {
 
 LoadedImage KernelImages::load_kernel(const Binary& kernel) {
   if (!environment_.options.kallsyms.empty()) {
-    LoadedImage listed = from_kallsyms(kallsyms_of(kernel), "", kernel.end_address);
+    LoadedImage listed = from_kallsyms(kallsyms_of(kernel), kernel, environment_);
     if (listed.image || environment_.options.vmlinux.empty()) return listed;
   }
   LoadedImage file = load_vmlinux(kernel, environment_);
   if (file.image) return file;
   LoadedImage listed =
-      from_kallsyms(kallsyms_of(kernel), "", kernel.end_address, loss_by_refusal(file, environment_.options));
+      from_kallsyms(kallsyms_of(kernel), kernel, environment_, loss_by_refusal(file, environment_.options));
   if (file.status == BinaryStatus::missing && !listed.image && !file.reason.empty())
     listed.reason += "; " + file.reason;
   LoadedImage local = better_of(std::move(file), std::move(listed));
@@ -125,7 +133,7 @@ LoadedImage KernelImages::load_listed_module(const Binary& module, const Binary&
       return {nullptr, BinaryStatus::mismatched, "another build of it is loaded now"};
     }
   }
-  return from_kallsyms(found, name);
+  return from_kallsyms(found, module, environment_);
 }
 
 const FoundKallsyms& KernelImages::kallsyms_of(const Binary& kernel) {

@@ -5,6 +5,7 @@
 #include <map>
 
 #include "io/decoder.hpp"
+#include "symbols/elf/code_bytes.hpp"
 #include "symbols/elf/dwarf_source.hpp"
 #include "symbols/elf/elf_symbols.hpp"
 #include "symbols/elf/file_search.hpp"
@@ -20,10 +21,13 @@ using namespace std::string_view_literals;
 /// Where a module starts for its DWARF, clear of the sections that have no place.
 constexpr std::uint64_t kDwarfBase = 1 << 30;
 
+std::map<const ElfSection*, std::uint64_t> place_code(const ElfFile& file);
+
 class ModuleImage final : public Image {
  public:
-  ModuleImage(SymbolTable table, std::unique_ptr<DwarfSource> dwarf, const std::string& refusal)
-      : table_(std::move(table)), dwarf_(std::move(dwarf)), no_dwarf_(lack_of_dwarf(refusal)) {}
+  ModuleImage(std::unique_ptr<ElfFile> file, SymbolTable table, std::unique_ptr<DwarfSource> dwarf,
+              const std::string& refusal)
+      : file_(std::move(file)), table_(std::move(table)), dwarf_(std::move(dwarf)), no_dwarf_(lack_of_dwarf(refusal)) {}
 
   std::optional<SymbolHit> symbol(const Mapping& mapping, std::uint64_t address,
                                   std::uint64_t /*time*/) const override {
@@ -40,7 +44,26 @@ class ModuleImage final : public Image {
     return no_dwarf_ ? &*no_dwarf_ : nullptr;
   }
 
+  /// objdump counts from the start of each section.
+  FunctionCode code_around(const Site& site, std::uint64_t address) const override {
+    const std::optional<SymbolHit> function = table_.find(site.offset);
+    for (const auto& [section, place] : place_code(*file_)) {
+      if (!function || site.offset - place >= section->size) continue;
+      const std::uint64_t base = kDwarfBase + place - section->address;
+      FunctionCode code{.site_address = kDwarfBase + site.offset - base,
+                        .remark = "a module's file has its calls and its references to data still unlinked"};
+      code.start = code.site_address - function->offset;
+      if (dwarf_) {
+        code.source = [this, base](std::uint64_t at, std::vector<Frame>& frames) { dwarf_->find(base + at, frames); };
+      }
+      read_code(*file_, function->size, code, nullptr, section);
+      return code;
+    }
+    return no_code(site, address, "its file has no symbol there");
+  }
+
  private:
+  std::unique_ptr<ElfFile> file_;
   SymbolTable table_;  ///< By distance from the module's start.
   std::unique_ptr<DwarfSource> dwarf_;
   std::optional<Shortfall> no_dwarf_;
@@ -142,7 +165,7 @@ LoadedImage load_module_file(const Binary& module, const Environment& environmen
   LoadedImage failure;
   for (const std::string& path : paths_of(module, environment.options)) {
     OpenFailure cause;
-    const std::unique_ptr<ElfFile> file = open_module(path, cause);
+    std::unique_ptr<ElfFile> file = open_module(path, cause);
     if (cause.kind == OpenFailure::Kind::unreadable &&
         (path == environment.options.symfs + module.path || is_in_sight(path))) {
       failure = {nullptr, BinaryStatus::unreadable, path + ' ' + cause.predicate};
@@ -160,8 +183,9 @@ LoadedImage load_module_file(const Binary& module, const Environment& environmen
     }
     std::string refusal;
     std::unique_ptr<DwarfSource> dwarf = open_dwarf(*file, module, environment.options, refusal);
-    LoadedImage loaded{
-        std::make_unique<ModuleImage>(std::move(table), std::move(dwarf), refusal), BinaryStatus::ok, {}};
+    LoadedImage loaded{std::make_unique<ModuleImage>(std::move(file), std::move(table), std::move(dwarf), refusal),
+                       BinaryStatus::ok,
+                       {}};
     if (module.build_id.empty() && is_newer_than_recording(path, environment)) {
       loaded.status = BinaryStatus::suspect;
       loaded.reason = path + " is newer than the recording";

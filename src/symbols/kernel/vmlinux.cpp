@@ -3,6 +3,7 @@
 
 #include <algorithm>
 
+#include "symbols/elf/code_bytes.hpp"
 #include "symbols/elf/debuginfod.hpp"
 #include "symbols/elf/dwarf_source.hpp"
 #include "symbols/elf/elf_symbols.hpp"
@@ -17,7 +18,7 @@ class VmlinuxImage final : public Image {
  public:
   VmlinuxImage(std::unique_ptr<ElfFile> file, SymbolTable table, std::uint64_t shift, std::uint64_t mapping_end,
                const SymbolOptions& options)
-      : table_(std::move(table)), shift_(shift), mapping_end_(mapping_end) {
+      : file_(file->reopen()), table_(std::move(table)), shift_(shift), mapping_end_(mapping_end) {
     for (const ElfSection& section : file->sections()) {
       if ((section.flags & SHF_EXECINSTR) != 0) text_.emplace_back(section.address, section.size);
     }
@@ -42,7 +43,22 @@ class VmlinuxImage final : public Image {
 
   std::optional<std::uint64_t> address_in_file(const Site& site) const override { return site.offset - shift_; }
 
+  FunctionCode code_around(const Site& /*site*/, std::uint64_t address) const override {
+    const std::optional<SymbolHit> function = table_.find(address - shift_);
+    FunctionCode code{.site_address = address - shift_,
+                      .start = address - shift_ - (function ? function->offset : 0),
+                      .symbol = [this](std::uint64_t at) { return table_.find(at); }};
+    if (dwarf_) code.source = [this](std::uint64_t at, std::vector<Frame>& frames) { dwarf_->find(at, frames); };
+    if (function && file_) {
+      read_code(*file_, function->size, code);
+    } else {
+      code.remark = function ? "its vmlinux could not be opened again" : "its vmlinux has no symbol there";
+    }
+    return code;
+  }
+
  private:
+  std::unique_ptr<ElfFile> file_;  ///< May be null.
   SymbolTable table_;
   std::uint64_t shift_;  ///< From the link-time addresses to the recording's.
   std::uint64_t mapping_end_;
