@@ -314,6 +314,19 @@ TEST(Annotate, TakesGeneratedCodeFromAJitdump) {
   EXPECT_THAT(sampled, Contains("fprem"));
 }
 
+TEST(Annotate, TakesNoLinesFromAJitdumpWhoseFileNamesAreGarbage) {
+  const std::string name = "/tmp/node/hot.js";
+  std::string dump = read_file(bundled("node/tmp/node/jit-22202.dump"));
+  for (std::size_t at = dump.find(name + '\0'); at != std::string::npos; at = dump.find(name + '\0', at + 1))
+    dump[at + 3] = '\0';
+  const TempDir root;
+  std::filesystem::create_directories(root / "tmp/node");
+  root.write("tmp/node/jit-22202.dump", dump);
+  const json hottest = annotated({bundled("node/node.data"), "--symfs", root.path()}).at(0);
+  EXPECT_THAT(hottest.at("function").get<std::string>(), StartsWith("JS:*sumOfSquares"));
+  EXPECT_TRUE(hottest.at("lines").empty());
+}
+
 /// The bundled vmlinux, as it ran 2 MiB above its linked address, with one sample at the start of schedule().
 class AnnotatedKernel : public testing::Test {
  protected:

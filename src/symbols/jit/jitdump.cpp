@@ -122,6 +122,9 @@ class Parser {
       code.lines.push_back({u64(rest, 0) - start, u32(rest, 8), path});
       rest = rest.subspan(std::min(rest.size(), 16 + file.size() + 1));
     }
+    // Node.js 20 may write garbage with NULs in it for a file's name. All entries after the first are then misread,
+    // and more than padding is left over.
+    if (rest.size() >= 16) code.lines.resize(code.lines.size() - std::exchange(function.lines.size, 0));
     std::ranges::stable_sort(std::span(code.lines).last(function.lines.size), {}, &JitLine::offset);
   }
 
