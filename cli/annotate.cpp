@@ -11,6 +11,7 @@
 #include "report_options.hpp"
 #include "selection_options.hpp"
 #include "session.hpp"
+#include "source_options.hpp"
 #include "warnings.hpp"
 #include "words.hpp"
 
@@ -27,33 +28,6 @@ bool seems_a_recording(const std::string& operand) {
          (::access(operand.c_str(), X_OK) != 0 || operand.find('/') != std::string::npos);
 }
 
-/// `--source-map`, and perf's `--prefix` and `--prefix-strip`.
-struct SourceMoves {
-  std::vector<std::pair<std::string, std::string>> prefixes;
-  std::optional<std::string> root;
-  std::size_t stripped_folders = 0;
-
-  void add(const std::string& text) {
-    const std::size_t sign = text.find('=');
-    if (sign == 0 || sign == std::string::npos) throw UsageError("'" + text + "' is not OLD=NEW");
-    std::string old = text.substr(0, sign);
-    if (old.ends_with('/')) old.pop_back();
-    prefixes.emplace_back(old + '/', sign + 1 < text.size() ? text.substr(sign + 1) + '/' : "");
-    if (prefixes.back().second.ends_with("//")) prefixes.back().second.pop_back();
-  }
-
-  std::string operator()(const std::string& path) const {
-    for (const auto& [old, now] : prefixes) {
-      if (path.starts_with(old)) return now + path.substr(old.size());
-    }
-    if (!root || !path.starts_with('/')) return path;
-    std::size_t kept = 0;
-    for (std::size_t count = 0; count < stripped_folders && kept != path.rfind('/'); ++count)
-      kept = path.find('/', kept + 1);
-    return *root + path.substr(kept);
-  }
-};
-
 class AnnotateCommand : public Command {
  public:
   About about() const override {
@@ -68,7 +42,7 @@ class AnnotateCommand : public Command {
     options.text("function", "FUNCTION", second_operand_,
                  "The function, as report shows it (default: the hottest few)");
     declare_choice(options);
-    declare_source(options);
+    sources_.declare(options);
     declare_layout(options);
     refuse_the_rest(options);
     declare_selection(options, options_.selection);
@@ -76,7 +50,7 @@ class AnnotateCommand : public Command {
   }
 
   void check(const Options& options) const override {
-    if (options.was_given("--prefix-strip") && !moves_.root) throw UsageError("--prefix-strip needs --prefix");
+    sources_.check(options);
     if (!style_.source && !style_.instructions) throw UsageError("--no-source and --no-asm exclude each other");
   }
 
@@ -84,7 +58,7 @@ class AnnotateCommand : public Command {
     take_operands(session);
     options_.symbols = symbols_.get();
     options_.threads = session.threads();
-    options_.map_source_path = moves_;
+    sources_.fill(options_);
     constexpr std::size_t kFew = 5;
     const bool is_named = !options_.functions.empty();
     style_.format = format_.get();
@@ -120,20 +94,6 @@ class AnnotateCommand : public Command {
     options.flag("--skip-missing", style_.skips_missing,
                  "Pass over functions with neither code nor lines (default, unless one is named)");
     format_.declare(options);
-  }
-
-  void declare_source(Options& options) {
-    options.value(
-        "--source-dir", "DIR", [this](Text path) { options_.source_directories.push_back(path); },
-        "Also look here for source files, by the ends of their paths; may be repeated");
-    options.value(
-        "--source-map", "OLD=NEW", [this](Text text) { moves_.add(text); },
-        "Source files that were under OLD are now under NEW; may be repeated");
-    options.text("--prefix", "DIR", moves_.root, "Put this before the absolute paths of source files");
-    options.value(
-        "--prefix-strip", "N",
-        [this](Text text) { moves_.stripped_folders = parse_number<std::size_t>(text, "a number of folders"); },
-        "Take so many folders off those paths first");
   }
 
   void declare_layout(Options& options) {
@@ -198,7 +158,7 @@ class AnnotateCommand : public Command {
   AnnotationStyle style_;
   SymbolFlags symbols_;
   FormatOption format_;
-  SourceMoves moves_;
+  SourceFlags sources_;
   std::optional<std::size_t> limit_;
   bool is_quiet_ = false;
   bool is_without_effect_ = false;

@@ -18,5 +18,6 @@ std::unique_ptr<Command> flamegraph_command();
 std::unique_ptr<Command> convert_command();
 std::unique_ptr<Command> repair_command();
 std::unique_ptr<Command> filter_command();
+std::unique_ptr<Command> pack_command();
 
 }  // namespace perfmill::cli

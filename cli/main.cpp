@@ -26,6 +26,7 @@ struct Counterpart {
 constexpr std::array kCounterparts{
     Counterpart{"record", "perfmill only reads what `perf record` wrote"},
     Counterpart{"data", "`perf data convert` is `perfmill convert`"},
+    Counterpart{"archive", "`perfmill pack` writes a recording that has its names"},
     Counterpart{"evlist", "`perfmill info` lists the events"},
     Counterpart{"buildid-list", "`perfmill info` lists the build ids"},
     Counterpart{"mem", "`perf mem report` is `perfmill report --memory`"},
@@ -112,7 +113,7 @@ Status run(std::span<const char* const> arguments) {
     Commands commands;
     for (const auto make :
          {info_command, stats_command, doctor_command, dump_command, script_command, report_command, annotate_command,
-          diff_command, flamegraph_command, convert_command, repair_command, filter_command}) {
+          diff_command, flamegraph_command, convert_command, repair_command, filter_command, pack_command}) {
       commands.push_back(make());
     }
     Session session;

@@ -5,7 +5,7 @@
 
 #include "options.hpp"
 #include "perfmill/recording.hpp"
-#include "perfmill/writer.hpp"
+#include "perfmill/repair.hpp"
 
 namespace perfmill::cli {
 
@@ -23,6 +23,18 @@ class OutputOption {
  private:
   std::optional<std::string> path_;
   bool replace_ = false;
+};
+
+/// `--for-perf`.
+class OlderPerfOption {
+ public:
+  void declare(Options& options);
+  const std::optional<PerfVersion>& get() const { return version_; }
+  /// Tells of the option if it is not given, and perf 6.1 would need it.
+  void advise(const Recording& recording) const;
+
+ private:
+  std::optional<PerfVersion> version_;
 };
 
 }  // namespace perfmill::cli

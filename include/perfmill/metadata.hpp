@@ -61,6 +61,7 @@ enum class Feature : std::uint32_t {
   simpleperf_etm_branch_list,
   simpleperf_init_map,
   perfmill_provenance = 250,
+  perfmill_names = 251,  ///< What pack() adds.
 };
 
 std::string_view name_of(Feature);

@@ -31,6 +31,7 @@
 #include "perfmill/opening.hpp"
 #include "perfmill/output.hpp"
 #include "perfmill/output_file.hpp"
+#include "perfmill/pack.hpp"
 #include "perfmill/parallel.hpp"
 #include "perfmill/pprof.hpp"
 #include "perfmill/process.hpp"

@@ -50,6 +50,9 @@ struct SymbolOptions {
   /// Called again and again during a request to debuginfod, perhaps from several threads at once. Returning false or
   /// throwing gives that request up.
   std::function<bool(const DownloadProgress&)> on_download{};
+  /// What the names of a packed recording lack is looked for in the binaries. Any of the first two paths above, or a
+  /// file for the kernel, implies it.
+  bool complete_packed_names = false;
 };
 
 /// The numbers that a pass gives. Each kind counts up from 0, so that it can index an array.

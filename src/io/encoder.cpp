@@ -37,6 +37,10 @@ Bytes ZstdEncoder::encode(Bytes piece) {
   return {packed_.data(), out.pos};
 }
 
+std::uint32_t crc32_of(Bytes bytes) {
+  return static_cast<std::uint32_t>(crc32_z(0, reinterpret_cast<const Bytef*>(bytes.data()), bytes.size()));
+}
+
 void GzipPiece::pack(std::string_view bytes) {
   constexpr int kDefaultMemoryLevel = 8;
   constexpr std::size_t kStep = 1 << 20;

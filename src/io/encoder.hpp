@@ -26,6 +26,8 @@ class ZstdEncoder {
   std::vector<std::byte> packed_;
 };
 
+std::uint32_t crc32_of(Bytes bytes);
+
 /// A part of a gzip file that is packed without regard to the others, and so on any thread.
 struct GzipPiece {
   std::string packed;

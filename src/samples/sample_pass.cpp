@@ -69,7 +69,8 @@ void SamplePass::start() {
   }
   if (options_.order == Order::file) tally_.selector().learn_names(recording_);
   // The reader does not select: drop rates need the number of all samples, and any sample can end a wait or a gap.
-  reader_ = recording_.records({.order = options_.order, .expand_samples = true, .threads = options_.threads});
+  reader_ = recording_.records(
+      {.order = options_.order, .expand_samples = options_.expands_samples, .threads = options_.threads});
 }
 
 bool SamplePass::read(SampleBatch& batch) {

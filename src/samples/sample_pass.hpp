@@ -22,6 +22,7 @@ struct PassOptions {
   bool merges_unmapped_callers = false;
   bool counts_left_out = false;  ///< See RecordTally.
   Order order = Order::time;
+  bool expands_samples = true;  ///< Without this, samples come as they are stored.
 };
 
 /// Joins reader, selection, statistics, process state and names, for every output that reads samples.
@@ -52,6 +53,7 @@ class SamplePass {
   const stream::Selector& selector() { return tally_.selector(); }
   /// Without PassOptions::may_forget_sites, all resolvers have the same table.
   SiteResolver& resolver() { return *threads_.front().resolver; }
+  static const SiteResolver& resolver_of(const SampleBatch& batch) { return *batch.resolver_; }
 
  private:
   struct alignas(128) PerThread {

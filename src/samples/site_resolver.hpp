@@ -27,6 +27,9 @@ class SiteResolver {
   /// For a sample that comes again with other mappings.
   void forget_stack() { stack_.reset(); }
 
+  /// How the addresses of the last stack() were found, and perhaps some beyond its end.
+  std::span<const symbols::StackAddress> walked() const { return walked_; }
+  const symbols::Environment& environment() const { return shared_->images.environment(); }
   samples::SiteTable& table() const { return *table_; }
   samples::Locations locations;
   std::vector<SiteId> scratch;

@@ -15,7 +15,7 @@ namespace {
 /// A link-time address decides all names. Other code, such as a JIT's, can have several symbols at one offset.
 bool is_same_site(const SiteTable::Row& a, const SiteTable::Row& b) {
   return a.offset == b.offset && a.build == b.build && a.loaded == b.loaded && a.cpu_mode == b.cpu_mode &&
-         a.is_return_address == b.is_return_address && a.linked_address == b.linked_address &&
+         a.is_return_address == b.is_return_address && a.linked_address == b.linked_address && a.kept == b.kept &&
          (a.linked_address || (a.symbol.data() == b.symbol.data() && a.symbol_offset == b.symbol_offset));
 }
 
@@ -74,8 +74,14 @@ const SiteTable::Row& SiteTable::find(const Code& code, const Mapping* mapping, 
            code.loaded,
            nullptr,
            code.build};
+  std::optional<symbols::KeptSite> kept;
   if (image != nullptr) {
     site.is_return_address = where.kind == symbols::AddressKind::return_address && where.address != mapping->start;
+    kept = image->kept_site(site.offset, site.is_return_address, time);
+  }
+  if (kept) {
+    restore(site, *kept, {code, *mapping, where.address, time});
+  } else if (image != nullptr) {
     site.linked_address = image->link_time_address(*mapping, where.address);
     if (!site.linked_address) name_symbol(site, {code, *mapping, where.address, time});
   }
@@ -92,22 +98,44 @@ const SiteTable::Row& SiteTable::find(const Code& code, const Mapping* mapping, 
 
   std::vector<Frame> frames;
   if (image != nullptr) {
-    if (site.linked_address) name_symbol(site, {code, *mapping, where.address, time});
-    if (reads_dwarf) image->source(*mapping, where.address - (site.is_named_by_call ? 1 : 0), time, frames);
-    // DWARF may know the outermost function by an alias, or without its scope.
-    if (!frames.empty() && !frames.back().is_inlined && !site.symbol.empty()) frames.back().function = site.symbol;
-    const Frame plain{site.symbol};
-    site.frames = frames.empty() ? std::span(&plain, 1) : std::span<const Frame>(frames);
-    site.has_dwarf = image->has_dwarf();
-    site.shortfall = image->shortfall(site);
-    site.frames = frames;
+    const Lookup lookup{code, *mapping, where.address, time};
+    if (site.linked_address && !kept) name_symbol(site, lookup);
+    describe(site, lookup, reads_dwarf, frames);
   }
-  const std::optional<std::uint64_t> unnamed_start = splits_unnamed ? unnamed_start_of(site) : std::nullopt;
+  std::optional<std::uint64_t> unnamed_start;
+  if (splits_unnamed) unnamed_start = kept ? kept->unnamed_start : unnamed_start_of(site);
 
   lock.lock();
   site.id = base::next_index(*this);
   const SiteId found = site_index_.find_or_add(hash, site.id, matches);
   return found != site.id ? (*this)[found] : add(site, unnamed_start);
+}
+
+/// The site's frames are then a view of `frames`.
+void SiteTable::describe(Row& site, const Lookup& lookup, bool reads_dwarf, std::vector<Frame>& frames) {
+  const symbols::Image& image = *lookup.code.image();
+  const bool is_kept = site.kept != base::kNone;
+  if (reads_dwarf && is_kept) image.kept_source(site.kept, frames);
+  if (reads_dwarf && !is_kept)
+    image.source(lookup.mapping, lookup.address - (site.is_named_by_call ? 1 : 0), lookup.time, frames);
+  // DWARF may know the outermost function by an alias, or without its scope.
+  if (!frames.empty() && !frames.back().is_inlined && !site.symbol.empty()) frames.back().function = site.symbol;
+  const Frame plain{site.symbol};
+  site.frames = frames.empty() ? std::span(&plain, 1) : std::span<const Frame>(frames);
+  site.has_dwarf = image.has_dwarf();
+  if (!is_kept) site.shortfall = image.shortfall(site);
+  site.frames = frames;
+}
+
+void SiteTable::restore(Row& site, const symbols::KeptSite& kept, const Lookup& lookup) {
+  site.kept = kept.number;
+  site.linked_address = kept.linked_address;
+  site.symbol = kept.symbol.name;
+  site.symbol_offset = kept.symbol.offset;
+  site.is_named_by_call = kept.is_named_by_call;
+  site.shortfall = kept.shortfall;
+  if (kept.has_after_call)
+    site.after_call = &find(lookup.code, &lookup.mapping, {lookup.address, site.cpu_mode}, lookup.time);
 }
 
 void SiteTable::name_symbol(Row& site, const Lookup& lookup) {

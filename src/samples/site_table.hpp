@@ -53,6 +53,7 @@ class SiteTable {
     base::Index build = base::kNone;
     /// `function_id`, except that with `splits_unnamed` each unwind entry of code without a symbol has its own.
     FunctionId split_function_id = 0;
+    base::Index kept = base::kNone;  ///< KeptSite::number, if its image has kept it.
     bool is_return_address = false;
     bool is_named_by_call = false;  ///< It is a return address, and nothing shows that no call precedes it.
     bool is_interrupt_entry = false;
@@ -98,6 +99,8 @@ class SiteTable {
   };
   struct Lookup;
 
+  void restore(Row& site, const symbols::KeptSite& kept, const Lookup& lookup);
+  static void describe(Row& site, const Lookup& lookup, bool reads_dwarf, std::vector<Frame>& frames);
   void name_symbol(Row& site, const Lookup& lookup);
   const Row& add(Row& site, std::optional<std::uint64_t> unnamed_start);
   FunctionId number_unnamed(base::Index build, std::uint64_t start);

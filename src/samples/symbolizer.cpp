@@ -50,6 +50,8 @@ symbols::Environment environment_of(const Recording& recording, const SymbolOpti
   if (struct stat status{}; ::stat(path.c_str(), &status) == 0 && S_ISREG(status.st_mode)) {
     environment.recorded_at = status.st_mtime;
   }
+  environment.packed = symbols::PackedNames::of(environment.metadata);
+  if (environment.packed) environment.recorded_at = environment.packed->contents().recorded_at;
   environment.recorded_files = std::make_shared<symbols::RecordedFiles>(recording);
   environment.live_files = std::make_shared<symbols::LiveFiles>();
   return environment;
@@ -94,6 +96,12 @@ SymbolSummary Symbolizer::summary() const {
     for (const auto& [cause, count] : tally.problems) by_cause[cause].add(count.problem);
   }
   summary.full_dumps = dumps.result();
+  if (const auto& packed = shared_->images.environment().packed) {
+    // The dumps are gone, and the samples that are read may be fewer than those that were packed.
+    const auto cut = summary.stack_ends.find(StackEnd::stack_dump_exhausted);
+    summary.full_dumps = packed->contents().full_dumps;
+    summary.full_dumps.stacks = std::min(summary.full_dumps.stacks, cut != summary.stack_ends.end() ? cut->second : 0);
+  }
   walks.summarize(summary);
   for (const auto& [cause, count] : by_cause) {
     const BinaryProblem& problem = count.problem;

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <functional>
+#include <map>
 #include <memory>
 #include <optional>
 #include <string>
@@ -15,6 +16,7 @@
 namespace perfmill::symbols {
 
 class LiveFiles;
+class PackedNames;
 class RecordedFiles;
 
 /// All that finding a binary may depend on. It never changes, unlike the Recording that it was copied from.
@@ -27,6 +29,7 @@ struct Environment {
   /// These two read what they tell when first asked. Either may be null.
   std::shared_ptr<RecordedFiles> recorded_files{};
   std::shared_ptr<LiveFiles> live_files{};
+  std::shared_ptr<const PackedNames> packed{};  ///< Null unless the recording is packed.
 };
 
 class UnwindTable;
@@ -59,6 +62,12 @@ struct InstructionSet {
   bool is_thumb = false;
 };
 
+/// Some lines of a source file.
+struct SourceText {
+  bool is_newer = false;  ///< Than the binary.
+  std::map<std::uint32_t, std::string> lines;
+};
+
 /// One function, as far as its image has it. Addresses are objdump's, or the running program's for code without a
 /// file. It may be used as long as the image lives.
 struct FunctionCode {
@@ -72,12 +81,25 @@ struct FunctionCode {
   std::function<void(std::uint64_t, std::vector<Frame>&)> source{};
   /// What an instruction refers to. The name is empty for a function that has only an unwind entry.
   std::function<std::optional<SymbolHit>(std::uint64_t)> symbol{};
+  /// The text that the image has of a source file, or null.
+  std::function<const SourceText*(const std::string& path)> source_text{};
 };
 
 /// For a site of which nothing but the symbol is known.
 inline FunctionCode no_code(const Site& site, std::uint64_t address, std::string why) {
   return {.site_address = address, .start = address - site.symbol_offset, .remark = std::move(why)};
 }
+
+/// What naming an address once came to.
+struct KeptSite {
+  std::uint32_t number = 0;  ///< Among those of its image.
+  std::optional<std::uint64_t> linked_address;
+  std::optional<std::uint64_t> unnamed_start;
+  SymbolHit symbol;
+  bool is_named_by_call = false;
+  bool has_after_call = false;
+  const Shortfall* shortfall = nullptr;
+};
 
 /// The names in one binary. Several threads ask at once, and the texts live as long as the image.
 /// Addresses are those of the running program, within `mapping`.
@@ -87,6 +109,14 @@ class Image {
   Image(const Image&) = delete;
   Image& operator=(const Image&) = delete;
   virtual ~Image() = default;
+
+  /// An image without the binary may have kept whole answers. Such a one stands for all other questions on the address.
+  virtual std::optional<KeptSite> kept_site(std::uint64_t /*offset*/, bool /*is_return_address*/,
+                                            std::uint64_t /*time*/) const {
+    return std::nullopt;
+  }
+  /// As source(), for a KeptSite.
+  virtual void kept_source(std::uint32_t /*number*/, std::vector<Frame>& /*frames*/) const {}
 
   virtual std::optional<SymbolHit> symbol(const Mapping& mapping, std::uint64_t address, std::uint64_t time) const = 0;
   /// Appends what debug information says of the address, innermost function first; nothing if there is none.

@@ -22,6 +22,9 @@ LoadedImage ImageCache::load_own(const Binary& binary) {
 LoadedImage ImageCache::load(const Binary& binary) {
   LoadedImage own = load_own(binary);
   if (own.status == BinaryStatus::ok && own.image && !binary.build_id.empty()) return own;
+  if (own.status != BinaryStatus::ok && environment_.packed && !environment_.packed->failure().empty()) {
+    own.reason += "; " + environment_.packed->failure();
+  }
   LoadedImage embedded = load_embedded(binary, environment_);
   return embedded.image ? std::move(embedded) : std::move(own);
 }
@@ -38,6 +41,19 @@ std::optional<Mapping> ImageCache::kernel_text_beyond_mapping(const AddressSpace
 }
 
 const LoadedImage& ImageCache::get(const Binary& binary) {
+  const packed::Entry* const entry = environment_.packed ? environment_.packed->find(binary) : nullptr;
+  if (entry == nullptr) return get_from_files(binary);
+  std::unique_lock lock(entries_mutex_);
+  Packed& known = packed_[entry];
+  lock.unlock();
+  std::call_once(known.loading, [&] {
+    known.loaded =
+        load_packed(*entry, environment_, [this, binary]() -> const LoadedImage& { return get_from_files(binary); });
+  });
+  return known.loaded ? *known.loaded : get_from_files(binary);
+}
+
+const LoadedImage& ImageCache::get_from_files(const Binary& binary) {
   const LoadedImage& own = get_own(binary);
   if (own.image || !binary.jit) return own;
   const LoadedImage& jit = get_own(*binary.jit);

@@ -8,6 +8,7 @@
 #include "symbols/image.hpp"
 #include "symbols/jit/load_jit.hpp"
 #include "symbols/kernel/kernel_images.hpp"
+#include "symbols/packed/packed_names.hpp"
 
 namespace perfmill::symbols {
 
@@ -31,6 +32,12 @@ class ImageCache {
   using Key = std::tuple<BinaryKind, std::string, std::string, std::vector<std::byte>, std::uint64_t, std::uint64_t,
                          std::uint64_t>;
 
+  struct Packed {
+    std::once_flag loading;
+    std::optional<LoadedImage> loaded;
+  };
+
+  const LoadedImage& get_from_files(const Binary& binary);
   const LoadedImage& get_own(const Binary& binary);
   LoadedImage load_own(const Binary& binary);
   LoadedImage load(const Binary& binary);
@@ -38,6 +45,7 @@ class ImageCache {
   const Environment environment_;
   std::mutex entries_mutex_;
   std::map<Key, std::shared_ptr<Entry>> entries_;
+  std::map<const packed::Entry*, Packed> packed_;
   std::optional<LoadedImage> no_map_file_;
   /// By what was found of the file itself and of its process's JIT code.
   std::map<std::pair<const LoadedImage*, const LoadedImage*>, LoadedImage> jit_files_;

@@ -143,9 +143,8 @@ class Annotator::State {
       sum.samples += hits.samples;
       sum.period += hits.period;
     }
-    const std::optional<std::int64_t> built_at = code.built_at;
-    Annotation annotation = list_function(functions[function], std::move(code), by_address, options_.intel_syntax);
-    sources_.quote(built_at, annotation);
+    Annotation annotation = list_function(functions[function], code, by_address, options_.intel_syntax);
+    sources_.quote(code, annotation);
     return annotation;
   }
 

@@ -31,9 +31,20 @@ SourceFiles::SourceFiles(const AnnotateOptions& options) : options_(options) {
   }
 }
 
-void SourceFiles::quote(std::optional<std::int64_t> built_at, Annotation& annotation) {
-  for (Annotation::File& file : annotation.files) locate(built_at, file);
+void SourceFiles::quote(const symbols::FunctionCode& code, Annotation& annotation) {
+  std::vector<const symbols::SourceText*> packed;
+  for (Annotation::File& file : annotation.files) {
+    if (packed.emplace_back(code.source_text ? code.source_text(file.path) : nullptr) != nullptr) {
+      file = {file.path, file.path, packed.back()->is_newer};
+    } else {
+      locate(code.built_at, file);
+    }
+  }
   for (Annotation::Line& line : annotation.lines) {
+    if (const symbols::SourceText* const text = packed[line.file]) {
+      if (const auto found = text->lines.find(line.line); found != text->lines.end()) line.text = found->second;
+      continue;
+    }
     Annotation::File& file = annotation.files[line.file];
     const std::vector<std::string>* const texts = file.read_from.empty() ? nullptr : lines_of(file.read_from);
     if (texts == nullptr) file = {file.path};

@@ -3,6 +3,7 @@
 #include <map>
 
 #include "perfmill/annotate.hpp"
+#include "symbols/image.hpp"
 
 namespace perfmill::analysis {
 
@@ -12,8 +13,8 @@ class SourceFiles {
   /// The options must outlive it. Throws Error (io) for a source directory that is none.
   explicit SourceFiles(const AnnotateOptions& options);
 
-  /// Fills in all but the path of each file, and the texts of the lines. `built_at` is in seconds since 1970.
-  void quote(std::optional<std::int64_t> built_at, Annotation& annotation);
+  /// Fills in all but the path of each file, and the texts of the lines. Text that came with the code beats any file.
+  void quote(const symbols::FunctionCode& code, Annotation& annotation);
 
  private:
   void locate(std::optional<std::int64_t> built_at, Annotation::File& file) const;

@@ -48,7 +48,7 @@ std::string depth_remedy(const Attr& attr, std::uint32_t depth) {
   if (attr.branch_filter().has(BranchFilter::call_stack)) {
     return "The branch record holds no more: record with `--call-graph fp` or `--call-graph dwarf`.";
   }
-  if (attr.sample_format().has(SampleField::stack_user) || depth != attr.max_stack().value_or(kDefaultDepth)) {
+  if (attr.user_stack_size() != 0 || depth != attr.max_stack().value_or(kDefaultDepth)) {
     return fmt::format("The recording has more: read it with `--max-stack {}`.", deeper);
   }
   if (depth < kDefaultDepth) return fmt::format("Record with `--call-graph fp,{}`.", kDefaultDepth);

@@ -3,6 +3,7 @@
 #include <iterator>
 #include <utility>
 
+#include "format/features/packed_names.hpp"
 #include "format/features/sections.hpp"
 
 namespace perfmill::format {
@@ -120,6 +121,8 @@ void add_typed_form(Metadata& metadata, Feature feature, Cursor cursor) {
       return set(metadata.simpleperf_files, parse_simpleperf_files2(cursor));
     case Feature::perfmill_provenance:
       return set(metadata.provenance, parse_provenance(cursor));
+    case Feature::perfmill_names:
+      return check_packed_names(cursor);
     default:
       return;
   }

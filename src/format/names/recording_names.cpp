@@ -11,6 +11,7 @@ using format::name_in_sequence;
 
 std::string_view name_of(Feature value) {
   if (value == Feature::perfmill_provenance) return "PERFMILL_PROVENANCE";
+  if (value == Feature::perfmill_names) return "PERFMILL_NAMES";
   if (value < Feature::simpleperf_file) {
     return name_in_sequence(
         value, {"TRACING_DATA",  "BUILD_ID",        "HOSTNAME",     "OSRELEASE",    "VERSION",    "ARCH",

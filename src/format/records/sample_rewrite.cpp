@@ -67,7 +67,8 @@ void rewrite_sample(const Record& sample, const SampleEdit& edit, const Layout& 
     const auto slot = static_cast<Slot>(number);
     if (!stores(target, slot)) continue;
     const std::size_t size = stores(stored, slot) ? field_size(stored, slot, rest, swapped) : 0;
-    if (!append.edited(slot, edit)) append.bytes(rest.first(size));
+    const bool is_dropped = edit.drops_stack_dump && (slot == Slot::stack_user || slot == Slot::regs_user);
+    if (!is_dropped && !append.edited(slot, edit)) append.bytes(rest.first(size));
     rest = rest.subspan(size);
   }
   detail::store(&bytes[6], static_cast<std::uint16_t>(std::min<std::size_t>(bytes.size(), 0xffff)), swapped);

@@ -26,6 +26,7 @@ struct SampleEdit {
   std::optional<std::uint64_t> period;
   std::optional<Callchain> callchain;
   std::optional<std::uint64_t> cgroup;
+  bool drops_stack_dump = false;  ///< And the user registers with it.
 
   /// The fields that the edit sets, except the id, which is replaced only in samples that have one.
   Flags<SampleField> fields() const;

@@ -11,6 +11,7 @@ namespace perfmill::format {
 namespace {
 
 constexpr std::size_t kAttrSizeAt = 4;
+constexpr std::size_t kAttrSampleTypeAt = 24;
 constexpr std::size_t kAttrFlagsAt = 40;
 
 using Formats = std::vector<const TracepointFormat*>;
@@ -66,6 +67,13 @@ Attr without(const Attr& attr, AttrFlag flag) {
   Body bytes(attr.bytes().begin(), attr.bytes().end());
   bytes[kAttrFlagsAt + static_cast<std::size_t>(bit / 8)] ^=
       std::byte{1} << (attr.byte_order() == std::endian::big ? 7 - bit % 8 : bit % 8);
+  return {bytes, attr.byte_order()};
+}
+
+Attr without(const Attr& attr, SampleField field) {
+  Body bytes(attr.bytes().begin(), attr.bytes().end());
+  const std::uint64_t fields = attr.sample_format().bits() & ~static_cast<std::uint64_t>(field);
+  detail::store(&bytes[kAttrSampleTypeAt], fields, attr.byte_order() != std::endian::native);
   return {bytes, attr.byte_order()};
 }
 

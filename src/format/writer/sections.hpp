@@ -16,6 +16,7 @@ using Body = std::vector<std::byte>;
 /// Cut or padded with zeros, and with its size member set.
 Attr resized(const Attr& attr, std::size_t size);
 Attr without(const Attr& attr, AttrFlag flag);
+Attr without(const Attr& attr, SampleField field);
 /// A file has one size for all attrs.
 std::size_t common_attr_size(std::span<const EventEntry> events);
 

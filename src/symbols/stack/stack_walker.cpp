@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "perfmill/metadata.hpp"
+#include "symbols/stack/unwound_callchain.hpp"
 
 namespace perfmill::symbols {
 namespace {
@@ -25,9 +26,8 @@ bool is_cookie(std::uint64_t last_entry, const Sample& sample, const ThreadState
 }
 
 /// Replaces `addresses` with the first `limit` of those that the kernel found.
-ListedCallchain list_callchain(const Sample& sample, const ThreadState& thread, std::size_t limit,
+ListedCallchain list_callchain(const Sample& sample, Words entries, const ThreadState& thread, std::size_t limit,
                                std::size_t kernel_limit, std::vector<StackAddress>& addresses) {
-  const Words entries = sample.callchain();
   addresses.resize(std::min(entries.size(), limit));
   const std::span<StackAddress> room = addresses;
 
@@ -107,7 +107,15 @@ StackEnd StackWalker::walk(const Sample& sample, const ThreadState& thread, std:
     return StackEnd::not_recorded;
   }
   const Depths& depths = depths_of(sample.event());
-  const auto [end, user_start] = list_callchain(sample, thread, limit_, depths.callchain, addresses);
+  const Words entries = sample.callchain();
+  if (is_unwound(entries)) [[unlikely]] {
+    const Words kernel_part({}, entries.bytes().data(), start_of_user_part(entries),
+                            sample.record().byte_order() != std::endian::native);
+    const StackEnd end = list_callchain(sample, kernel_part, thread, limit_, depths.callchain, addresses).end;
+    const StackEnd user_end = decode_unwound(entries, limit_, addresses);
+    return user_end == StackEnd::complete ? end : user_end;
+  }
+  const auto [end, user_start] = list_callchain(sample, entries, thread, limit_, depths.callchain, addresses);
   if (user_start >= addresses.size()) {
     if (!format.has(SampleField::stack_user)) return end;
     // As in perf, the unwound frames have a limit of their own.

@@ -1,0 +1,14 @@
+#pragma once
+
+#include "perfmill/pack.hpp"
+#include "rewrite/pack/sightings.hpp"
+#include "samples/sample_pass.hpp"
+
+namespace perfmill::rewrite {
+
+/// The contents of the section PERFMILL_NAMES, from the sites of a pass that has ended. It counts them in `summary`,
+/// which must have the pass's own members already.
+std::string pack_names(detail::SamplePass& pass, const Sightings& sightings, const PackOptions& options,
+                       PackSummary& summary);
+
+}  // namespace perfmill::rewrite

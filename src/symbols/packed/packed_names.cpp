@@ -1,0 +1,43 @@
+#include "symbols/packed/packed_names.hpp"
+
+#include "format/features/packed_names.hpp"
+#include "symbols/packed/encoding.hpp"
+
+namespace perfmill::symbols {
+
+std::shared_ptr<const PackedNames> PackedNames::of(const Metadata& metadata) {
+  const auto section = metadata.sections.find(Feature::perfmill_names);
+  if (section == metadata.sections.end()) return nullptr;
+  return std::make_shared<PackedNames>(format::contents_of_packed_names(section->second));
+}
+
+PackedNames::PackedNames(std::string_view stored) {
+  try {
+    contents_ = packed::decode_contents(stored);
+  } catch (const Error& error) {
+    failure_ = std::string("the table of packed names is damaged, as ") + error.what();
+  }
+  for (const packed::Entry& entry : contents_.entries) entries_.emplace(entry.key, &entry);
+}
+
+const packed::Entry* PackedNames::find(const Binary& binary) const {
+  packed::Key key = packed::Key::of(binary);
+  if (binary.jit) {
+    key.jit = binary.jit->name;
+    if (const packed::Entry* const entry = find(key, binary.build_id)) return entry;
+    key.jit.clear();
+  }
+  return find(key, binary.build_id);
+}
+
+/// A pipe may tell a build id only after the mapping, while a file has them all from the start.
+const packed::Entry* PackedNames::find(const packed::Key& key, const std::vector<std::byte>& build_id) const {
+  const packed::Entry* without_id = nullptr;
+  for (auto [each, end] = entries_.equal_range(key); each != end; ++each) {
+    if (each->second->recorded_build_id == build_id) return each->second;
+    if (each->second->recorded_build_id.empty()) without_id = each->second;
+  }
+  return without_id;
+}
+
+}  // namespace perfmill::symbols
