@@ -33,6 +33,7 @@ RECIPES = {
 }
 
 NO_ROUNDS = "-no-rounds"
+PACKED = "-packed"
 FINISHED_ROUND = 68
 DATA_SECTION_AT = 40
 FEATURE_BITMAP = slice(72, 104)
@@ -41,7 +42,7 @@ RECORD_HEADER = struct.Struct("=IHH")
 
 
 def input_path(directory: Path, name: str, scale: int = 1) -> Path:
-    """Makes the input unless it is there. `name` is a recipe's, perhaps followed by NO_ROUNDS."""
+    """Makes the input unless it is there. `name` is a recipe's, perhaps followed by NO_ROUNDS or PACKED."""
     path = directory / (f"{name}.data" if scale == 1 else f"{name}-x{scale}.data")
     if not path.exists():
         print(f"making {path}", file=sys.stderr)
@@ -49,6 +50,9 @@ def input_path(directory: Path, name: str, scale: int = 1) -> Path:
         partial.unlink(missing_ok=True)
         if name.endswith(NO_ROUNDS):
             drop_rounds(input_path(directory, name.removesuffix(NO_ROUNDS), scale), partial)
+        elif name.endswith(PACKED):
+            original = input_path(directory, name.removesuffix(PACKED), scale)
+            subprocess.run([program("perfmill"), "pack", "-i", original, "-o", partial], check=True)
         else:
             record(name, scale, partial.resolve())
         partial.rename(path)

@@ -11,6 +11,7 @@ import time
 from dataclasses import dataclass
 from pathlib import Path
 
+from bench.inputs import PACKED
 from bench.programs import MissingProgramError, program
 
 
@@ -42,7 +43,7 @@ def expand(command: str, paths: dict[str, Path]) -> list[str]:
 
 def can_run(command: str) -> bool:
     try:
-        expand(command, {"input": Path(), "output": Path()})
+        expand(command, {"input": Path(), "unpacked": Path(), "output": Path()})
     except MissingProgramError as error:
         print(f"left out a peer, as there is no {error}", file=sys.stderr)
         return False
@@ -52,7 +53,8 @@ def can_run(command: str) -> bool:
 def run_once(command: str, recording: Path, keep_stdout: bool, times_itself: bool = False) -> Measurement:
     with tempfile.TemporaryDirectory(prefix="output-", dir=recording.parent) as scratch:
         output, stdout, peak = (Path(scratch, name) for name in ("output", "stdout", "peak"))
-        argv = expand(command, {"input": recording, "output": output})
+        unpacked = recording.with_name(recording.name.replace(PACKED, ""))
+        argv = expand(command, {"input": recording, "unpacked": unpacked, "output": output})
         # A child's peak starts from that of the parent that forked it, so let the tiny GNU time be that parent.
         timed = ["time", "--format=%M", f"--output={peak}", *argv]
         with (stdout if keep_stdout or times_itself else Path(os.devnull)).open("w+b") as sink:

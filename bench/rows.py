@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 @dataclass(frozen=True)
 class Row:
-    """In a command, {input} and {output} are paths, and other names in braces are programs of programs.py."""
+    """In a command, {input}, {unpacked} and {output} are paths; other names in braces are programs of programs.py."""
 
     name: str
     ours: str
@@ -143,9 +143,25 @@ ROWS = [
     Row(
         "real-annotate",
         ours="{perfmill} annotate --limit 0 --no-fold -i {input}",
-        peers=["perf annotate --stdio -i {input}", "{new_perf} annotate --stdio -i {input}"],
+        # perf 7.2 would take many minutes, and 6.1 longer. It is stopped, so the ratio is a lower bound.
+        peers=["""sh -c 'timeout 120 "$0" annotate --stdio -i "$1" || [ $? = 124 ]' {new_perf} {input}"""],
         floors={"runtimes": 50},
         peak_limit_mb=300,
+        peak_may_grow=True,
+    ),
+    Row(
+        "real-pack",
+        ours="{perfmill} pack -i {input} -o {output}",
+        peers=["{new_perf} inject --convert-callchain -i {input} -o {output}"],
+        floors={"gcc": 5, "rustc": 5},
+        peak_limit_mb=200,
+        peak_may_grow=True,
+    ),
+    Row(
+        "real-packed-report",
+        ours="{perfmill} report -i {input}",
+        peers=["{perfmill} report -i {unpacked}"],
+        floors={"rustc-packed": 3},
         peak_may_grow=True,
     ),
     Row(

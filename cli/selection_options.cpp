@@ -53,7 +53,10 @@ void add_function_names(const std::string& list, std::vector<std::string>& names
   add_names(list, pieces);
   for (const std::string& piece : pieces) {
     // A demangled name has a space after each of its commas.
-    if (piece.starts_with(' ') && &piece != pieces.data() && names.back().find_first_of("(<") != std::string::npos) {
+    const bool is_first = &piece == pieces.data();
+    const bool follows_argument =
+        !is_first && piece.starts_with(' ') && names.back().find_first_of("(<") != std::string::npos;
+    if (follows_argument || (!is_first && names.back().ends_with("operator") && piece.starts_with('('))) {
       names.back() += ',' + piece;
     } else {
       names.push_back(piece);
@@ -64,8 +67,14 @@ void add_function_names(const std::string& list, std::vector<std::string>& names
 void declare_selection(Options& options, Selection& selection) {
   using Text = const std::string&;
   const Options::Heading heading(options, "Selection");
+  const auto take_times = [&selection](Text text) {
+    if (text.find(':') != std::string::npos) {
+      throw UsageError("perf's times for each file are not supported; `perfmill filter --time` cuts each by itself");
+    }
+    selection.add_times(text);
+  };
   options.value(
-      "--time", "RANGES", [&selection](Text text) { selection.add_times(text); },
+      "--time", "RANGES", take_times,
       "Only the samples in these times: START,STOP in seconds, with spaces between ranges, or percentages such as "
       "0%-10%,30%-40% and 10%/2 (the second tenth)");
   options.value(

@@ -1,5 +1,7 @@
 #include "source_options.hpp"
 
+#include <filesystem>
+
 #include "words.hpp"
 
 namespace perfmill::cli {
@@ -26,14 +28,17 @@ void SourceFlags::check(const Options& options) const {
 void SourceFlags::add_prefix(const std::string& text) {
   const std::size_t sign = text.find('=');
   if (sign == 0 || sign == std::string::npos) throw UsageError("'" + text + "' is not OLD=NEW");
-  std::string old = text.substr(0, sign);
+  std::string old = std::filesystem::path(text.substr(0, sign)).lexically_normal();
   if (old.ends_with('/')) old.pop_back();
   prefixes_.emplace_back(old + '/', sign + 1 < text.size() ? text.substr(sign + 1) + '/' : "");
   if (prefixes_.back().second.ends_with("//")) prefixes_.back().second.pop_back();
 }
 
 std::string SourceFlags::moved(const std::string& path) const {
+  // A build outside its sources records paths such as `build/../src/main.c`.
+  const std::string normal = std::filesystem::path(path).lexically_normal();
   for (const auto& [old, now] : prefixes_) {
+    if (normal.starts_with(old)) return now + normal.substr(old.size());
     if (path.starts_with(old)) return now + path.substr(old.size());
   }
   if (!root_ || !path.starts_with('/')) return path;

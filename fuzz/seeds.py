@@ -8,6 +8,7 @@ import gzip
 import lzma
 import re
 import struct
+import subprocess
 import sys
 from collections import Counter
 from collections.abc import Iterator
@@ -19,6 +20,7 @@ TRACING_DATA_FEATURE = 1
 PIPE_HEADER_SIZE, FILE_HEADER_SIZE = 16, 104
 MOST_OF_A_KIND = 4
 LARGEST_FEATURE = 1500
+ZSTD_MAGIC = bytes.fromhex("28b52ffd")
 LONGEST_NAME_SEED = 4096
 
 
@@ -118,8 +120,23 @@ def write_name_seeds(symbols: Path, output: Path) -> None:
         (output / path.name).write_bytes(path.read_bytes()[:LONGEST_NAME_SEED])
 
 
+def write_packed_seeds(recording: Path, output: Path) -> None:
+    """The last section of the frozen file without its envelope, and each of the compressed tables in it."""
+    output.mkdir(parents=True, exist_ok=True)
+    packed = Recording(recording.read_bytes())
+    sections = int.from_bytes(packed.data[72:104], "little").bit_count()
+    start, size = packed.unpack("2Q", sum(packed.unpack("2Q", 40)) + 16 * (sections - 1))
+    contents = packed.data[start + 8 : start + size]
+    (output / "contents").write_bytes(contents)
+    for number, table in enumerate(contents.split(ZSTD_MAGIC)[1:]):
+        # A table's stream has no end, so zstd fails once it has written all.
+        unpacked = subprocess.run(["zstd", "-dc"], input=ZSTD_MAGIC + table, capture_output=True, check=False).stdout
+        (output / f"table-{number}").write_bytes(unpacked)
+
+
 def main(recordings: Path, output: Path) -> None:
     write_name_seeds(recordings / ".." / "symbols_data", output / "names")
+    write_packed_seeds(recordings / ".." / "compat/stored/packed-1.data", output / "packed")
     for path in sorted(path for path in recordings.glob("*.data") if path.is_file()):
         for number, (folder, seed) in enumerate(Recording(path.read_bytes()).seeds()):
             (output / folder).mkdir(parents=True, exist_ok=True)

@@ -148,6 +148,7 @@ TEST_F(AnnotatedLibrary, SaysThatSourceIsNewerOrMissingAndFindsItMoved) {
   EXPECT_THAT(shown({}), HasSubstr("<outside@plt>"));
   EXPECT_THAT(shown({"--source-dir", folder / "moved"}), HasSubstr("work.c:8  outside(i);"));
   EXPECT_THAT(shown({"--source-map", folder.path() + '=' + folder / "moved"}), HasSubstr("work.c:8  outside(i);"));
+  EXPECT_THAT(shown({"--source-map", folder / "build/..=" + folder / "moved"}), HasSubstr("work.c:8  outside(i);"));
   EXPECT_THAT(shown({"--prefix", folder / "moved", "--prefix-strip", "99"}), HasSubstr("work.c:8  outside(i);"));
 }
 

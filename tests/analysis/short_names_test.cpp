@@ -31,6 +31,12 @@ TEST(ShortNames, KeepTheFunctionAndAsManyArgumentsAsFit) {
       {"v8::internal::Handle<v8::internal::Object> v8::internal::JsonParser<unsigned char>::Parse<false> [clone "
        ".isra.0]",
        "v8::internal::JsonParser<unsigned char>::Parse<false>"},
+      {"app::Key::operator<(app::Key const&, std::basic_string<char, std::char_traits<char> >) const &",
+       "app::Key::operator<"},
+      {"app::Key::operator->(app::Key const&, std::basic_string<char, std::char_traits<char> >) const",
+       "app::Key::operator->"},
+      {"std::enable_if<((2)>(1)), std::basic_string<char, std::char_traits<char> > >::type app::pick<2>(int)",
+       "app::pick<2>"},
       {"one_long_namespace::another_long_namespace::a_third_long_namespace::Class::function",
        "...::another_long_namespace::a_third_long_namespace::Class::function"},
   };

@@ -123,7 +123,9 @@ TEST(PerfFlags, SortByTracepointFields) {
 
 TEST(PerfFlags, SortByTimeInOrder) {
   const json rows =
-      json::parse(on_spin("report", {"-s", "time", "--time-quantum", "10ms", "--json"}).out).at("events")[0].at("rows");
+      json::parse(on_spin("report", {"-s", "time", "--time-quantum", "10ms", "--limit", "1", "--json"}).out)
+          .at("events")[0]
+          .at("rows");
   ASSERT_GT(rows.size(), 3U);
   std::uint64_t last = 0;
   int samples = 0;
@@ -139,6 +141,7 @@ TEST(PerfFlags, NoneSilentlyMeansSomethingElse) {
   const std::vector<std::tuple<std::string, std::vector<std::string>, std::string>> cases{
       {"diff", {"-c", "ratio"}, "--compute"},
       {"diff", {"-C", "spin"}, "perf's -C is --comms"},
+      {"diff", {"--time", "1,2:3,4"}, "for each file"},
       {"diff", {"-b"}, "--baseline-only"},
       {"report", {"-s", "parent"}, "--function"},
       {"report", {"-s", "symoff"}, "vaddr"},

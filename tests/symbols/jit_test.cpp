@@ -7,6 +7,7 @@
 #include <filesystem>
 #include <thread>
 
+#include "perfmill/pack.hpp"
 #include "support/random.hpp"
 #include "symbols/elf/demangle.hpp"
 #include "symbols/jit/code_history.hpp"
@@ -340,9 +341,15 @@ class JitRecording : public testing::Test {
                        .user_registers = RegistersSpec{PERF_SAMPLE_REGS_ABI_64, {kStack, address}},
                        .user_stack = Encoder().words(words).data()});
   }
+  /// The packed recording has to give the same, without the files.
   NamedAddresses names() const {
-    const std::string bytes = builder.build();
-    return named_addresses(open_bytes(bytes), {.symfs = symfs.path()}, [](const Binary&) { return true; });
+    const auto all = [](const Binary&) { return true; };
+    const TempDir folder;
+    const Recording recording = Recording::open(folder.write("perf.data", builder.build()));
+    NamedAddresses named = named_addresses(recording, {.symfs = symfs.path()}, all);
+    pack(recording, folder / "packed.data", {.symbols = {.symfs = symfs.path()}});
+    EXPECT_EQ(named_addresses(Recording::open(folder / "packed.data"), {}, all).lines, named.lines);
+    return named;
   }
 
   TempDir symfs;
@@ -400,6 +407,25 @@ TEST_F(JitRecording, AllMappingsBeforeTheDumpGetIt) {
   map(7, 0x1000, "/jit-7.dump");
   for (std::uint64_t page = 1; page <= 1000; ++page) sample(7, page << 13);
   EXPECT_THAT(names().lines, testing::AllOf(testing::SizeIs(1000), testing::Each(testing::EndsWith(" f+0x0"))));
+}
+
+TEST_F(JitRecording, AnAddressThatIsReusedHasEachNameInItsTime) {
+  builder.raw_record(79, Encoder().words({0, 1, 0}));
+  symfs.write("jit-7.dump", DumpBuilder(std::endian::little, 1)
+                                .load(4, 0x1000, 1, "a")
+                                .load(5, 0x1000, 2, "b")
+                                .load(7, 0x1000, 3, "a")
+                                .data());
+  map(7, 0x9000, "/jit-7.dump");
+  map(7, 0x1000, "//anon");
+  for (int count = 0; count < 6; ++count) sample(7, 0x1004);
+  const TempDir folder;
+  pack(Recording::open(folder.write("perf.data", builder.build())), folder / "packed.data",
+       {.symbols = {.symfs = symfs.path()}});
+  std::vector<std::string> symbols;
+  for (const NamedSample& each : Recording::open(folder / "packed.data").samples())
+    symbols.emplace_back(each.site().site->symbol);
+  EXPECT_THAT(symbols, testing::ElementsAre("", "a", "b", "b", "a", "a"));
 }
 
 TEST_F(JitRecording, CounterTimesAreConverted) {

@@ -177,6 +177,8 @@ class TreeMaker {
 CallTrees report_trees(const Profile& profile, const ReportOptions& options, const TreeOptions& tree, CostOrder order) {
   const analysis::SiteLabels labels(profile, options, {ReportKey::symbol}, {profile, options});
   const analysis::SiteLabels functions(profile, {.inline_frames = options.inline_frames}, {ReportKey::symbol});
+  // A table then has its limit for each time.
+  const bool is_by_time = std::ranges::count(profile.sample_keys, "time") != 0;
   std::vector<std::vector<TreeRow>> rows;
   std::vector<std::map<ReportLabel, TreeRow*>> wanted;
   for (std::vector<CostRow>& costs : analysis::sorted_costs(profile, labels, options, order, tree.samples)) {
@@ -184,7 +186,7 @@ CallTrees report_trees(const Profile& profile, const ReportOptions& options, con
     wanted.emplace_back();
     for (CostRow& cost : costs) {
       TreeRow& row = rows.back().emplace_back(TreeRow{std::move(cost)});
-      if (tree.limit == 0 || rows.back().size() <= tree.limit) wanted.back()[row.label] = &row;
+      if (tree.limit == 0 || is_by_time || rows.back().size() <= tree.limit) wanted.back()[row.label] = &row;
     }
   }
 

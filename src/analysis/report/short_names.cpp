@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <array>
-#include <cctype>
 #include <cstdint>
 #include <optional>
 #include <unordered_set>
@@ -18,18 +17,32 @@ constexpr std::string_view kAnonymous = "(anonymous namespace)";
 constexpr std::size_t kShortTagDigits = 4;
 constexpr std::size_t kLongTagDigits = 16;
 
-bool is_word_character(char c) { return std::isalnum(static_cast<unsigned char>(c)) != 0 || c == '_'; }
+bool is_word_character(char c) {
+  return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || (c >= '0' && c <= '9') || c == '_';
+}
+bool is_bracket(char c) { return c == '<' || c == '>' || c == '(' || c == ')'; }
 
-/// The length of the piece at the start of `rest`, which is one character unless its brackets open or close nothing.
-std::size_t piece_size(std::string_view before, std::string_view rest) {
-  constexpr std::array<std::string_view, 12> kOperators{"<=>", "<<=", ">>=", "->*", "<<", ">>",
-                                                        "<=",  ">=",  "->",  "()",  "<",  ">"};
-  if (before.ends_with("operator")) {
+/// The length of the text at `at` that only looks like brackets, as that of `operator<<` does; 0 for a true bracket.
+std::size_t false_bracket_size(std::string_view name, std::size_t at) {
+  constexpr std::array<std::string_view, 10> kOperators{"<=>", "<<=", ">>=", "<<", ">>", "<=", ">=", "()", "<", ">"};
+  const std::string_view rest = name.substr(at);
+  const char before = at != 0 ? name[at - 1] : ' ';
+  if (before == 'r' && name.substr(0, at).ends_with("operator")) {
     const auto* const found = std::ranges::find_if(kOperators, [rest](auto sign) { return rest.starts_with(sign); });
     if (found != kOperators.end()) return found->size();
   }
-  if (rest.starts_with(kAnonymous)) return kAnonymous.size();
-  return rest.starts_with("->") || rest.starts_with("::") ? 2 : 1;
+  if (rest.front() == '(') return rest.starts_with(kAnonymous) ? kAnonymous.size() : 0;
+  if (rest.front() == ')') return 0;
+  // A comparison in an expression, as in `(2)>(1)` or `{parm#1}<(3)`.
+  const std::size_t size = std::min(rest.find_first_not_of("<>="), rest.size());
+  if ((before == ')' || before == '}') && rest.substr(size).starts_with('(')) return size;
+  return before == '-' ? 1 : 0;
+}
+
+/// A word, `::`, or one other character.
+std::size_t piece_size(std::string_view rest) {
+  if (rest.starts_with("::")) return 2;
+  return std::max<std::size_t>(std::ranges::find_if_not(rest, is_word_character) - rest.begin(), 1);
 }
 
 /// Makes one form of a name in a single walk over it.
@@ -44,18 +57,21 @@ class NameCutter {
     // Only a template's name starts with its return type.
     may_be_in_return_type_ = name.find('<') != std::string_view::npos;
     for (std::size_t at = 0; at < name.size();) {
-      const std::string_view piece = name.substr(at, piece_size(name.substr(0, at), name.substr(at)));
-      if (piece == "<" || piece == "(") {
-        open(piece.front(), at != 0 ? name[at - 1] : ' ');
-      } else if (piece != ">" && piece != ")") {
-        add(piece);
-      } else if (!close(piece.front())) {
+      if (is_cutting()) at = std::find_if(name.begin() + at, name.end() - 1, is_bracket) - name.begin();
+      const std::size_t size = is_bracket(name[at]) ? false_bracket_size(name, at) : piece_size(name.substr(at));
+      if (size != 0) {
+        add(name.substr(at, size));
+      } else if (name[at] == '<' || name[at] == '(') {
+        open(name[at], at != 0 ? name[at - 1] : ' ');
+      } else if (!close(name[at])) {
         return std::nullopt;
       }
-      at += piece.size();
+      at += std::max<std::size_t>(size, 1);
     }
     if (!open_.empty()) return std::nullopt;
-    if (text_.ends_with(" const")) text_.erase(text_.rfind(' '));
+    for (const std::string_view qualifier : {" &&", " &", " volatile", " const"}) {
+      if (text_.ends_with(qualifier)) text_.erase(text_.size() - qualifier.size());
+    }
     return text_;
   }
 
@@ -70,7 +86,9 @@ class NameCutter {
 
   void open(char opener, char before) {
     const std::size_t depth = open_.empty() ? 0 : open_.back().depth;
-    const bool follows_name = is_word_character(before) || before == '>' || before == ')' || before == ']';
+    const bool follows_name = std::string_view(" (<:&").find(before) == std::string_view::npos ||
+                              text_.ends_with("operator<") || text_.ends_with("operator<<") ||
+                              text_.ends_with("operator&");
     // Rust's `<Type as Trait>::function` starts with a bracket that holds no arguments.
     const bool has_arguments = opener == '<' && (follows_name || before == ':' || text_.ends_with("< "));
     const bool is_cut = has_arguments ? depth >= kept_depth_ : opener == '(' && follows_name && depth == 0;
@@ -146,13 +164,16 @@ std::string tag_of(std::string_view name, std::size_t digits) {
 
 std::string short_name(std::string_view name) {
   if (name.size() <= kWidestName || !may_be_shortened(name)) return std::string(name);
-  std::string text;
-  for (const std::size_t depth : {3, 2, 1, 0}) {
-    text = NameCutter(depth, "<...>").cut(name).value_or("");
-    if (text.empty()) return std::string(name);
-    if (text.size() <= kWidestName) return text;
+  constexpr std::size_t kDeepest = 3;
+  std::optional<std::string> text = NameCutter(0, "<...>").cut(name);
+  if (!text || text->empty()) return std::string(name);
+  if (text->size() > kWidestName) return without_outer_scopes(*text);
+  for (std::size_t depth = 1; depth <= kDeepest && text->find("<...>") != std::string::npos; ++depth) {
+    std::optional<std::string> longer = NameCutter(depth, "<...>").cut(name);
+    if (!longer || longer->size() > kWidestName) break;
+    text = std::move(longer);
   }
-  return without_outer_scopes(text);
+  return std::move(*text);
 }
 
 bool is_called(std::string_view full_name, std::string_view typed) {

@@ -9,7 +9,8 @@ namespace perfmill::exporting::annotate {
 std::string text_of(const Annotation::Instruction& instruction, const Annotation& annotation, bool shortens);
 
 void describe(FieldSink& sink, const Annotation& annotation, const Profile::Event& event);
-void append_readable(const Annotation& annotation, const Profile::Event& event, const AnnotationStyle& style,
-                     std::string& out);
+/// `name` is the function's, as it is to be shown.
+void append_readable(const Annotation& annotation, std::string_view name, const Profile::Event& event,
+                     const AnnotationStyle& style, std::string& out);
 
 }  // namespace perfmill::exporting::annotate

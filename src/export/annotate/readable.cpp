@@ -47,8 +47,14 @@ std::string_view trimmed(std::string_view source) {
 
 class Listing {
  public:
-  Listing(const Annotation& annotation, const Profile::Event& event, const AnnotationStyle& style, std::string& out)
-      : annotation_(annotation), instructions_(annotation.instructions), event_(event), style_(style), out_(out) {}
+  Listing(const Annotation& annotation, std::string_view name, const Profile::Event& event,
+          const AnnotationStyle& style, std::string& out)
+      : annotation_(annotation),
+        name_(name),
+        instructions_(annotation.instructions),
+        event_(event),
+        style_(style),
+        out_(out) {}
 
   void append() {
     append_heading();
@@ -102,7 +108,7 @@ class Listing {
 
   void append_heading() {
     const SampledFunction& function = annotation_.function;
-    add_line(fmt::format("{} in {}: {} of {}, {}", function.name.empty() ? "[unknown]" : shown_name(function.name),
+    add_line(fmt::format("{} in {}: {} of {}, {}", name_.empty() ? "[unknown]" : name_,
                          function.binary.empty() ? "[unknown]" : shown_path(function.binary),
                          report::percent(function.period, event_.period), event_.name,
                          base::counted(function.samples, "sample")));
@@ -272,6 +278,7 @@ class Listing {
   }
 
   const Annotation& annotation_;
+  std::string_view name_;
   std::span<const Instruction> instructions_;
   const Profile::Event& event_;
   const AnnotationStyle& style_;
@@ -284,9 +291,9 @@ class Listing {
 
 }  // namespace
 
-void append_readable(const Annotation& annotation, const Profile::Event& event, const AnnotationStyle& style,
-                     std::string& out) {
-  Listing(annotation, event, style, out).append();
+void append_readable(const Annotation& annotation, std::string_view name, const Profile::Event& event,
+                     const AnnotationStyle& style, std::string& out) {
+  Listing(annotation, name, event, style, out).append();
 }
 
 }  // namespace perfmill::exporting::annotate

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "analysis/report/short_names.hpp"
 #include "base/escape.hpp"
 #include "base/path.hpp"
 #include "export/annotate/forms.hpp"
@@ -81,10 +82,15 @@ void write_readable(Annotator& annotator, const AnnotationStyle& style, const Ou
   if (annotator.functions().empty()) return output("No samples.\n");
   std::string out;
   const char* gap = "";
+  std::vector<std::string_view> long_names;
+  for (const SampledFunction& function : annotator.functions()) {
+    if (!style.full_names) long_names.push_back(function.name);
+  }
+  const analysis::ShortNames shown(long_names);
   const std::vector<LeftOut> left_out =
       show_each(annotator, style, [&](const Annotation& annotation, const Profile::Event& event) {
         out += std::exchange(gap, "\n");
-        append_readable(annotation, event, style, out);
+        append_readable(annotation, shown(annotation.function.name), event, style, out);
         report::drain(out, output);
       });
   if (!left_out.empty()) out += gap;
@@ -96,7 +102,9 @@ void write_readable(Annotator& annotator, const AnnotationStyle& style, const Ou
                                  : "code";
     const std::string_view binary = each.binary.empty() ? "[unknown]" : base::file_name(each.binary);
     base::append_printable(
-        out, each.reason.empty() ? fmt::format("Left out {} with {}; name a function, or give --limit", what, weight)
+        out, each.reason.empty() ? fmt::format("Left out {} with {}; {}", what, weight,
+                                               style.least_share != 0 ? "see --percent-limit and --limit"
+                                                                      : "name a function, or give --limit")
                                  : fmt::format("Passed over {} of {} with {}: {}", what, binary, weight, each.reason));
     out += '\n';
   }

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <algorithm>
+
 #include "export/report/readable.hpp"
 
 namespace perfmill::exporting::report {
@@ -16,11 +18,21 @@ class CostView : public SectionView<Row> {
     describe_cost(sink, "total", row.total, this->event_.period);
   }
 
+  /// With the key `time`, the limit is for each time.
   std::vector<const Row*> shown() const {
-    return shown_rows(this->rows_, this->style_, [this](const CostRow& row) {
+    const auto share_of = [this](const CostRow& row) {
       const Cost cost = this->style_.order == CostOrder::total ? row.total.value_or(row.self) : row.self;
       return share(cost.period, this->event_.period);
-    });
+    };
+    std::vector<const Row*> all;
+    for (auto first = this->rows_.begin(); first != this->rows_.end();) {
+      const auto end = std::find_if(first, this->rows_.end(), [&](const Row& row) {
+        return !this->labels_.have_same_time(first->label, row.label);
+      });
+      std::ranges::copy(shown_rows(std::span(first, end), this->style_, share_of), std::back_inserter(all));
+      first = end;
+    }
+    return all;
   }
 
   /// `after_row(row)` may add lines below a row.

@@ -31,6 +31,11 @@ std::string field_name_of(const std::string& sample_key) {
 
 }  // namespace
 
+bool Labels::have_same_time(const ReportLabel& left, const ReportLabel& right) const {
+  const auto time = static_cast<std::size_t>(std::ranges::find(sample_keys_, "time") - sample_keys_.begin());
+  return time >= std::min(left.values.size(), right.values.size()) || left.values[time] == right.values[time];
+}
+
 void Labels::describe(FieldSink& sink, const ReportLabel& label, const std::string& prefix) const {
   const auto put_address = [&sink](const std::string& name, std::optional<std::uint64_t> address) {
     address ? sink.hex(name, *address) : sink.unknown(name);

@@ -24,6 +24,9 @@ class Labels {
   std::span<const ReportKey> keys() const { return keys_; }
   const ReportStyle& style() const { return style_; }
 
+  /// True too if `time` is no key.
+  bool have_same_time(const ReportLabel& left, const ReportLabel& right) const;
+
   void describe(FieldSink& sink, const ReportLabel& label, const std::string& prefix = "") const;
 
   /// These two give one for each key, and for `values` one for each sample key.

@@ -21,7 +21,7 @@ std::map<Identity, std::vector<const SiteOfPass*>> sites_by_binary(const samples
   for (SiteId id = 0; id < table.size(); ++id) {
     const SiteOfPass& site = table[id];
     if (site.binary == nullptr || site.binary->kind == BinaryKind::anonymous) continue;
-    // Any process may lack a map file, which is not worth an entry for each.
+    // Any process may lack a map file. Without entries, they stay one problem in a summary.
     if (site.binary->kind == BinaryKind::jit && site.image() == nullptr && site.loaded->status == BinaryStatus::missing)
       continue;
     std::vector<const SiteOfPass*>*& sites = known[site.binary];

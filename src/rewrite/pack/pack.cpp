@@ -149,7 +149,7 @@ class Packer {
  private:
   detail::PassOptions pass_options() const {
     detail::PassOptions pass{.symbols = options_.symbols, .threads = options_.threads, .merges_unmapped_callers = true};
-    pass.symbols->inline_frames = pass.symbols->source_lines = pass.symbols->complete_packed_names = true;
+    pass.symbols->source_lines = pass.symbols->complete_packed_names = true;
     pass.symbols->max_stack = std::max(pass.symbols->max_stack, kPackedStackDepth);
     return pass;
   }

@@ -15,9 +15,16 @@ bool wants_completion(const SymbolOptions& options) {
          !options.kallsyms.empty() || !options.vmlinux.empty();
 }
 
+/// Without a build id, the file at the same path on the reader's machine is most likely another.
+bool may_use_own_files(const Entry& entry, const SymbolOptions& options) {
+  return !entry.recorded_build_id.empty() || !entry.build_id.empty() || wants_completion(options);
+}
+
 /// Null unless it is known to be of the build that was packed. A JIT's files never are, as process ids come again.
-const Image* same_build(const Entry& entry, const LoadedImage& own) {
-  if (!own.image || entry.key.kind == BinaryKind::jit || !entry.key.jit.empty()) return nullptr;
+const Image* same_build(const Entry& entry, const SymbolOptions& options, const LoadOwn& load_own) {
+  if (entry.key.kind == BinaryKind::jit || !entry.key.jit.empty() || !may_use_own_files(entry, options)) return nullptr;
+  const LoadedImage& own = load_own();
+  if (!own.image) return nullptr;
   if (!entry.build_id.empty())
     return std::ranges::equal(entry.build_id, own.image->build_id()) ? own.image.get() : nullptr;
   return own.status == BinaryStatus::ok ? own.image.get() : nullptr;
@@ -34,6 +41,8 @@ class PackedImage final : public Image {
         completes_(wants_completion(options_)),
         load_own_(std::move(load_own)),
         sites_(decode_sites(entry.sites, site_bytes_)) {
+    offsets_.reserve(sites_.rows.size());
+    for (const SiteRow& row : sites_.rows) offsets_.push_back(row.offset);
     demangle_functions(sites_.frames, sites_.rows, &SiteRow::symbol);
   }
 
@@ -87,6 +96,7 @@ class PackedImage final : public Image {
   }
 
   std::optional<std::uint64_t> address_in_file(const Site& site) const override {
+    if (site.linked_address) return site.linked_address;
     const SiteRow* const row = row_of(site);
     if (row == nullptr) return own() != nullptr ? own()->address_in_file(site) : std::nullopt;
     return row->has(SiteRow::kIsInFile) ? std::optional(site.offset + row->bias) : std::nullopt;
@@ -111,7 +121,7 @@ class PackedImage final : public Image {
 
  private:
   const Image* own() const {
-    std::call_once(loading_own_, [this] { own_ = same_build(entry_, load_own_()); });
+    std::call_once(loading_own_, [this] { own_ = same_build(entry_, options_, load_own_); });
     return own_;
   }
 
@@ -125,16 +135,16 @@ class PackedImage final : public Image {
   }
 
   std::span<const SiteRow> rows_at(std::uint64_t offset) const {
-    return {std::ranges::lower_bound(sites_.rows, offset, {}, &SiteRow::offset),
-            std::ranges::upper_bound(sites_.rows, offset, {}, &SiteRow::offset)};
+    const auto first = std::ranges::lower_bound(offsets_, offset);
+    // Only JIT code has more than the two kinds of site at one offset.
+    const auto bound = entry_.depends_on_time || offsets_.end() - first < 2 ? offsets_.end() : first + 2;
+    return std::span(sites_.rows).subspan(first - offsets_.begin(), std::upper_bound(first, bound, offset) - first);
   }
 
   const SiteRow* find(std::uint64_t offset, bool is_return_address, std::uint64_t time) const {
-    const auto next =
-        std::ranges::upper_bound(sites_.rows, std::tuple(offset, is_return_address, time), {}, &SiteRow::place);
-    if (next == sites_.rows.begin()) return nullptr;
-    const SiteRow& row = next[-1];
-    return row.offset == offset && row.has(SiteRow::kIsReturnAddress) == is_return_address ? &row : nullptr;
+    const std::span<const SiteRow> rows = rows_at(offset);
+    const auto next = std::ranges::upper_bound(rows, std::tuple(offset, is_return_address, time), {}, &SiteRow::place);
+    return next != rows.begin() && next[-1].has(SiteRow::kIsReturnAddress) == is_return_address ? &next[-1] : nullptr;
   }
 
   /// Of the sites whose name is that of the offset, the one that was seen last.
@@ -238,6 +248,7 @@ class PackedImage final : public Image {
   const LoadOwn load_own_;
   std::string site_bytes_;
   Sites sites_;
+  std::vector<std::uint64_t> offsets_;  ///< Those of the rows, which are too wide to search.
   mutable std::deque<std::string> demangled_;
 
   mutable std::once_flag loading_own_;
@@ -256,12 +267,12 @@ std::optional<LoadedImage> load_packed(const packed::Entry& entry, const Environ
   const SymbolOptions& options = environment.options;
   LoadedImage loaded{nullptr, entry.status, entry.reason, entry.own_build_id};
   const bool may_be_outdone = entry.status == BinaryStatus::stripped && packed::wants_completion(options);
-  if (may_be_outdone && packed::same_build(entry, load_own()) != nullptr) return std::nullopt;
+  if (may_be_outdone && packed::same_build(entry, options, load_own) != nullptr) return std::nullopt;
   try {
     if (!entry.sites.empty()) {
       auto image = std::make_unique<packed::PackedImage>(entry, environment, load_own);
       if (!options.demangle && environment.packed->contents().is_demangled && image->has_cxx_names()) {
-        if (packed::same_build(entry, load_own()) != nullptr) return std::nullopt;
+        if (packed::same_build(entry, options, load_own) != nullptr) return std::nullopt;
         loaded = {nullptr, BinaryStatus::incomplete, "its names were packed demangled", entry.own_build_id};
       }
       loaded.image = std::move(image);
@@ -270,7 +281,8 @@ std::optional<LoadedImage> load_packed(const packed::Entry& entry, const Environ
   } catch (const Error& error) {
     loaded = {nullptr, BinaryStatus::unreadable, std::string("its packed names are damaged, as ") + error.what()};
   }
-  return load_own().image ? std::nullopt : std::optional(std::move(loaded));
+  return packed::may_use_own_files(entry, options) && load_own().image ? std::nullopt
+                                                                       : std::optional(std::move(loaded));
 }
 
 }  // namespace perfmill::symbols
