@@ -32,15 +32,14 @@ class AnnotateCommand : public Command {
  public:
   About about() const override {
     return {"annotate", "Show a function's source lines and instructions with their shares",
-            "perfmill annotate --limit 1 perf.data", "[FUNCTION] [FILE]"};
+            "perfmill annotate --limit 1 perf.data", "[FUNCTION] [FILE...]"};
   }
 
   void declare(Options& options) override {
-    // Which operand is the recording shows only once all are known.
-    Option& first = *std::ranges::find(options.all(), "file", &Option::declared);
-    name_recording_ = std::exchange(first.take, [this](const std::string& text) { first_operand_ = text; });
-    options.text("function", "FUNCTION", second_operand_,
-                 "The function, as report shows it (default: the hottest few)");
+    take_several_inputs(options);
+    // Which operands are recordings shows only once all are known.
+    Option& operand = *std::ranges::find(options.all(), "file", &Option::declared);
+    name_recording_ = std::exchange(operand.take, [this](const std::string& text) { operands_.push_back(text); });
     declare_choice(options);
     sources_.declare(options);
     declare_layout(options);
@@ -64,7 +63,7 @@ class AnnotateCommand : public Command {
     style_.format = format_.get();
     style_.limit = limit_.value_or(is_named || style_.least_share != 0 ? 0 : kFew);
     style_.skips_missing |= !is_named;
-    Annotator annotator(session.recording(), options_);
+    Annotator annotator(session.recordings(), options_);
     if (is_named && annotator.functions().empty()) {
       warn_of_mismatch(annotator.profile().statistics.mismatch);
       throw Error(ErrorCode::invalid_argument, "there are no samples");
@@ -142,18 +141,22 @@ class AnnotateCommand : public Command {
   }
 
   void take_operands(const Session& session) {
-    if (!first_operand_) return;
-    std::optional<std::string> function = first_operand_;
-    std::optional<std::string> recording = second_operand_;
-    const bool may_be_recording = !session.names_input() && seems_a_recording(*function);
-    if (may_be_recording && !(recording && seems_a_recording(*recording))) std::swap(function, recording);
-    if (function) options_.functions.push_back(*function);
-    if (recording) name_recording_(*recording);
+    if (operands_.empty()) return;
+    // Beside -i, an operand is a function unless it is named like a recording, as the rest of `-i perf.data.*` is.
+    const std::string& first = operands_.front();
+    const bool starts_with_recording =
+        seems_a_recording(first) && (!session.names_input() || first.find(".data") != std::string::npos);
+    auto function = operands_.begin();
+    if (starts_with_recording) function = operands_.end() - (seems_a_recording(operands_.back()) ? 0 : 1);
+    if (function != operands_.end()) {
+      options_.functions.push_back(*function);
+      operands_.erase(function);
+    }
+    std::ranges::for_each(operands_, name_recording_);
   }
 
   std::function<void(const std::string&)> name_recording_;
-  std::optional<std::string> first_operand_;
-  std::optional<std::string> second_operand_;
+  std::vector<std::string> operands_;
   AnnotateOptions options_;
   AnnotationStyle style_;
   SymbolFlags symbols_;

@@ -37,8 +37,8 @@ void tell_of_lender(const Borrowing::Lender& lender, std::span<const Event> even
   note(lender.path + " has the same " + listed(lender.agrees_in));
 }
 
-std::string describe(const Damage& damage, const Recording& recording) {
-  const std::string& file = recording.files()[damage.file];
+std::string describe(const Damage& damage, const Recordings::Run& run) {
+  const std::string& file = run.files[damage.file];
   std::string text = (file.empty() ? "standard input" : file) + ": ";
   if (damage.kind != DamageKind::missing_file) text += "at offset " + std::to_string(damage.offset) + ", ";
   text += damage.message;
@@ -81,19 +81,38 @@ void warn_of_unreadable_formats(const Metadata& metadata) {
        "), so its samples have raw bytes instead of fields" + others);
 }
 
-void warn_of_damage(const Recording& recording) {
+void warn_of_damage(const Recordings::Run& run) {
   constexpr std::size_t kMostLines = 10;
-  const std::vector<Damage> damage = folded(recording.damage());
-  const std::string kept = "; kept " + counted(recording.records_read(), "record");
+  const std::vector<Damage> damage = folded(run.damage);
+  const std::string kept = "; kept " + counted(run.records_read, "record");
   for (std::size_t i = 0; i < damage.size() && i < kMostLines; ++i) {
-    warn(describe(damage[i], recording) + (i + 1 == damage.size() ? kept : ""));
+    warn(describe(damage[i], run) + (i + 1 == damage.size() ? kept : ""));
   }
   if (damage.size() > kMostLines) {
     std::uint64_t skipped = 0;
     for (const Damage& rest : std::span(damage).subspan(kMostLines)) skipped += rest.skipped;
     warn("there is more damage further on; skipped " + counted(skipped, "byte") + " there" + kept + " in all");
   }
+}
+
+void warn_of_damage(const Recording& recording) {
+  warn_of_damage({.files = {recording.files().begin(), recording.files().end()},
+                  .damage = {recording.damage().begin(), recording.damage().end()},
+                  .records_read = recording.records_read()});
   suggest_borrowing(recording);
+}
+
+void tell_of_left_out(const Recordings& recordings) {
+  constexpr std::size_t kMostDuplicates = 10;
+  std::size_t duplicates = 0;
+  for (const Recordings::LeftOut& file : recordings.left_out()) {
+    if (!file.is_duplicate) {
+      warn(file.reason + "; it is left out");
+    } else if (++duplicates <= kMostDuplicates) {
+      note(file.reason);
+    }
+  }
+  if (duplicates > kMostDuplicates) note("left out " + counted(duplicates - kMostDuplicates, "more duplicate"));
 }
 
 void tell_of_borrowing(const Recording& recording) {

@@ -1,11 +1,15 @@
 #pragma once
 
-#include "perfmill/recording.hpp"
+#include "perfmill/recordings.hpp"
 
 namespace perfmill::cli {
 
 /// Tells what was skipped, where and why, in a few lines however much it was.
 void warn_of_damage(const Recording& recording);
+void warn_of_damage(const Recordings::Run& run);
+
+/// Names each file that cannot be read, and the first few duplicates.
+void tell_of_left_out(const Recordings& recordings);
 
 /// Nothing if all tracepoint formats could be parsed.
 void warn_of_unreadable_formats(const Metadata& metadata);

@@ -94,7 +94,7 @@ class DiffCommand : public Command {
     std::vector<const Recording*> recordings;
     recordings.reserve(paths.size());
     for (const std::string& path : paths) recordings.push_back(&session.further_recording(path));
-    for (const Recording* const recording : recordings) flags_.sort().check(*recording);
+    for (const Recording* const recording : recordings) flags_.sort().check(Recordings(*recording));
     ReportOptions report = flags_.report({ReportKey::symbol});
     report.threads = session.threads();
     const ProfileOptions options = flags_.profile(report, session.threads());

@@ -18,10 +18,11 @@ class Doctor : public Command {
  public:
   About about() const override {
     return {"doctor", "Say whether the recording can be trusted, and how to make a better one",
-            "perfmill doctor --check perf.data"};
+            "perfmill doctor --check perf.data", "[FILE...]"};
   }
 
   void declare(Options& options) override {
+    take_several_inputs(options);
     format_.declare(options);
     options.flag("--check", checks_, "Exit with status 4 if there is a finding");
     const auto ignore = [this](const std::string& list) {
@@ -37,8 +38,8 @@ class Doctor : public Command {
   void run(Session& session) override {
     ProfileOptions options{.selection = selection_, .symbols = symbols_.get(), .threads = session.threads()};
     options.symbols.inline_frames = false;
-    const Profile profile = build_profile(session.recording(), options);
-    std::vector<Finding> findings = diagnose(session.recording(), profile);
+    const Profile profile = build_profile(session.recordings(), options);
+    std::vector<Finding> findings = diagnose(session.recordings(), profile);
     std::erase_if(findings, [this](const Finding& finding) { return std::ranges::count(ignored_, finding.kind) != 0; });
     write_findings(findings, format_.get(), print);
 

@@ -37,10 +37,11 @@ class FlameGraph : public Command {
  public:
   About about() const override {
     return {"flamegraph", "Write an interactive flame graph as one HTML page",
-            "perfmill flamegraph perf.data -o flamegraph.html"};
+            "perfmill flamegraph perf.data -o flamegraph.html", "[FILE...]"};
   }
 
   void declare(Options& options) override {
+    take_several_inputs(options);
     options.text("-o,--output", "FILE", path_, "The page to write; - for standard output");
     options.flag("-f,--force", replace_, "Replace the file if it exists");
     options.text("--baseline", "FILE", baseline_, "An earlier recording: show what has changed since");
@@ -55,17 +56,20 @@ class FlameGraph : public Command {
     if (!path_) throw UsageError("the output is missing: give -o FILE.html");
     if (*path_ == "-" && ::isatty(STDOUT_FILENO) != 0) throw UsageError("standard output is a terminal");
     if (baseline_) session.set_aside(*baseline_);
-    const Recording& recording = session.recording();
+    const Recordings& recordings = session.recordings();
     const Recording* const earlier = baseline_ ? &session.further_recording(*baseline_) : nullptr;
-    OutputFileOptions file_options{.replace = replace_, .sources = {recording}, .symbols = symbols_.get()};
+    OutputFileOptions file_options{.replace = replace_, .symbols = symbols_.get(), .all_of = recordings};
     if (earlier != nullptr) file_options.sources.push_back(*earlier);
     OutputFile file(*path_, file_options);
 
     std::optional<FlameGraphInput> baseline;
     if (earlier != nullptr) {
-      options_.baseline = &baseline.emplace(read(*earlier, title_of(*baseline_, session.input()), session));
+      options_.baseline = &baseline.emplace(read(Recordings(*earlier), title_of(*baseline_, session.input()), session));
     }
-    const FlameGraphInput input = read(recording, title_of(session.input(), baseline_.value_or("")), session);
+    const std::span<const Recordings::Run> runs = recordings.runs();
+    std::string title = title_of(session.names_several() ? runs[0].name : session.input(), baseline_.value_or(""));
+    if (runs.size() > 1) title += " and " + counted(runs.size() - 1, "more recording");
+    const FlameGraphInput input = read(recordings, std::move(title), session);
     options_.threads = session.threads();
     const FlameGraphSummary summary = write_flamegraph(input, options_, file.output());
     file.finish();
@@ -76,14 +80,14 @@ class FlameGraph : public Command {
   }
 
  private:
-  FlameGraphInput read(const Recording& recording, std::string name, const Session& session) const {
-    Profile profile = build_profile(recording, {.selection = selection_,
-                                                .symbols = symbols_.get(),
-                                                .time_slices = kTimeSlices,
-                                                .off_cpu = true,
-                                                .threads = session.threads(),
-                                                .most_wait_entries = kMostWaitEntries});
-    std::vector<Finding> findings = diagnose(recording, profile);
+  FlameGraphInput read(const Recordings& recordings, std::string name, const Session& session) const {
+    Profile profile = build_profile(recordings, {.selection = selection_,
+                                                 .symbols = symbols_.get(),
+                                                 .time_slices = kTimeSlices,
+                                                 .off_cpu = true,
+                                                 .threads = session.threads(),
+                                                 .most_wait_entries = kMostWaitEntries});
+    std::vector<Finding> findings = diagnose(recordings, profile);
     return {std::move(name), std::move(profile), std::move(findings)};
   }
 

@@ -19,6 +19,7 @@ CLI::Option* bind(const Option& option, CLI::App& app) {
   };
   CLI::Option* const bound = app.add_option(option.declared, take_each)->type_name(option.what);
   if (option.is_refused()) bound->expected(0, 1);
+  if (option.is_operand() && option.is_repeatable) bound->expected(1, -1)->allow_extra_args();
   if (!option.is_operand()) bound->multi_option_policy(CLI::MultiOptionPolicy::TakeAll);
   return bound;
 }

@@ -47,10 +47,11 @@ void tell_of_pid_key(const Profile& profile) {
 class ReportCommand : public Command {
  public:
   About about() const override {
-    return {"report", "Show where the samples fell", "perfmill report --sort comm,symbol perf.data"};
+    return {"report", "Show where the samples fell", "perfmill report --sort comm,symbol perf.data", "[FILE...]"};
   }
 
   void declare(Options& options) override {
+    take_several_inputs(options);
     options.flag("--children", orders_by_total_, "Order by total share rather than by self");
     call_graph_.declare(options);
     options.text("--function", "NAME", function_, "Show the callers and callees of this function");
@@ -94,8 +95,11 @@ class ReportCommand : public Command {
   }
 
   void run(Session& session) override {
-    flags_.sort().check(session.recording());
-    if (has_header_ || has_only_header_) write_script_header(session.recording(), print);
+    flags_.sort().check(session.recordings());
+    if (has_header_ || has_only_header_) {
+      session.recordings().for_each(
+          [](const Recording& recording, const auto& /*run*/) { write_script_header(recording, print); });
+    }
     if (has_only_header_) return;
     ReportOptions report = flags_.report(usual_keys());
     report.threads = session.threads();
@@ -110,7 +114,7 @@ class ReportCommand : public Command {
       options.stacks = false;
       options.totals = true;
     }
-    const Profile profile = build_profile(session.recording(), options);
+    const Profile profile = build_profile(session.recordings(), options);
     try {
       write(profile, report, options);
     } catch (const Error& error) {

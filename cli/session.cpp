@@ -2,6 +2,7 @@
 
 #include <unistd.h>
 
+#include <algorithm>
 #include <utility>
 
 #include "console.hpp"
@@ -36,10 +37,16 @@ Session::~Session() { finish_paging(); }
 
 void Session::declare(Options& options) {
   const Options::Heading heading(options, "Input");
-  options.text("file", "FILE", input_argument_, "The recording");
-  options.text("-i,--input", "FILE", input_option_,
-               "The recording, which may also stand alone; - for standard input (default: one that is piped in, or "
-               "else perf.data)");
+  const auto declare_input = [&options](const std::string& names, std::vector<std::string>& paths,
+                                        const std::string& help) {
+    options.value(
+        names, "FILE", [&paths](const std::string& path) { paths.push_back(path); }, help);
+    options.all().back().is_repeatable = false;
+  };
+  declare_input("file", input_arguments_, "The recording");
+  declare_input("-i,--input", input_options_,
+                "The recording, which may also stand alone; - for standard input (default: one that is piped in, or "
+                "else perf.data)");
   options.value(
       "-j,--threads", "N", [this](const std::string& text) { threads_ = parse_threads(text); },
       "Threads to work with (default: one for each CPU, up to 8)");
@@ -52,8 +59,7 @@ void Session::declare(Options& options) {
 }
 
 const std::string& Session::input() {
-  if (input_option_ && input_argument_) throw UsageError("the recording is given twice, with and without -i");
-  if (!input_) input_ = input_option_ ? input_option_ : input_argument_;
+  if (!input_ && names_input()) input_ = input_options_.empty() ? input_arguments_.front() : input_options_.front();
   if (input_) return *input_;
 
   set_aside(open_options_.like);
@@ -69,7 +75,8 @@ void Session::set_aside(const std::string& path) {
 }
 
 std::optional<std::string> Session::take_operand_beside_input() {
-  return input_option_ ? std::exchange(input_argument_, std::nullopt) : std::nullopt;
+  if (input_options_.empty() || input_arguments_.empty()) return std::nullopt;
+  return std::exchange(input_arguments_, {}).front();
 }
 
 Recording Session::open(const std::string& path) {
@@ -80,7 +87,7 @@ Recording Session::open(const std::string& path) {
   return recording;
 }
 
-Recording Session::open_input(const std::string& path) {
+void Session::prepare_to_open(const std::string& path) {
   open_options_.cancel = &stop_requested();
   open_options_.temp_directory = temp_directory();
   open_options_.on_progress = [](const ReadProgress& progress) { ProgressLine::get().update(progress); };
@@ -89,14 +96,42 @@ Recording Session::open_input(const std::string& path) {
     ProgressLine::get().end();  // The producer, or its workload, may be using the terminal.
   }
   ProgressLine::get().start();
+  if (path == "-" && ::isatty(STDIN_FILENO) != 0) throw UsageError("standard input is a terminal, not a recording");
+}
+
+Recording Session::open_input(const std::string& path) {
+  prepare_to_open(path);
   if (path != "-") return Recording::open(path, open_options_);
-  if (::isatty(STDIN_FILENO) != 0) throw UsageError("standard input is a terminal, not a recording");
   return Recording::open_descriptor(STDIN_FILENO, open_options_);
 }
 
 const Recording& Session::recording() {
+  if (!input_options_.empty() && !input_arguments_.empty())
+    throw UsageError("the recording is given twice, with and without -i");
+  if (input_options_.size() > 1) throw UsageError("--input is given twice");
+  if (input_arguments_.size() > 1) throw UsageError("'" + input_arguments_.back() + "' is one argument too many");
   if (!recording_) tell_of_borrowing(recording_.emplace(open(input())));
   return *recording_;
+}
+
+const Recordings& Session::recordings() {
+  if (recordings_) return *recordings_;
+  if (!names_several()) return recordings_.emplace(recording());
+
+  std::vector<std::string> paths = input_options_;
+  paths.insert(paths.end(), input_arguments_.begin(), input_arguments_.end());
+  for (std::string& path : paths) {
+    prepare_to_open(path);
+    if (path == "-") path = "/dev/stdin";
+    if (shuns_pager_ || is_pipe(path)) forbid_paging();
+  }
+  recordings_ = Recordings::open(paths, open_options_);
+  page_output();
+  tell_of_left_out(*recordings_);
+  const Recording first = recordings_->open_run(0);
+  tell_of_borrowing(first);
+  warn_of_unreadable_formats(first.metadata());
+  return *recordings_;
 }
 
 const Recording& Session::rereadable_recording() {
@@ -117,9 +152,23 @@ Status Session::finish() const {
     warn_of_damage(recording);
     is_damaged = true;
   };
-  if (recording_) tell(*recording_);
+  if (recording_) {
+    tell(*recording_);
+  } else if (recordings_) {
+    is_damaged = !std::ranges::all_of(recordings_->left_out(), &Recordings::LeftOut::is_duplicate);
+    for (const Recordings::Run& run : recordings_->runs()) {
+      warn_of_damage(run);
+      is_damaged = is_damaged || !run.damage.empty();
+    }
+  }
   for (const Recording& recording : further_recordings_) tell(recording);
   return is_damaged && !expects_damage_ ? Status::damaged : outcome_;
+}
+
+void take_several_inputs(Options& options) {
+  for (Option& option : options.all()) {
+    if (option.declared == "file" || option.declared == "-i,--input") option.is_repeatable = true;
+  }
 }
 
 std::string temp_directory() {

@@ -7,7 +7,7 @@
 
 #include "options.hpp"
 #include "perfmill/output.hpp"
-#include "perfmill/recording.hpp"
+#include "perfmill/recordings.hpp"
 
 namespace perfmill::cli {
 
@@ -26,13 +26,16 @@ class Session {
 
   /// Opens it on first use.
   const Recording& recording();
-  /// The same for a command that makes several passes: a pipe is copied first.
+  /// All that are named, for a command that has called take_several_inputs(). Opens them on first use.
+  const Recordings& recordings();
+  /// recording() for a command that makes several passes: a pipe is copied first.
   const Recording& rereadable_recording();
   /// One of several to compare, which is opened with the same options, and whose damage is told too.
   const Recording& further_recording(const std::string& path);
   /// The path of the first, as it was given. If none was, `-` for a recording on standard input, or else `perf.data`.
   const std::string& input();
-  bool names_input() const { return input_option_ || input_argument_; }
+  bool names_input() const { return !input_options_.empty() || !input_arguments_.empty(); }
+  bool names_several() const { return input_options_.size() + input_arguments_.size() > 1; }
   /// Tells, before the first is opened, of a path that is for something else. It may be that of standard input.
   void set_aside(const std::string& path);
   /// For a command with two operands: where -i stands for the first, what was taken for that is the second.
@@ -48,10 +51,11 @@ class Session {
 
  private:
   Recording open(const std::string& path);
+  void prepare_to_open(const std::string& path);
   Recording open_input(const std::string& path);
 
-  std::optional<std::string> input_option_;
-  std::optional<std::string> input_argument_;
+  std::vector<std::string> input_options_;
+  std::vector<std::string> input_arguments_;
   std::optional<std::string> input_;
   bool may_take_standard_input_ = true;
   unsigned threads_ = 0;
@@ -60,8 +64,12 @@ class Session {
   bool expects_damage_ = false;
   Status outcome_ = Status::done;
   std::optional<Recording> recording_;
+  std::optional<Recordings> recordings_;
   std::deque<Recording> further_recordings_;
 };
+
+/// Lets the operand and `-i` be given any number of times.
+void take_several_inputs(Options& options);
 
 /// Declares `--json`.
 class FormatOption {

@@ -4,6 +4,7 @@
 #include <array>
 #include <set>
 
+#include "perfmill/recordings.hpp"
 #include "perfmill/tracepoint.hpp"
 #include "selection_options.hpp"
 #include "words.hpp"
@@ -38,7 +39,7 @@ std::vector<std::string> fixed_keys() {
 
 std::vector<std::string> all_keys() {
   std::vector<std::string> names = fixed_keys();
-  names.insert(names.end(), {"time", "socket", "cgroup", "data_address", "trace"});
+  names.insert(names.end(), {"file", "host", "time", "socket", "cgroup", "data_address", "trace"});
   return names;
 }
 
@@ -125,12 +126,15 @@ void SortOption::take(const std::string& list) {
   }
 }
 
-void SortOption::check(const Recording& recording) const {
-  const auto events = recording.events();
-  for (const std::string& key : values_.sample_keys) {
-    if (std::ranges::none_of(events, [&](const Event& event) { return has_sample_key(event, key); }))
-      refuse_key(key, events);
+void SortOption::check(const Recordings& recordings) const {
+  std::vector<std::string> missing = values_.sample_keys;
+  for (std::size_t run = 0; run < recordings.runs().size() && !missing.empty(); ++run) {
+    const Recording recording = recordings.open_run(run);
+    std::erase_if(missing, [&](const std::string& key) {
+      return std::ranges::any_of(recording.events(), [&](const Event& event) { return has_sample_key(event, key); });
+    });
   }
+  if (!missing.empty()) refuse_key(missing.front(), recordings.open_run(0).events());
 }
 
 void SortOption::ask_for_values(ProfileOptions& options) const {

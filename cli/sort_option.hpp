@@ -14,7 +14,7 @@ class SortOption {
   void declare(Options& options);
 
   /// Throws UsageError unless one of the recording's events has each sample key, and lists the keys that there are.
-  void check(const Recording& recording) const;
+  void check(const Recordings& recordings) const;
   /// Empty unless `--sort` names some.
   const std::vector<ReportKey>& keys() const { return keys_; }
   void ask_for_values(ProfileOptions& options) const;

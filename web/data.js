@@ -20,6 +20,7 @@
  * @property {number} side
  * @property {string} [name]
  * @property {string} [process]
+ * @property {string} [host] Only where there are several.
  * @property {number} [pid]
  * @property {number} [tid]
  * @property {number} threads

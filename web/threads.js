@@ -16,9 +16,14 @@ function choiceOfLane(data, lane) {
   if (data.sides.length > 1) return { key: `name ${label}`, label, includes: (other) => laneName(other) === label };
   return {
     key: `lane ${data.lanes.indexOf(lane)}`,
-    label: lane.tid === undefined ? label : `${label} (${lane.tid})`,
+    label: lane.tid === undefined ? label : `${label} (${onHost(lane, lane.tid)})`,
     includes: (other) => other === lane,
   };
+}
+
+/** @param {Lane} lane @param {number | undefined} id */
+function onHost(lane, id) {
+  return lane.host === undefined ? `${id}` : `${id} on ${lane.host}`;
 }
 
 /** Those that have any of the event. @param {Data} data @param {EventData} event */
@@ -32,9 +37,10 @@ function threadChoices(data, event) {
   const lanes = lanesOf(data, event);
   const choices = [ALL_THREADS];
   for (const lane of lanes) {
-    const includes = (/** @type {Lane} */ other) => other.pid === lane.pid;
+    const includes = (/** @type {Lane} */ other) => other.pid === lane.pid && other.host === lane.host;
     if (data.sides.length === 1 && lanes.filter(includes).length > 1 && !lanes.every(includes)) {
-      choices.push({ key: `process ${lane.pid}`, label: `Process ${lane.process} (${lane.pid})`, includes });
+      const pid = onHost(lane, lane.pid);
+      choices.push({ key: `process ${pid}`, label: `Process ${lane.process} (${pid})`, includes });
     }
     choices.push(choiceOfLane(data, lane));
   }

@@ -20,10 +20,12 @@ class Convert : public Command {
   }
 
   About about() const override {
-    return {"convert", "Convert the recording to another format", "perfmill convert -i perf.data --to-ctf trace"};
+    return {"convert", "Convert the recording to another format", "perfmill convert -i perf.data --to-ctf trace",
+            "[FILE...]"};
   }
 
   void declare(Options& options) override {
+    take_several_inputs(options);
     for (const auto& conversion : conversions_) {
       const Conversion::About about = conversion->about();
       const auto choose = [this, chosen = conversion.get()](const std::string& target) {

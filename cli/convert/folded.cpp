@@ -43,11 +43,10 @@ class Folded : public Conversion {
   }
 
   void run(Session& session, const ConvertFlags& flags, const std::string& target) override {
-    OutputFile file(target,
-                    {.replace = flags.replace, .sources = {session.recording()}, .symbols = flags.symbols.get()});
+    OutputFile file(target, {.replace = flags.replace, .symbols = flags.symbols.get(), .all_of = session.recordings()});
     const ProfileOptions options{
         .selection = flags.selection, .symbols = flags.symbols.get(), .threads = session.threads()};
-    const Profile profile = build_profile(session.recording(), options);
+    const Profile profile = build_profile(session.recordings(), options);
     const auto event = std::ranges::find_if(profile.events, has_samples);
     if (event != profile.events.end()) {
       const auto index = static_cast<Profile::Index>(event - profile.events.begin());

@@ -35,7 +35,7 @@ std::string case_of(const CommandPage& page) {
     for (const std::string& name : option->names()) lines.push_back(specification(*option, name));
   }
   for (const Option& option : page.options.all()) {
-    if (option.is_operand()) lines.emplace_back("':recording:_files'");
+    if (option.is_operand()) lines.emplace_back(option.is_repeatable ? "'*:recording:_files'" : "':recording:_files'");
   }
   return "  " + page.about.name + ")\n    " + join(lines, " \\\n      ") + "\n    ;;\n";
 }

@@ -92,6 +92,8 @@ class Annotator {
   /// Makes a pass of its own. Throws Error (invalid_argument) if there are samples, but none in a function or binary
   /// that the options name; and Error (io) for a source directory that is none.
   explicit Annotator(const Recording& recording, const AnnotateOptions& options = {});
+  /// Sums the runs as build_profile() does. Each build of a function is listed by itself.
+  explicit Annotator(const Recordings& recordings, const AnnotateOptions& options = {});
   Annotator(Annotator&& other) noexcept;
   Annotator& operator=(Annotator&& other) noexcept;
   ~Annotator();

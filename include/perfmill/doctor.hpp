@@ -12,6 +12,7 @@
 namespace perfmill {
 
 class Recording;
+class Recordings;
 struct Profile;
 
 /// docs/doctor.md says when each is found. Their names never change.
@@ -54,6 +55,8 @@ struct Finding {
 /// In the order of their kinds; none for a recording that can be trusted. The profile must be of this recording.
 /// Without ProfileOptions::stacks, nothing is said of stacks.
 std::vector<Finding> diagnose(const Recording& recording, const Profile& profile);
+/// Judges the sum. Only damage is found for each run by itself, which is then the subject.
+std::vector<Finding> diagnose(const Recordings& recordings, const Profile& profile);
 
 void write_findings(std::span<const Finding> findings, TextFormat format, const Output& output);
 

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "perfmill/output.hpp"
-#include "perfmill/recording.hpp"
+#include "perfmill/recordings.hpp"
 #include "perfmill/symbols.hpp"
 
 namespace perfmill {
@@ -18,6 +18,8 @@ struct OutputFileOptions {
   std::vector<Recording> sources{};
   /// If the output has names: it may then not replace their kallsyms or vmlinux, nor any ELF file, JIT map or jitdump.
   std::optional<SymbolOptions> symbols{};
+  /// Further sources, with the paths that they leave out.
+  std::optional<Recordings> all_of{};
 };
 
 /// A file for an exporter's output, which appears whole or not at all. Standard output (`-`), a pipe or a device is

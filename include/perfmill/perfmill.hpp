@@ -40,6 +40,7 @@
 #include "perfmill/record.hpp"
 #include "perfmill/record_type.hpp"
 #include "perfmill/recording.hpp"
+#include "perfmill/recordings.hpp"
 #include "perfmill/repair.hpp"
 #include "perfmill/report.hpp"
 #include "perfmill/sample.hpp"

@@ -42,8 +42,8 @@ struct ProfileOptions {
   std::optional<std::uint64_t> most_wait_entries{};
   /// Tells the functions without a symbol apart by their unwind entries: see Profile::Site::unnamed_start.
   bool split_unnamed = false;
-  /// Fills Thread::values. A key is `time`, `socket`, `cgroup`, `data_address`, `trace` for a tracepoint's text, or
-  /// else a tracepoint's field, as `fd` or `sys_enter_read.fd`.
+  /// Fills Thread::values. A key is `time`, `socket`, `cgroup`, `data_address`, `file` for Recordings::Run::name,
+  /// `host`, `trace` for a tracepoint's text, or else a tracepoint's field, as `fd` or `sys_enter_read.fd`.
   std::vector<std::string> sample_keys{};
   std::uint64_t time_quantum_ns = 100'000'000;  ///< The key `time` is rounded down to a multiple of it.
 };
@@ -68,7 +68,8 @@ struct Profile {
     std::int32_t tid = -1;
     std::string name;
     std::string process_name;        ///< The one that its process had in most of its samples.
-    std::vector<KeyValue> values{};  ///< One for each of `sample_keys`; none for a wait.
+    std::vector<KeyValue> values{};  ///< One for each of `sample_keys`; a wait has only `file` and `host`.
+    std::string host{};              ///< Empty unless the profile is of several hosts.
   };
   /// One for all processes that mapped it. Its addresses are those that it had in one of them.
   struct Binary {
@@ -197,5 +198,9 @@ bool has_sample_key(const Event& event, std::string_view key);
 
 /// Makes a pass of its own. Memory follows the number of entries and distinct stacks, not that of samples.
 Profile build_profile(const Recording& recording, const ProfileOptions& options = {});
+/// The sum of all runs. Events that differ only in how they were sampled are one, under the first name. The selection
+/// applies to each run by itself. Runs may not share a clock, so in Profile::time, the slices and the spans of the
+/// statistics, each run is moved to follow the one before.
+Profile build_profile(const Recordings& recordings, const ProfileOptions& options = {});
 
 }  // namespace perfmill

@@ -21,6 +21,7 @@ struct Borrowing;
 struct Metadata;
 class NamedSamples;
 struct NamingOptions;
+class Recordings;
 
 namespace detail {
 struct RecordingState;
@@ -44,7 +45,8 @@ class Recording {
   Packing packing() const;
   /// The producer's. Accessors give values in the host's.
   std::endian byte_order() const;
-  /// The paths of its files: one, unless it is a directory; an empty one if it was not opened by path.
+  /// The paths of its files: one, unless it is a directory or several pieces; an empty one if it was not opened by
+  /// path.
   std::span<const std::string> files() const;
 
   /// Events and metadata are known on opening, but a stream may declare more as it goes. So reading ends the life of
@@ -77,6 +79,7 @@ class Recording {
   bool is_complete() const { return damage().empty(); }
 
  private:
+  friend class Recordings;
   explicit Recording(std::shared_ptr<detail::RecordingState> state) : state_(std::move(state)) {}
 
   std::shared_ptr<detail::RecordingState> state_;

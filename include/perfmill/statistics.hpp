@@ -123,6 +123,9 @@ class StatisticsCollector {
 
 /// Makes a pass of its own.
 Statistics collect_statistics(const Recording& recording, const Selection& selection = {});
+/// The sum of all runs, whose events are matched as for a profile. CPUs go by their numbers, and spans keep the times
+/// of their own runs.
+Statistics collect_statistics(const Recordings& recordings, const Selection& selection = {});
 
 /// As `perfmill stats` does.
 void write_statistics(const Statistics& statistics, TextFormat format, const Output& output);

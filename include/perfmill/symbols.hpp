@@ -16,8 +16,9 @@
 namespace perfmill {
 
 namespace detail {
+class SamplePass;
 class SiteResolver;
-}
+}  // namespace detail
 
 /// How far a request to debuginfod has come.
 struct DownloadProgress {
@@ -206,8 +207,12 @@ class Symbolizer {
   BinaryFinding find(const Binary& binary) const;
 
  private:
+  friend class detail::SamplePass;
   friend class detail::SiteResolver;
   struct Shared;
+  /// Goes on with another recording, and keeps the images, sites and counts. Earlier resolvers may no longer be used.
+  void move_on(const Recording& recording);
+
   std::shared_ptr<Shared> shared_;
 };
 

@@ -5,6 +5,7 @@
 #include <cstring>
 #include <unordered_map>
 
+#include "analysis/profile/thread_name.hpp"
 #include "base/index_table.hpp"
 #include "base/path.hpp"
 #include "perfmill/profile.hpp"
@@ -51,8 +52,8 @@ class Labels {
       return is_new ? found->second = add(text) : found->second;
     };
     for (const Profile::Thread& thread : profile.threads) {
-      threads_.push_back(
-          label_of(frame_text(thread.name.empty() ? ':' + std::to_string(thread.tid) : thread.name) + ';'));
+      const std::string name = analysis::shown_name(thread);
+      threads_.push_back(label_of(frame_text(name.empty() ? ":-1" : name) + ';'));
     }
     for (const Profile::Site& site : profile.sites) {
       std::string text;

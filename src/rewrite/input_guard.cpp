@@ -75,6 +75,15 @@ void refuse_to_overwrite(const Recording& recording, const std::string& output) 
   }
 }
 
+void refuse_to_overwrite(const Recordings& recordings, const std::string& output) {
+  for (std::size_t run = 0; run < recordings.runs().size(); ++run)
+    refuse_to_overwrite(recordings.open_run(run), output);
+  for (const Recordings::LeftOut& file : recordings.left_out()) {
+    if (is_same(file.path, path_of(output)) || lies_in(path_of(output), file.path))
+      throw Error(ErrorCode::invalid_argument, "the output would overwrite the input " + file.path);
+  }
+}
+
 void refuse_to_overwrite(const SymbolOptions& symbols, const std::string& output) {
   const fs::path path = path_of(output);
   for (const std::string& file : {symbols.kallsyms, symbols.vmlinux}) {

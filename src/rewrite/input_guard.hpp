@@ -2,13 +2,14 @@
 
 #include <string>
 
-#include "perfmill/recording.hpp"
+#include "perfmill/recordings.hpp"
 #include "perfmill/symbols.hpp"
 
 namespace perfmill::rewrite {
 
 /// Throws Error (invalid_argument) if `output` is one of the recording's files, under any name, or in its directory.
 void refuse_to_overwrite(const Recording& recording, const std::string& output);
+void refuse_to_overwrite(const Recordings& recordings, const std::string& output);
 
 /// The same for the files that names are read from.
 void refuse_to_overwrite(const SymbolOptions& symbols, const std::string& output);

@@ -39,14 +39,19 @@ void load_kernel(const std::string& path, const Symbolizer& symbolizer) noexcept
 
 }  // namespace
 
-SamplePass::SamplePass(const Recording& recording, const PassOptions& options)
+SamplePass::SamplePass(const Recording& recording, const PassOptions& options, std::optional<Symbolizer> earlier)
     : recording_(recording),
       options_(options),
-      tally_(recording, options.selection, options.counts_left_out),
+      tally_(recording, options.selection, options.counts_left_out, options.is_one_of_several),
+      symbolizer_(std::move(earlier)),
       threads_(stream::thread_count(options.threads)) {
   if (options.follows_threads) tracker_.emplace(recording);
   if (!options.symbols) return;
-  symbolizer_.emplace(recording, *options.symbols);
+  if (symbolizer_) {
+    symbolizer_->move_on(recording);
+  } else {
+    symbolizer_.emplace(recording, *options.symbols);
+  }
   for (PerThread& own : threads_)
     own.batch.resolver_ =
         &own.resolver.emplace(*symbolizer_, options.merges_unmapped_callers || options.may_forget_sites);

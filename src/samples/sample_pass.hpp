@@ -22,14 +22,16 @@ struct PassOptions {
   bool merges_unmapped_callers = false;
   bool counts_left_out = false;  ///< See RecordTally.
   Order order = Order::time;
-  bool expands_samples = true;  ///< Without this, samples come as they are stored.
+  bool expands_samples = true;     ///< Without this, samples come as they are stored.
+  bool is_one_of_several = false;  ///< See stream::Selector.
 };
 
 /// Joins reader, selection, statistics, process state and names, for every output that reads samples.
 class SamplePass {
  public:
   /// Throws for a selection or symbol options that cannot be right. It reads nothing yet.
-  SamplePass(const Recording& recording, const PassOptions& options);
+  /// With the symbolizer of an earlier pass, which must be over, this one goes on with its images and sites.
+  SamplePass(const Recording& recording, const PassOptions& options, std::optional<Symbolizer> earlier = {});
 
   /// Throws now, before an output has written anything, if the recording cannot be read again.
   void start();
@@ -48,6 +50,7 @@ class SamplePass {
     result.statistics = tally_.result();
     if (symbolizer_) result.symbols = symbolizer_->summary();
   }
+  Statistics statistics() const { return tally_.result(); }
   std::uint64_t late_records() const { return reader_ ? reader_->late_records() : 0; }
   const Symbolizer& symbolizer() const { return *symbolizer_; }
   const stream::Selector& selector() { return tally_.selector(); }

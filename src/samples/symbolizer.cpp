@@ -47,7 +47,8 @@ symbols::Environment environment_of(const Recording& recording, const SymbolOpti
     const std::size_t slash = path.rfind('/');
     environment.recording_directory = slash != std::string::npos ? path.substr(0, slash) : ".";
   }
-  if (struct stat status{}; ::stat(path.c_str(), &status) == 0 && S_ISREG(status.st_mode)) {
+  const std::string& last = recording.container() == Container::file ? recording.files().back() : path;
+  if (struct stat status{}; ::stat(last.c_str(), &status) == 0 && S_ISREG(status.st_mode)) {
     environment.recorded_at = status.st_mtime;
   }
   environment.packed = symbols::PackedNames::of(environment.metadata);
@@ -55,6 +56,17 @@ symbols::Environment environment_of(const Recording& recording, const SymbolOpti
   environment.recorded_files = std::make_shared<symbols::RecordedFiles>(recording);
   environment.live_files = std::make_shared<symbols::LiveFiles>();
   return environment;
+}
+
+void add_full_dumps(const FullDumps& more, FullDumps& sum) {
+  if (more.stacks == 0) return;
+  const bool is_known = more.enough_bytes && (sum.stacks == 0 || sum.enough_bytes);
+  sum.enough_bytes = is_known ? std::max(sum.enough_bytes, more.enough_bytes) : std::nullopt;
+  sum.stacks += more.stacks;
+}
+
+void note_packed_dumps(const symbols::Environment& environment, std::optional<FullDumps>& sum) {
+  if (environment.packed) add_full_dumps(environment.packed->contents().full_dumps, sum ? *sum : sum.emplace());
 }
 
 }  // namespace
@@ -73,7 +85,17 @@ std::string_view name_of(BinaryStatus status) {
 }
 
 Symbolizer::Symbolizer(const Recording& recording, const SymbolOptions& options)
-    : shared_(std::make_shared<Shared>(environment_of(recording, options))) {}
+    : shared_(std::make_shared<Shared>(environment_of(recording, options))) {
+  note_packed_dumps(shared_->images.environment(), shared_->packed_dumps);
+}
+
+void Symbolizer::move_on(const Recording& recording) {
+  symbols::Environment environment = environment_of(recording, shared_->images.environment().options);
+  environment.live_files = shared_->images.environment().live_files;
+  note_packed_dumps(environment, shared_->packed_dumps);
+  shared_->has_moved_on = true;
+  shared_->images.move_on(std::move(environment));
+}
 
 BinaryFinding Symbolizer::find(const Binary& binary) const {
   const symbols::LoadedImage& loaded = shared_->images.get(binary);
@@ -96,14 +118,20 @@ SymbolSummary Symbolizer::summary() const {
     for (const auto& [cause, count] : tally.problems) by_cause[cause].add(count.problem);
   }
   summary.full_dumps = dumps.result();
-  if (const auto& packed = shared_->images.environment().packed) {
+  if (shared_->packed_dumps) {
     // The dumps are gone, and the samples that are read may be fewer than those that were packed.
     const auto cut = summary.stack_ends.find(StackEnd::stack_dump_exhausted);
-    summary.full_dumps = packed->contents().full_dumps;
+    add_full_dumps(*shared_->packed_dumps, summary.full_dumps);
     summary.full_dumps.stacks = std::min(summary.full_dumps.stacks, cut != summary.stack_ends.end() ? cut->second : 0);
   }
   walks.summarize(summary);
+  // Several recordings can each have their own image of a binary, and the same trouble with it.
+  std::map<std::tuple<std::string, BinaryStatus, std::string, const void*>, samples::ProblemCount> joined;
   for (const auto& [cause, count] : by_cause) {
+    const BinaryProblem& problem = count.problem;
+    joined[{problem.name, problem.status, problem.reason, shared_->has_moved_on ? nullptr : cause}].add(problem);
+  }
+  for (const auto& [key, count] : joined) {
     const BinaryProblem& problem = count.problem;
     // Nearly every program spends a few samples in the unnamed code of a distribution's libraries.
     const bool is_slight =

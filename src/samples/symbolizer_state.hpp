@@ -45,6 +45,8 @@ struct Symbolizer::Shared {
   }
 
   symbols::ImageCache images;
+  std::optional<FullDumps> packed_dumps;  ///< What the packed recordings remember.
+  bool has_moved_on = false;
   std::mutex mutex;
   std::deque<samples::Tally> tallies;
   std::shared_ptr<samples::SiteTable> sites = std::make_shared<samples::SiteTable>(images.environment().options);

@@ -10,11 +10,22 @@
 
 namespace perfmill::detail {
 
+/// What stands in for the first piece's own, once later pieces of its `--switch-output` run are joined to it.
+struct Pieces {
+  std::vector<std::string> paths;  ///< Of all, the first too.
+  Metadata metadata;
+  std::vector<Damage> damage;
+  std::vector<std::uint64_t> records_read;  ///< By piece.
+  /// Those whose layouts cannot be exchanged for the first piece's.
+  std::vector<std::shared_ptr<const format::Catalog>> catalogs{};
+};
+
 struct RecordingState {
   format::Input input;
   /// The pass that read the preamble, until a reader takes it over.
   std::unique_ptr<format::RecordStream> first_pass;
   Borrowing borrowing;
+  std::optional<Pieces> pieces;
 };
 
 /// A stage of the pipeline that ends in a Reader.
@@ -52,12 +63,18 @@ using detail::BatchSource;
 using Records = BatchSource::Records;
 using Owners = BatchSource::Owners;
 
+std::shared_ptr<detail::RecordingState> open_file(const std::string& path, const OpenOptions& options);
+
 /// Starts a pass in file order. Throws Error (unsupported) if the input can be read only once, and has been.
 std::unique_ptr<format::RecordStream> start_pass(detail::RecordingState& state);
 
 /// The stages. `state` must outlive them.
 std::unique_ptr<BatchSource> in_file_order(detail::RecordingState& state);
 std::unique_ptr<BatchSource> sorted(detail::RecordingState& state, const ReadOptions& options);
+/// The one of these two that the options ask for.
+std::unique_ptr<BatchSource> ordered(detail::RecordingState& state, const ReadOptions& options);
+/// The same for one piece after another. All records then have the first piece's events.
+std::unique_ptr<BatchSource> all_pieces(detail::RecordingState& first, const ReadOptions& options);
 std::unique_ptr<BatchSource> expanded(std::unique_ptr<BatchSource> source, format::Input& input,
                                       std::size_t memory_budget);
 std::unique_ptr<BatchSource> selected(std::unique_ptr<BatchSource> source, Selector selector);

@@ -3,6 +3,7 @@
 #include <fcntl.h>
 
 #include <algorithm>
+#include <numeric>
 
 #include "format/names/name_table.hpp"
 #include "format/salvage/borrowing.hpp"
@@ -53,8 +54,16 @@ class Keeper : public detail::BatchSource {
 
 }  // namespace
 
+State stream::open_file(const std::string& path, const OpenOptions& options) {
+  return open_state(options, [&](format::Input& input) { format::open_path(input, path); });
+}
+
+std::unique_ptr<detail::BatchSource> stream::ordered(detail::RecordingState& state, const ReadOptions& options) {
+  return options.order == Order::file ? in_file_order(state) : sorted(state, options);
+}
+
 Recording Recording::open(const std::string& path, const OpenOptions& options) {
-  return Recording(open_state(options, [&](format::Input& input) { format::open_path(input, path); }));
+  return Recording(stream::open_file(path, options));
 }
 
 Recording Recording::open_descriptor(int descriptor, const OpenOptions& options) {
@@ -75,13 +84,22 @@ Recording Recording::open_source(std::unique_ptr<ByteSource> source, const OpenO
 
 Container Recording::container() const { return state_->input.container; }
 Packing Recording::packing() const { return state_->input.packing; }
-std::span<const std::string> Recording::files() const { return state_->input.paths; }
+std::span<const std::string> Recording::files() const {
+  return state_->pieces ? state_->pieces->paths : state_->input.paths;
+}
 std::span<const Event> Recording::events() const { return state_->input.catalog->events(); }
-const Metadata& Recording::metadata() const { return state_->input.catalog->metadata(); }
+const Metadata& Recording::metadata() const {
+  return state_->pieces ? state_->pieces->metadata : state_->input.catalog->metadata();
+}
 const Borrowing& Recording::borrowing() const { return state_->borrowing; }
 bool Recording::can_be_reread() const { return state_->input.can_seek(); }
-std::span<const Damage> Recording::damage() const { return state_->input.damage.entries(); }
-std::uint64_t Recording::records_read() const { return state_->input.records_read; }
+std::span<const Damage> Recording::damage() const {
+  return state_->pieces ? state_->pieces->damage : state_->input.damage.entries();
+}
+std::uint64_t Recording::records_read() const {
+  if (!state_->pieces) return state_->input.records_read;
+  return std::reduce(state_->pieces->records_read.begin(), state_->pieces->records_read.end());
+}
 
 std::endian Recording::byte_order() const {
   return detail::is_big_endian(state_->input.catalog->swapped()) ? std::endian::big : std::endian::little;
@@ -103,7 +121,7 @@ Reader Recording::records(const ReadOptions& options) const {
   stream::Selector selector(options.selection, *this);
   if (chosen.order == Order::file) selector.learn_names(*this);
 
-  auto source = chosen.order == Order::file ? stream::in_file_order(*state_) : stream::sorted(*state_, chosen);
+  auto source = state_->pieces ? stream::all_pieces(*state_, chosen) : stream::ordered(*state_, chosen);
   if (options.expand_samples) source = stream::expanded(std::move(source), state_->input, options.memory_budget);
   if (!options.selection.is_everything()) source = stream::selected(std::move(source), std::move(selector));
   return Reader(std::make_unique<Keeper>(state_, std::move(source)));

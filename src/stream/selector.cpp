@@ -56,7 +56,7 @@ bool EventName::matches(const Event& event) const {
   return name[text_.size()] == '/' || (name[text_.size()] == ':' && !is_system);
 }
 
-Selector::Selector(const Selection& selection, std::span<const Event> events)
+Selector::Selector(const Selection& selection, std::span<const Event> events, bool is_one_of_several)
     : selection_(selection),
       is_everything_(selection.is_everything()),
       follows_names_(!selection.comms.empty()),
@@ -70,13 +70,14 @@ Selector::Selector(const Selection& selection, std::span<const Event> events)
   std::ranges::sort(selection_.tids);
   for (const std::string& text : selection.events) {
     const EventName name(text, events);
-    if (std::ranges::none_of(events, [&](const Event& event) { return name.matches(event); }))
+    if (!is_one_of_several && std::ranges::none_of(events, [&](const Event& event) { return name.matches(event); }))
       refuse_name(text, events);
     event_names_.push_back(name);
   }
 }
 
-Selector::Selector(const Selection& selection, const Recording& recording) : Selector(selection, recording.events()) {
+Selector::Selector(const Selection& selection, const Recording& recording, bool is_one_of_several)
+    : Selector(selection, recording.events(), is_one_of_several) {
   if (narrows_time_) times_ = TimeSet(selection, recording);
 }
 

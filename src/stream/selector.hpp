@@ -29,10 +29,10 @@ class EventName {
 class Selector {
  public:
   /// Throws Error (unsupported) if no event records a selected field, and (invalid_argument) for an unknown event.
-  /// Percentages of the time may take a pass.
-  Selector(const Selection& selection, const Recording& recording);
+  /// Percentages of the time may take a pass. One of several recordings need not have the selected events.
+  Selector(const Selection& selection, const Recording& recording, bool is_one_of_several = false);
   /// For a selection that leaves the time alone.
-  Selector(const Selection& selection, std::span<const Event> events);
+  Selector(const Selection& selection, std::span<const Event> events, bool is_one_of_several = false);
 
   /// Makes a pass for the threads' names, if they matter. Records may then come in any order, not only a sorted one.
   void learn_names(const Recording& recording);

@@ -51,7 +51,7 @@ const std::vector<Room>& library_rooms() {
         "tracing_data",
         "writer"},
        {}},
-      {"src/stream/", {"parallel", "reader", "recording", "selection"}, {}},
+      {"src/stream/", {"parallel", "reader", "recording", "recordings", "selection"}, {}},
       {"src/printfmt/", {}, {}},
       {"src/process/", {"process"}, {}},
       {"src/symbols/",

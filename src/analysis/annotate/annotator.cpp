@@ -110,8 +110,8 @@ ProfileOptions profile_options_of(const AnnotateOptions& options) {
 
 class Annotator::State {
  public:
-  State(const Recording& recording, AnnotateOptions options)
-      : options_(std::move(options)), sources_(options_), pass_(recording, analysis::profile_options_of(options_)) {
+  State(const Recordings& recordings, AnnotateOptions options)
+      : options_(std::move(options)), sources_(options_), pass_(recordings, analysis::profile_options_of(options_)) {
     pass_.leave_dwarf_unread();
     profile = pass_.run();
     std::vector<analysis::FunctionHits> all = analysis::sum_by_function(profile, pass_);
@@ -165,7 +165,9 @@ class Annotator::State {
 };
 
 Annotator::Annotator(const Recording& recording, const AnnotateOptions& options)
-    : state_(std::make_unique<State>(recording, options)) {}
+    : Annotator(Recordings(recording), options) {}
+Annotator::Annotator(const Recordings& recordings, const AnnotateOptions& options)
+    : state_(std::make_unique<State>(recordings, options)) {}
 Annotator::Annotator(Annotator&& other) noexcept = default;
 Annotator& Annotator::operator=(Annotator&& other) noexcept = default;
 Annotator::~Annotator() = default;

@@ -43,7 +43,7 @@ std::string remedy_for(BinaryStatus status, const Profile::Binary& binary) {
 
 }  // namespace
 
-void check_binaries(const Recording& /*recording*/, const Profile& profile, Findings& findings) {
+void check_binaries(const Evidence& /*evidence*/, const Profile& profile, Findings& findings) {
   const std::uint64_t total = profile.symbols.samples;
   for (const BinaryProblem& problem : profile.symbols.problems) {
     if (!matters(problem.samples, total)) continue;

@@ -9,6 +9,7 @@
 #include "base/share.hpp"
 #include "perfmill/doctor.hpp"
 #include "perfmill/profile.hpp"
+#include "perfmill/recordings.hpp"
 
 namespace perfmill::analysis {
 
@@ -17,13 +18,20 @@ using base::matters;
 
 using Findings = std::vector<Finding>;
 
+/// What the checks need to know beside the profile.
+struct Evidence {
+  const Recordings& recordings;
+  std::vector<Event> events{};              ///< As in the profile, with the attr that each has in its first run.
+  std::vector<std::string> command_line{};  ///< Of the first run.
+};
+
 // Each appends what it finds.
-void check_file(const Recording& recording, const Profile& profile, Findings& findings);
-void check_loss(const Recording& recording, const Profile& profile, Findings& findings);
-void check_rates(const Recording& recording, const Profile& profile, Findings& findings);
-void check_stacks(const Recording& recording, const Profile& profile, Findings& findings);
-void check_frame_pointers(const Recording& recording, const Profile& profile, Findings& findings);
-void check_binaries(const Recording& recording, const Profile& profile, Findings& findings);
+void check_file(const Evidence& evidence, const Profile& profile, Findings& findings);
+void check_loss(const Evidence& evidence, const Profile& profile, Findings& findings);
+void check_rates(const Evidence& evidence, const Profile& profile, Findings& findings);
+void check_stacks(const Evidence& evidence, const Profile& profile, Findings& findings);
+void check_frame_pointers(const Evidence& evidence, const Profile& profile, Findings& findings);
+void check_binaries(const Evidence& evidence, const Profile& profile, Findings& findings);
 
 /// Such as `3 of 200 samples (1.5%)`. It never rounds to none or to all.
 std::string share(std::uint64_t part, std::uint64_t whole, std::string_view noun);

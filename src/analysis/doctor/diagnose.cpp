@@ -3,8 +3,12 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <deque>
 
 #include "analysis/doctor/checks.hpp"
+#include "format/events/event_data.hpp"
+#include "perfmill/metadata.hpp"
+#include "samples/statistics/event_numbers.hpp"
 
 namespace perfmill {
 namespace analysis {
@@ -42,13 +46,31 @@ std::string_view name_of(FindingKind kind) {
 }
 
 std::vector<Finding> diagnose(const Recording& recording, const Profile& profile) {
+  const Recordings alone(recording);
+  alone.for_each([](const Recording&, const Recordings::Run&) {});  // Takes note of the damage.
+  return diagnose(alone, profile);
+}
+
+std::vector<Finding> diagnose(const Recordings& recordings, const Profile& profile) {
   using namespace analysis;
-  if (profile.statistics.events.size() != recording.events().size()) {
+  Evidence evidence{recordings};
+  samples::EventNumbers numbers;
+  const std::size_t events = profile.statistics.events.size();
+  for (std::size_t run = 0; run < recordings.runs().size() && (run == 0 || numbers.names().size() < events); ++run) {
+    const Recording recording = recordings.open_run(run);
+    if (run == 0) evidence.command_line = recording.metadata().command_line;
+    numbers.end_run(recording.events());
+  }
+  if (numbers.names().size() != events)
     throw Error(ErrorCode::invalid_argument, "the profile is not of this recording");
+  std::deque<detail::EventData> data;
+  for (std::size_t index = 0; index < events; ++index) {
+    data.push_back({numbers.attrs()[index], numbers.names()[index]});
+    evidence.events.emplace_back(data.back(), index);
   }
   Findings findings;
   for (const auto check : {check_file, check_loss, check_rates, check_stacks, check_frame_pointers, check_binaries}) {
-    check(recording, profile, findings);
+    check(evidence, profile, findings);
   }
   std::ranges::stable_sort(findings, {}, &Finding::kind);
   return findings;

@@ -47,13 +47,13 @@ std::uint64_t largest_gap(const CpuLoss& cpu) {
 }
 
 /// Room for twice what the buffer held and refused at its worst, as the next run will differ.
-std::string buffer_remedy(const Recording& recording, const Statistics& statistics) {
+std::string buffer_remedy(const Evidence& evidence, const Statistics& statistics) {
   constexpr double kSmallRecord = 64;
   const double record_size = std::max(kSmallRecord, static_cast<double>(statistics.sample_bytes) /
                                                         std::max(1.0, static_cast<double>(kept_samples(statistics))));
   std::uint64_t gap = 0;
   for (const CpuLoss& cpu : statistics.loss.cpus) gap = std::max(gap, largest_gap(cpu));
-  const auto held = static_cast<double>(likely_buffer_size(recording.metadata().command_line));
+  const auto held = static_cast<double>(likely_buffer_size(evidence.command_line));
   const double needed = 2 * (held + static_cast<double>(gap) * record_size);
   if (needed > kLargestBuffer) return "No buffer would hold the longest gap: record fewer events, or at a lower rate.";
 
@@ -65,7 +65,7 @@ std::string buffer_remedy(const Recording& recording, const Statistics& statisti
       size >> 20);
 }
 
-std::string describe(const CpuLoss& cpu) {
+std::string describe(const CpuLoss& cpu, bool tells_times) {
   const auto seconds = [](std::uint64_t time) {
     return fmt::format("{}.{:06}", time / 1'000'000'000, time % 1'000'000'000 / 1000);
   };
@@ -74,7 +74,7 @@ std::string describe(const CpuLoss& cpu) {
     text += " in " + counted(cpu.spans.size(), "gap");
     const auto begin = cpu.spans.front().begin ? cpu.spans.front().begin : cpu.spans.front().end;
     const auto end = cpu.spans.back().end;
-    if (begin && end) {
+    if (tells_times && begin && end) {
       text +=
           begin != end ? fmt::format(" between {} and {}", seconds(*begin), seconds(*end)) : " before " + seconds(*end);
     }
@@ -83,7 +83,7 @@ std::string describe(const CpuLoss& cpu) {
   return text + ".";
 }
 
-std::vector<std::string> details_of(const Statistics& statistics) {
+std::vector<std::string> details_of(const Evidence& evidence, const Statistics& statistics) {
   constexpr std::size_t kMostCpus = 8;
   const Loss& loss = statistics.loss;
   std::vector<std::string> details;
@@ -98,7 +98,8 @@ std::vector<std::string> details_of(const Statistics& statistics) {
   std::vector<const CpuLoss*> cpus;
   for (const CpuLoss& cpu : loss.cpus) cpus.push_back(&cpu);
   std::ranges::stable_sort(cpus, std::greater(), &CpuLoss::lost);
-  for (std::size_t i = 0; i < std::min(cpus.size(), kMostCpus); ++i) details.push_back(describe(*cpus[i]));
+  const bool tells_times = evidence.recordings.runs().size() == 1;  // A profile moves those of later runs.
+  for (std::size_t i = 0; i < std::min(cpus.size(), kMostCpus); ++i) details.push_back(describe(*cpus[i], tells_times));
   if (cpus.size() > kMostCpus) {
     details.push_back(fmt::format("`perfmill stats` lists {}.", counted(cpus.size() - kMostCpus, "more CPU")));
   }
@@ -106,7 +107,7 @@ std::vector<std::string> details_of(const Statistics& statistics) {
   return details;
 }
 
-void check_records(const Recording& recording, const Statistics& statistics, Findings& findings) {
+void check_records(const Evidence& evidence, const Statistics& statistics, Findings& findings) {
   const Loss& loss = statistics.loss;
   std::uint64_t total = loss.total + statistics.unattributed_samples;
   for (const EventStatistics& event : statistics.events) total += event.samples + event.unselected;
@@ -117,21 +118,21 @@ void check_records(const Recording& recording, const Statistics& statistics, Fin
                         .total = total,
                         .unit = "records",
                         .message = "Full ring buffers lost " + share(in_buffers, total, "record") + ".",
-                        .details = details_of(statistics),
-                        .remedy = buffer_remedy(recording, statistics)});
+                        .details = details_of(evidence, statistics),
+                        .remedy = buffer_remedy(evidence, statistics)});
   }
   if (loss.in_hardware != 0) {
     const auto worst = std::ranges::max_element(statistics.events, {}, &EventStatistics::lost);
     const std::string flag =
         worst != statistics.events.end()
-            ? ", such as `" + rate_flag(recording.events()[worst - statistics.events.begin()].attr(), 0.5) + "`"
+            ? ", such as `" + rate_flag(evidence.events[worst - statistics.events.begin()].attr(), 0.5) + "`"
             : "";
     findings.push_back({.kind = FindingKind::lost_in_hardware,
                         .count = loss.in_hardware,
                         .total = total,
                         .unit = "samples",
                         .message = "The PMU dropped " + share(loss.in_hardware, total, "sample") + ".",
-                        .details = in_buffers == 0 ? details_of(statistics) : std::vector<std::string>(),
+                        .details = in_buffers == 0 ? details_of(evidence, statistics) : std::vector<std::string>(),
                         .remedy = "Record fewer precise events at once, or at a lower rate" + flag + "."});
   }
 }
@@ -151,7 +152,7 @@ void check_trace(const AuxLoss& aux, Findings& findings) {
 }
 
 /// A lost MMAP or COMM shows in the samples that it would have named.
-void check_names(const Recording& recording, const Profile& profile, Findings& findings) {
+void check_names(const Evidence& evidence, const Profile& profile, Findings& findings) {
   std::uint64_t total = 0;
   std::uint64_t unmapped = 0;
   std::uint64_t nameless = 0;
@@ -169,7 +170,7 @@ void check_names(const Recording& recording, const Profile& profile, Findings& f
   const Statistics& statistics = profile.statistics;
   std::uint64_t certain = 0;
   bool is_possible = statistics.loss.unattributed != 0;
-  for (const Event& event : recording.events()) {
+  for (const Event& event : evidence.events) {
     const EventStatistics& counts = statistics.events[event.index()];
     is_possible = is_possible || counts.lost_includes_side_band;
     if (event.attr().software() == SoftwareEvent::dummy) certain += counts.lost.value_or(0);
@@ -187,7 +188,7 @@ void check_names(const Recording& recording, const Profile& profile, Findings& f
                                       counted(certain, "record"))
                         : "Names may be wrong, as MMAP, COMM or FORK records seem to be lost: " + signs + ".",
          .details = certain != 0 && unmapped + nameless != 0 ? std::vector{signs + "."} : std::vector<std::string>(),
-         .remedy = buffer_remedy(recording, statistics)});
+         .remedy = buffer_remedy(evidence, statistics)});
   } else if (matters(unmapped, total)) {
     const auto overwrites = [](const Event& event) { return event.attr().flags().has(AttrFlag::write_backward); };
     findings.push_back(
@@ -196,7 +197,7 @@ void check_names(const Recording& recording, const Profile& profile, Findings& f
          .total = total,
          .unit = "samples",
          .message = "No mapping is recorded for " + share(unmapped, total, "sample") + " in user code.",
-         .remedy = std::ranges::any_of(recording.events(), overwrites)
+         .remedy = std::ranges::any_of(evidence.events, overwrites)
                        ? "`--overwrite` has replaced the MMAP records. Record with a larger `-m`, or stop perf while "
                          "the program still runs."
                        : "Let perf start the program, or attach with `--proc-map-timeout 5000` and the right "
@@ -206,10 +207,10 @@ void check_names(const Recording& recording, const Profile& profile, Findings& f
 
 }  // namespace
 
-void check_loss(const Recording& recording, const Profile& profile, Findings& findings) {
-  check_records(recording, profile.statistics, findings);
+void check_loss(const Evidence& evidence, const Profile& profile, Findings& findings) {
+  check_records(evidence, profile.statistics, findings);
   check_trace(profile.statistics.loss.aux, findings);
-  check_names(recording, profile, findings);
+  check_names(evidence, profile, findings);
 }
 
 }  // namespace perfmill::analysis

@@ -59,13 +59,13 @@ void report_no_samples(const Statistics& statistics, Findings& findings) {
 }
 
 /// Only the best-sampled event is judged: a rare one beside it is no fault.
-void check_sample_count(const Recording& recording, const Profile& profile, Findings& findings) {
+void check_sample_count(const Evidence& evidence, const Profile& profile, Findings& findings) {
   constexpr std::uint64_t kFewest = 100;
   constexpr double kEnough = 1000;
   constexpr double kHighestRate = 20'000;
   bool has_samples = false;
   const Event* best = nullptr;
-  for (const Event& event : recording.events()) {
+  for (const Event& event : evidence.events) {
     const Profile::Event& sums = profile.events[event.index()];
     has_samples = has_samples || sums.samples != 0;
     const bool is_estimate = sums.period > sums.samples && (event.attr().frequency() || event.attr().period() > 1U);
@@ -93,9 +93,9 @@ void check_sample_count(const Recording& recording, const Profile& profile, Find
 
 }  // namespace
 
-void check_rates(const Recording& recording, const Profile& profile, Findings& findings) {
-  for (const Event& event : recording.events()) check_throttling(profile, event, findings);
-  check_sample_count(recording, profile, findings);
+void check_rates(const Evidence& evidence, const Profile& profile, Findings& findings) {
+  for (const Event& event : evidence.events) check_throttling(profile, event, findings);
+  check_sample_count(evidence, profile, findings);
 }
 
 }  // namespace perfmill::analysis

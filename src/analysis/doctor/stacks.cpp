@@ -29,10 +29,10 @@ std::string dump_remedy(std::uint32_t size, std::optional<std::uint64_t> enough)
   return fmt::format("Record with `--call-graph dwarf,{}`.", advised);
 }
 
-void check_dumps(const Recording& recording, const FullDumps& full, std::uint64_t total, Findings& findings) {
+void check_dumps(const Evidence& evidence, const FullDumps& full, std::uint64_t total, Findings& findings) {
   if (!matters(full.stacks, total)) return;
   std::uint32_t size = 0;
-  for (const Event& event : recording.events()) size = std::max(size, event.attr().user_stack_size());
+  for (const Event& event : evidence.events) size = std::max(size, event.attr().user_stack_size());
   findings.push_back({.kind = FindingKind::small_stack_dump,
                       .count = full.stacks,
                       .total = total,
@@ -58,7 +58,7 @@ std::string depth_remedy(const Attr& attr, std::uint32_t depth) {
       deeper);
 }
 
-void check_depth(const Recording& recording, const Profile& profile, std::uint64_t total, Findings& findings) {
+void check_depth(const Evidence& evidence, const Profile& profile, std::uint64_t total, Findings& findings) {
   if (!matters(ended(profile.symbols, StackEnd::depth_limit), total)) return;
   const auto is_astray = [&](Profile::Index site) {
     const Profile::Index binary = profile.sites[site].binary;
@@ -84,7 +84,7 @@ void check_depth(const Recording& recording, const Profile& profile, std::uint64
        .total = total,
        .unit = "stacks",
        .message = fmt::format("The limit of {} cut {}.", counted(depth, "frame"), share(count, total, "stack")),
-       .remedy = depth_remedy(recording.events()[event].attr(), depth)});
+       .remedy = depth_remedy(evidence.events[event].attr(), depth)});
 }
 
 /// A stack that ends in a missing binary is part of that binary's finding.
@@ -116,15 +116,15 @@ void check_unwinding(const SymbolSummary& symbols, std::uint64_t total, Findings
 
 }  // namespace
 
-void check_stacks(const Recording& recording, const Profile& profile, Findings& findings) {
+void check_stacks(const Evidence& evidence, const Profile& profile, Findings& findings) {
   std::uint64_t total = 0;
   for (const auto& [end, count] : profile.symbols.stack_ends) total += end != StackEnd::not_recorded ? count : 0;
-  check_dumps(recording, profile.symbols.full_dumps, total, findings);
-  check_depth(recording, profile, total, findings);
+  check_dumps(evidence, profile.symbols.full_dumps, total, findings);
+  check_depth(evidence, profile, total, findings);
   check_unwinding(profile.symbols, total, findings);
 }
 
-void check_frame_pointers(const Recording& /*recording*/, const Profile& profile, Findings& findings) {
+void check_frame_pointers(const Evidence& /*evidence*/, const Profile& profile, Findings& findings) {
   const std::uint64_t total = profile.symbols.walked_stacks;
   for (const auto& [name, kind, stacks] : profile.symbols.broken_walks) {
     findings.push_back(

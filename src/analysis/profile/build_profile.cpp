@@ -12,23 +12,24 @@ namespace perfmill {
 namespace analysis {
 namespace {
 
-/// What the workers share. Only the commit step changes the profile, the sums and the waits.
+/// What the workers of one run share. Only the commit step changes the sums and the waits.
 struct ProfileJob {
-  ProfileJob(const Recording& recording, const ProfileOptions& given, const stream::TimeSet& times)
-      : options(given), keys(recording, given), sums(profile, given), waits(sums, given.selection, times) {}
-
   const ProfileOptions& options;
-  SampleKeys keys;
-  std::deque<Totals> totals;  ///< One for each worker.
-  Profile profile;
-  Sums sums;
-  Waits waits;
+  detail::JointPass& pass;
+  const detail::JointPass::Part& part;
+  Sums& sums;
+  SampleKeys keys{part.recording, part.run, options};
+  Waits waits{sums, options.selection, part.pass.selector().times()};
 };
 
 class ProfileWorker final : public SampleWorker {
  public:
-  explicit ProfileWorker(ProfileJob& job)
-      : job_(job), totals_(job.options.totals ? &job.totals.emplace_back() : nullptr) {}
+  ProfileWorker(ProfileJob& job, Totals* totals) : job_(job), totals_(totals) {}
+
+  void prepare(const SampleBatch& /*batch*/) override {
+    const std::vector<Index>& numbers = job_.pass.event_numbers(job_.part);
+    if (numbers.size() != event_numbers_.size()) event_numbers_ = numbers;
+  }
 
   void work(const SampleBatch& batch) override {
     items_.clear();
@@ -37,7 +38,7 @@ class ProfileWorker final : public SampleWorker {
     accesses_.clear();
     for (const std::uint32_t index : batch.selected()) {
       const NamedSample sample = batch.sample(index);
-      const auto event = static_cast<Index>(sample.event().index());
+      const Index event = event_numbers_[sample.event().index()];
       constexpr SiteStack kNoStack{.end = StackEnd::not_recorded};
       const SiteStack stack = job_.options.stacks || totals_ != nullptr ? sample.sites() : kNoStack;
       const SiteAddress own = detail::own_site(sample, stack);
@@ -126,6 +127,7 @@ class ProfileWorker final : public SampleWorker {
 
   ProfileJob& job_;
   Totals* totals_;
+  std::vector<Index> event_numbers_;
   std::vector<Item> items_;
   std::vector<SiteId> stack_sites_;
   std::vector<Profile::Branch> branches_;
@@ -135,14 +137,16 @@ class ProfileWorker final : public SampleWorker {
   std::size_t followed_ = 0;
 };
 
-bool counts_nanoseconds(const Event& event) {
-  const std::optional<SoftwareEvent> software = event.attr().software();
-  return software == SoftwareEvent::cpu_clock || software == SoftwareEvent::task_clock || event.name() == "offcpu-time";
+bool counts_nanoseconds(const std::string& name, const Attr& attr) {
+  const std::optional<SoftwareEvent> software = attr.software();
+  return software == SoftwareEvent::cpu_clock || software == SoftwareEvent::task_clock || name == "offcpu-time";
 }
 
-void total_events(std::span<const Event> events, Profile& profile) {
-  for (const Event& event : events) {
-    profile.events.push_back({.name = std::string(event.name()), .counts_nanoseconds = counts_nanoseconds(event)});
+void total_events(const samples::EventNumbers& numbered, Profile& profile) {
+  const std::vector<std::string>& events = numbered.names();
+  for (std::size_t event = 0; event < events.size(); ++event) {
+    profile.events.push_back(
+        {.name = events[event], .counts_nanoseconds = counts_nanoseconds(events[event], numbered.attrs()[event])});
   }
   profile.events.push_back({.name = "off-cpu", .counts_nanoseconds = true, .is_off_cpu = true});
   for (Profile::Entry& entry : profile.entries) {
@@ -156,26 +160,38 @@ void total_events(std::span<const Event> events, Profile& profile) {
 
 }  // namespace
 
-ProfilePass::ProfilePass(const Recording& recording, const ProfileOptions& options)
-    : recording_(recording),
-      options_(options),
-      pass_(recording, {.selection = options.selection,
-                        .symbols = options.symbols,
-                        .threads = options.threads,
-                        .merges_unmapped_callers = !options.stacks}) {}
+ProfilePass::ProfilePass(const Recordings& recordings, const ProfileOptions& options)
+    : options_(options),
+      pass_(recordings, {.selection = options.selection,
+                         .symbols = options.symbols,
+                         .threads = options.threads,
+                         .merges_unmapped_callers = !options.stacks}) {}
 
 Profile ProfilePass::run() {
-  samples::SiteTable& table = pass_.resolver().table();
-  table.splits_unnamed = options_.split_unnamed;
-  ProfileJob job(recording_, options_, pass_.selector().times());
-  pass_.run([&job] { return std::make_unique<ProfileWorker>(job); });
+  Profile profile;
+  Sums sums(profile, options_);
+  std::deque<Totals> totals;  // One for each thread.
+  samples::SiteTable* table = nullptr;
+  const auto add_run = [&](const detail::JointPass::Part& part) {
+    table = &part.pass.resolver().table();
+    table->splits_unnamed = options_.split_unnamed;
+    if (leaves_dwarf_unread_) table->reads_dwarf = false;
+    ProfileJob job{options_, pass_, part, sums};
+    sums.begin_run(part.host, job.keys.values_of_run());
+    std::size_t workers = 0;
+    part.pass.run([&] {
+      if (workers == totals.size()) totals.emplace_back();
+      Totals& own = totals[workers++];
+      return std::make_unique<ProfileWorker>(job, options_.totals ? &own : nullptr);
+    });
+    profile.unmeasured_waits += job.waits.unmeasured();
+  };
+  pass_.run(add_run, [&sums](Statistics& statistics) { sums.move_spans(statistics); });
 
-  job.sums.finish();
-  Profile profile = std::move(job.profile);
-  rows_ = take_tables(table, profile);
-  profile.totals = Totals::join(job.totals, table);
-  total_events(recording_.events(), profile);
-  profile.unmeasured_waits = job.waits.unmeasured();
+  sums.finish();
+  rows_ = take_tables(*table, profile);
+  profile.totals = Totals::join(totals, *table);
+  total_events(pass_.events(), profile);
   profile.sample_keys = options_.sample_keys;
   pass_.summarize(profile);
   return profile;
@@ -188,7 +204,11 @@ std::string name_of_unnamed(std::string_view binary, std::uint64_t start) {
 }
 
 Profile build_profile(const Recording& recording, const ProfileOptions& options) {
-  return analysis::ProfilePass(recording, options).run();
+  return build_profile(Recordings(recording), options);
+}
+
+Profile build_profile(const Recordings& recordings, const ProfileOptions& options) {
+  return analysis::ProfilePass(recordings, options).run();
 }
 
 }  // namespace perfmill

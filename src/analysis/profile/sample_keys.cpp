@@ -22,10 +22,13 @@ const TracepointField* field_for_key(const Event& event, std::string_view key) {
   return is_meant ? format->find(key.substr(dot + 1)) : nullptr;
 }
 
+bool is_about_run(std::string_view key) { return key == "file" || key == "host"; }
+
 }  // namespace
 
 bool has_sample_key(const Event& event, std::string_view key) {
   const auto has = [&event](SampleField field) { return event.attr().sample_format().has(field); };
+  if (is_about_run(key)) return true;
   if (key == "time") return has(SampleField::time);
   if (key == "socket") return has(SampleField::cpu);
   if (key == "cgroup") return has(SampleField::cgroup);
@@ -47,8 +50,22 @@ const std::vector<KeyValue>& SampleKeys::values_of(const SampleBatch& batch, std
   return values_;
 }
 
+std::vector<KeyValue> SampleKeys::values_of_run() const {
+  std::vector<KeyValue> values;
+  if (std::ranges::none_of(options_.sample_keys, is_about_run)) return values;
+  for (const std::string& key : options_.sample_keys)
+    values.push_back(is_about_run(key) ? value_of_run(key) : KeyValue());
+  return values;
+}
+
+KeyValue SampleKeys::value_of_run(const std::string& key) const {
+  const std::string& text = key == "file" ? run_.name : run_.host;
+  return text.empty() ? KeyValue() : KeyValue(text);
+}
+
 KeyValue SampleKeys::value_of(const std::string& key, const SampleBatch& batch, std::size_t index) {
   const Sample sample(batch.records()[index]);
+  if (is_about_run(key)) return value_of_run(key);
   if (key == "trace") return trace_of(batch, index);
   if (key == "socket") return socket_of(sample);
   if (key == "time") {

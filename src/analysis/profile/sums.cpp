@@ -28,6 +28,29 @@ Sums::Sums(Profile& profile, const ProfileOptions& options)
   if (most_slices_ != 0) profile_.slice_ns = std::uint64_t{1} << slice_bits_;
 }
 
+void Sums::begin_run(std::string_view host, std::vector<KeyValue> values) {
+  if (by_thread_) host_ = host;
+  run_values_ = std::move(values);
+  run_start_ = profile_.time.last;
+  first_of_run_.reset();
+  if (!process_names_.empty()) first_process_ = process_names_.rbegin()->first.first + 1;
+}
+
+void Sums::move_spans(Statistics& statistics) {
+  for (CpuLoss& cpu : statistics.loss.cpus) {
+    for (LossSpan& span : cpu.spans) {
+      if (span.begin) span.begin = moved(*span.begin);
+      if (span.end) span.end = moved(*span.end);
+    }
+  }
+  for (EventStatistics& event : statistics.events) {
+    for (ThrottleSpan& span : event.throttle_spans) {
+      span.begin = moved(span.begin);
+      span.end = moved(span.end);
+    }
+  }
+}
+
 void Sums::prefetch(const samples::StackKey& near, const samples::StackKey& middle, const samples::StackKey& far) {
   const auto [near_stack, middle_stack] = stacks_.prefetch(near, middle, far);
   if (middle_stack != kNone) __builtin_prefetch(&first_entries_[middle_stack]);
@@ -66,24 +89,26 @@ Index Sums::thread(const ThreadState& state, const std::vector<KeyValue>& values
   const std::int32_t pid = by_thread_ ? state.pid : -1;
   const std::int32_t tid = by_thread_ ? state.tid : -1;
   std::uint32_t hash = hash_of(pid, tid, std::hash<std::string_view>()(name));
+  if (!host_.empty()) hash = hash_of(hash, std::hash<std::string>()(host_));
   for (const KeyValue& value : values) hash = hash_of(hash, std::hash<KeyValue>()(value));
   const Index fresh = base::next_index(profile_.threads);
   const Index found = threads_.find_or_add(hash, fresh, [&](Index row) {
     const Profile::Thread& known = profile_.threads[row];
-    return known.pid == pid && known.tid == tid && known.name == name && known.values == values;
+    return known.pid == pid && known.tid == tid && known.name == name && known.values == values && known.host == host_;
   });
-  if (found == fresh) profile_.threads.push_back({pid, tid, std::string(name), {}, values});
+  if (found == fresh) profile_.threads.push_back({pid, tid, std::string(name), {}, values, host_});
   if (!by_thread_) return found;
   if (found == fresh) latest_process_names_.emplace_back();
   const std::string_view process_name = state.process_name ? *state.process_name : std::string_view();
+  const std::uint64_t process = first_process_ + state.process_number;
   ProcessNames::iterator& latest = latest_process_names_[found];
-  if (found == fresh || latest->first.first != state.process_number || latest->first.second != process_name) {
-    latest = process_names_.try_emplace({state.process_number, std::string(process_name)}).first;
+  if (found == fresh || latest->first.first != process || latest->first.second != process_name) {
+    latest = process_names_.try_emplace({process, std::string(process_name)}).first;
   }
   return found;
 }
 
-void Sums::cover(std::uint64_t time) {
+void Sums::reach(std::uint64_t time) {
   if (!profile_.time.first) profile_.time.first = time;
   profile_.time.last = std::max(time, profile_.time.last.value_or(0));
   while (most_slices_ != 0 && (time - std::min(time, *profile_.time.first)) >> slice_bits_ >= most_slices_) {
@@ -98,14 +123,16 @@ Index Sums::slice_of(std::uint64_t time) const {
 
 void Sums::add(Profile::Entry entry, std::optional<std::uint64_t> time) {
   if (by_thread_) latest_process_names_[entry.thread]->second += entry.samples;
-  if (time) cover(*time);
+  if (time) time = moved(*time);
+  if (time) reach(*time);
   if (time && most_slices_ != 0) entry.slice = slice_of(*time);
   merge(entry);
 }
 
 void Sums::add_span(Profile::Entry entry, std::uint64_t begin) {
+  begin = moved(begin);
   const std::uint64_t end = begin + entry.period;
-  cover(end);
+  reach(end);
   if (most_slices_ == 0) return merge(entry);
   const std::uint64_t start = profile_.time.first.value_or(0);
   const auto add_part = [&](Index slice) {

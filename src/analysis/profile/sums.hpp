@@ -21,13 +21,20 @@ class Sums {
  public:
   Sums(Profile& profile, const ProfileOptions& options);
 
+  /// The threads that follow are of this host, and have these values unless they are given others. Their times are
+  /// moved to follow those so far.
+  void begin_run(std::string_view host, std::vector<KeyValue> values);
+  /// Moves the times of the run's loss and throttling likewise.
+  void move_spans(Statistics& statistics);
+
   /// Takes what StackTable::prefetch() takes.
   void prefetch(const samples::StackKey& near, const samples::StackKey& middle, const samples::StackKey& far);
   Index stack(const samples::StackKey& key, const SiteId* sites);
   /// Moves the stacks into the profile, and names the processes.
   void finish();
   /// Also notes the name that its process has in the samples that follow.
-  Index thread(const ThreadState& state, const std::vector<KeyValue>& values = {});
+  Index thread(const ThreadState& state, const std::vector<KeyValue>& values);
+  Index thread(const ThreadState& state) { return thread(state, run_values_); }
 
   /// Sets the entry's slice from the time.
   void add(Profile::Entry entry, std::optional<std::uint64_t> time);
@@ -36,12 +43,18 @@ class Sums {
   void add(const Profile::Branch& branch);
   void add(const Profile::Access& access);
   /// Makes the profile's time reach that far.
-  void cover(std::uint64_t time);
+  void cover(std::uint64_t time) { reach(moved(time)); }
 
  private:
   /// The samples of each process, by its number and the name that it had.
   using ProcessNames = std::map<std::pair<std::uint64_t, std::string>, std::uint64_t>;
 
+  std::uint64_t moved(std::uint64_t time) {
+    if (!run_start_) return time;
+    if (!first_of_run_) first_of_run_ = time;
+    return *run_start_ + (time - std::min(time, *first_of_run_));
+  }
+  void reach(std::uint64_t time);
   void name_processes();
   Index slice_of(std::uint64_t time) const;
   /// The row of the entries that has this one's key. If there is none, `fresh` becomes that row.
@@ -64,6 +77,11 @@ class Sums {
   IndexTable branches_;
   IndexTable accesses_;
   IndexTable threads_;
+  std::string host_;
+  std::vector<KeyValue> run_values_;
+  std::optional<std::uint64_t> run_start_;  ///< Where `first_of_run_` is moved to; empty if times stay as they are.
+  std::optional<std::uint64_t> first_of_run_;
+  std::uint64_t first_process_ = 0;  ///< Each run numbers its processes anew.
   ProcessNames process_names_;
   std::vector<ProcessNames::iterator> latest_process_names_;  ///< By thread.
 };

@@ -6,9 +6,11 @@
 
 namespace perfmill::analysis {
 
-/// A thread without a name is `:TID`, as in perf, so that it is not summed with others. Empty without either.
+/// A thread without a name is `:TID`, as in perf, or `:TID@HOST`, so that it is not summed with others. Empty without
+/// either.
 inline std::string shown_name(const Profile::Thread& thread) {
-  return thread.name.empty() && thread.tid != -1 ? ':' + std::to_string(thread.tid) : thread.name;
+  if (!thread.name.empty() || thread.tid == -1) return thread.name;
+  return ':' + std::to_string(thread.tid) + (thread.host.empty() ? "" : '@' + thread.host);
 }
 
 }  // namespace perfmill::analysis

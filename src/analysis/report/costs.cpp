@@ -20,7 +20,7 @@ ReportLabel label_of(const Profile::Thread& thread, const SiteLabels& labels) {
   if (labels.has(ReportKey::comm)) label.comm = shown_name(thread);
   if (labels.has(ReportKey::pid) && thread.pid != -1) label.pid = thread.pid;
   if (labels.has(ReportKey::tid) && thread.tid != -1) label.tid = thread.tid;
-  if (labels.has(ReportKey::values)) label.values = thread.values;
+  if (labels.has(ReportKey::values)) label.values = labels.values_of(thread);
   return label;
 }
 
@@ -167,7 +167,7 @@ std::vector<std::vector<CostRow>> sorted_costs(const Profile& profile, const Sit
   if (totals_suffice(options)) take_totals(profile, labels.filter(), all);
   if (most == CostOrder::self) std::ranges::for_each(all, drop_totals);
   const auto time =
-      static_cast<std::size_t>(std::ranges::find(profile.sample_keys, "time") - profile.sample_keys.begin());
+      static_cast<std::size_t>(std::ranges::find(labels.sample_keys(), "time") - labels.sample_keys().begin());
   for (std::vector<CostRow>& rows : all) {
     std::ranges::sort(rows, [&](const CostRow& left, const CostRow& right) {
       if (time < left.label.values.size() && left.label.values[time] != right.label.values[time]) {

@@ -51,7 +51,7 @@ std::vector<std::vector<CostRow>> sorted_costs(const Profile& profile, const Sit
 template <class Row>
 Report<Row> make_report(const Profile& profile, const SiteLabels& labels, std::vector<std::vector<Row>> rows) {
   Report<Row> report{labels.keys()};
-  if (labels.has(ReportKey::values)) report.sample_keys = profile.sample_keys;
+  report.sample_keys = labels.sample_keys();
   for (std::size_t event = 0; event < rows.size(); ++event) {
     if (!rows[event].empty()) report.sections.push_back({profile.events[event], std::move(rows[event])});
   }

@@ -8,42 +8,10 @@
 
 #include "base/hex.hpp"
 #include "base/path.hpp"
+#include "samples/statistics/event_numbers.hpp"
 
 namespace perfmill::analysis {
 namespace {
-
-bool is_about_sampling(std::string_view term) {
-  constexpr std::array<std::string_view, 5> kTerms{"period=", "freq=", "call-graph=", "stack-size=", "max-stack="};
-  return std::ranges::any_of(kTerms, [term](std::string_view start) { return term.starts_with(start); });
-}
-
-/// `cycles/period=9/upp` and `cycles:u` both give `cycles:u`.
-std::string counted_by(std::string_view name) {
-  std::string counted;
-  std::string_view modifiers;
-  if (const std::size_t open = name.find('/'), close = name.rfind('/'); open != close) {
-    counted = name.substr(0, open);
-    for (std::size_t begin = open + 1; begin < close;) {
-      const std::size_t end = std::min(name.find(',', begin), close);
-      const std::string_view term = name.substr(begin, end - begin);
-      if (!is_about_sampling(term)) counted.append("/").append(term);
-      begin = end + 1;
-    }
-    modifiers = name.substr(close + 1);
-  } else {
-    const std::size_t colon = name.rfind(':');
-    const bool has_modifiers =
-        colon != std::string_view::npos && name.find_first_not_of("ukhpPGHISDWe", colon + 1) == std::string_view::npos;
-    counted = has_modifiers ? name.substr(0, colon) : name;
-    if (has_modifiers) modifiers = name.substr(colon + 1);
-  }
-  counted += ':';
-  // perf adds H by itself where it likes, and the others left out choose a way of sampling.
-  for (const char scope : std::string_view("ukhGI")) {
-    if (modifiers.find(scope) != std::string_view::npos) counted += scope;
-  }
-  return counted;
-}
 
 struct Program {
   std::string build_id;
@@ -150,23 +118,12 @@ std::map<std::string, bool> usable_binaries(const Profile& profile) {
 }  // namespace
 
 std::vector<std::pair<std::size_t, std::size_t>> pair_events(const Profile& before, const Profile& after) {
-  std::map<std::size_t, std::size_t> pairs;
-  std::vector<bool> is_taken(after.events.size());
-  const auto pair_by = [&](auto name_of) {
-    std::multimap<std::string, std::size_t> free;
-    for (std::size_t later = 0; later < after.events.size(); ++later) {
-      if (!is_taken[later]) free.emplace(name_of(after.events[later].name), later);
-    }
-    for (std::size_t earlier = 0; earlier < before.events.size(); ++earlier) {
-      const auto [first, end] = free.equal_range(name_of(before.events[earlier].name));
-      if (first == end || !pairs.emplace(earlier, first->second).second) continue;
-      is_taken[first->second] = true;
-      free.erase(first);
-    }
+  const auto names_of = [](const Profile& profile) {
+    std::vector<std::string> names;
+    for (const Profile::Event& event : profile.events) names.push_back(event.name);
+    return names;
   };
-  pair_by([](const std::string& name) { return name; });
-  pair_by(counted_by);
-  return {pairs.begin(), pairs.end()};
+  return samples::pair_event_names(names_of(before), names_of(after));
 }
 
 std::string lasting_symbol(std::string_view symbol) {

@@ -105,7 +105,7 @@ Diff diff_of(Runs runs, std::size_t runs_before, const ReportOptions& options) {
   for (const Profile* const run : runs) {
     const analysis::SiteLabels labels(*run, options, {ReportKey::symbol}, filter, rename);
     diff.keys = labels.keys();
-    if (labels.has(ReportKey::values)) diff.sample_keys = run->sample_keys;
+    diff.sample_keys = labels.sample_keys();
     rows.push_back(analysis::sum_costs(*run, labels, options.threads));
   }
   const std::vector<std::vector<std::size_t>> common = common_events(runs);

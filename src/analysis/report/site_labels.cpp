@@ -31,6 +31,13 @@ SiteLabels::SiteLabels(const Profile& profile, const ReportOptions& options, con
   for (const ReportKey key : options.keys.empty() ? usual : options.keys) {
     if (!has(key)) keys_.push_back(key);
   }
+  if (has(ReportKey::values)) sample_keys_ = profile.sample_keys;
+  const auto id =
+      std::ranges::find_if(keys_, [](ReportKey key) { return key == ReportKey::pid || key == ReportKey::tid; });
+  adds_host_ = id != keys_.end() && std::ranges::count(sample_keys_, "host") == 0 &&
+               std::ranges::any_of(profile.threads, [](const Profile::Thread& thread) { return !thread.host.empty(); });
+  if (adds_host_) sample_keys_.emplace_back("host");
+  if (adds_host_ && !has(ReportKey::values)) keys_.insert(id, ReportKey::values);
   if (!has(ReportKey::dso)) {
     const auto needs_binary = [](ReportKey key) {
       return key == ReportKey::symbol || key == ReportKey::address || key == ReportKey::vaddr;
@@ -79,6 +86,14 @@ SiteLabels::SiteLabels(const Profile& profile, const ReportOptions& options, con
 }
 
 bool SiteLabels::has(ReportKey key) const { return std::ranges::find(keys_, key) != keys_.end(); }
+
+std::vector<KeyValue> SiteLabels::values_of(const Profile::Thread& thread) const {
+  std::vector<KeyValue> values = thread.values;
+  if (!adds_host_) return values;
+  values.resize(sample_keys_.size() - 1);
+  values.push_back(thread.host.empty() ? KeyValue() : KeyValue(thread.host));
+  return values;
+}
 
 void SiteLabels::require_only_code(std::string_view what) const {
   const auto other = std::ranges::find_if_not(keys_, is_about_code);

@@ -23,6 +23,9 @@ class SiteLabels {
   /// Those of the options, each once, and those that they bring with them.
   const std::vector<ReportKey>& keys() const { return keys_; }
   bool has(ReportKey key) const;
+  /// What ReportKey::values stands for. With several hosts, a pid or tid brings `host` with it.
+  const std::vector<std::string>& sample_keys() const { return sample_keys_; }
+  std::vector<KeyValue> values_of(const Profile::Thread& thread) const;
   const CodeFilter& filter() const { return filter_; }
   /// Throws Error if a key is not about code, as `what` is not summed by thread or CPU.
   void require_only_code(std::string_view what) const;
@@ -51,6 +54,8 @@ class SiteLabels {
   ReportLabel label_of(const Profile& profile, const Profile::Site& site, const Profile::Line& line) const;
 
   std::vector<ReportKey> keys_;
+  std::vector<std::string> sample_keys_;
+  bool adds_host_ = false;
   CodeFilter filter_;
   Index of_no_site_;
   std::vector<ReportLabel> labels_{ReportLabel(), ReportLabel()};

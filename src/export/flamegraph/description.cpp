@@ -119,6 +119,7 @@ void describe_lane(FieldSink& sink, const Lane& lane) {
   if (lane.thread != nullptr) {
     sink.text("name", printable(analysis::shown_name(*lane.thread)));
     sink.text("process", printable(lane.thread->process_name));
+    if (!lane.thread->host.empty()) sink.text("host", printable(lane.thread->host));
     sink.signed_number("pid", lane.thread->pid);
     sink.signed_number("tid", lane.thread->tid);
   }

@@ -31,7 +31,8 @@ std::vector<Index> add_lanes(const Profile& profile, std::size_t side, std::vect
   const std::size_t others = threads.size() - std::min(threads.size(), kMostLanes);
   threads.resize(threads.size() - others);
   std::ranges::sort(threads, {}, [&](Index thread) {
-    return std::tuple(profile.threads[thread].pid, profile.threads[thread].tid, thread);
+    const Profile::Thread& own = profile.threads[thread];
+    return std::tuple(std::string_view(own.host), own.pid, own.tid, thread);
   });
 
   std::vector<Index> lane_of(profile.threads.size(), static_cast<Index>(lanes.size() + threads.size()));

@@ -95,6 +95,7 @@ class Encoder {
     };
     add_text("thread", analysis::shown_name(thread));
     add_text("process", thread.process_name);
+    add_text("host", thread.host);
     if (thread.pid >= 0) labels.push_back(number_label(strings_.index_of("pid"), thread.pid));
     if (thread.tid >= 0) labels.push_back(number_label(strings_.index_of("tid"), thread.tid));
     return labels;

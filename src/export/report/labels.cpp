@@ -24,6 +24,7 @@ std::string known_address(const std::optional<std::uint64_t>& address) {
 
 /// A tracepoint's field must not take the place of one of the row's own.
 std::string field_name_of(const std::string& sample_key) {
+  if (sample_key == "file") return "recording";  // `file` is the source file.
   const bool is_taken = sample_key == "event" || sample_key == "line" || sample_key == "tree" ||
                         sample_key.starts_with("self_") || sample_key.starts_with("total_");
   return is_taken ? "field_" + sample_key : sample_key;

@@ -21,6 +21,7 @@ class LossLedger {
   void add(const LostSamples& lost, std::optional<std::uint64_t> since);
 
   bool has_exit_totals() const { return exit_totals_ != 0; }
+  bool exit_totals_exceed() const { return exit_totals_ > in_buffers_; }
   bool exit_totals_fall_short() const { return exit_totals_ < in_buffers_; }
 
   /// Fills in the total loss and each event's loss in `statistics`.

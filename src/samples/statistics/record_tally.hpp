@@ -14,7 +14,8 @@ namespace perfmill::detail {
 class RecordTally {
  public:
   /// With `counts_left_out`, the statistics are of all samples, whatever is selected.
-  RecordTally(Recording recording, const Selection& selection, bool counts_left_out = false);
+  RecordTally(Recording recording, const Selection& selection, bool counts_left_out = false,
+              bool is_one_of_several = false);
 
   /// Writes the indexes of the selected samples to the front of `selected`, and returns their number.
   std::size_t add(const Batch& batch, std::vector<std::uint32_t>& selected, std::vector<std::uint32_t>& left_out);

@@ -6,15 +6,16 @@
 #include "perfmill/metadata.hpp"
 #include "perfmill/tool_records.hpp"
 #include "samples/statistics/record_tally.hpp"
+#include "samples/statistics/run_sums.hpp"
 #include "samples/statistics/throttle_spans.hpp"
 
 namespace perfmill {
 
 using detail::RecordTally;
 
-RecordTally::RecordTally(Recording recording, const Selection& selection, bool counts_left_out)
+RecordTally::RecordTally(Recording recording, const Selection& selection, bool counts_left_out, bool is_one_of_several)
     : recording_(std::move(recording)),
-      selector_(selection, recording_),
+      selector_(selection, recording_, is_one_of_several),
       is_of_selection_(!selection.is_everything() && !counts_left_out) {}
 
 std::size_t RecordTally::add(const Batch& batch, std::vector<std::uint32_t>& selected,
@@ -140,6 +141,11 @@ std::string RecordTally::doubt() const {
     return "the recorder did not total its losses at exit, as perf does since 6.1 on Linux 6.0";
   }
   if (ledger_.exit_totals_fall_short()) return "the totals that perf writes at exit are missing or short";
+  if (recording_.container() == Container::file && recording_.files().size() > 1) {
+    if (ledger_.exit_totals_exceed()) return "the totals that perf writes at exit also count any piece that is missing";
+    if (ledger_.has_exit_totals() || workload_has_exited_) return {};
+    return "nothing shows that the last piece of --switch-output, which has the totals, is among these";
+  }
   if (std::ranges::any_of(metadata.command_line, switches_output)) {
     return ledger_.has_exit_totals() ? "the last piece of --switch-output also counts the loss of the earlier ones"
                                      : "only the last piece of --switch-output has the totals that perf writes at exit";
@@ -174,6 +180,17 @@ Statistics collect_statistics(const Recording& recording, const Selection& selec
   Reader reader = recording.records(selection.comms.empty() ? Order::file : Order::causal);
   for (Batch batch; reader.next(batch);) collector.add(batch);
   return collector.result();
+}
+
+Statistics collect_statistics(const Recordings& recordings, const Selection& selection) {
+  samples::RunSums sums(recordings, selection);
+  recordings.for_each([&](const Recording& recording, const Recordings::Run& run) {
+    RecordTally tally(recording, selection, false, recordings.runs().size() > 1);
+    Reader reader = recording.records(selection.comms.empty() ? Order::file : Order::causal);
+    for (Batch batch; reader.next(batch);) tally.add(batch);
+    sums.add(recording, run, tally.result());
+  });
+  return sums.result();
 }
 
 }  // namespace perfmill

@@ -45,17 +45,24 @@ RecordedFiles::RecordedFiles(const Recording& recording) {
     if (recording.can_be_reread() && !recording.metadata().build_ids.empty()) read(recording);
     return;
   }
-  path_ = recording.container() == Container::directory ? path.substr(0, path.rfind('/') + 1) + '.' : path;
   finished_ns_ = nanoseconds_of(status.stx_mtime);
   created_ns_ = (status.stx_mask & STATX_BTIME) != 0 ? nanoseconds_of(status.stx_btime) : finished_ns_;
+  if (recording.container() == Container::directory) {
+    paths_ = {path.substr(0, path.rfind('/') + 1) + '.'};
+  } else if (recording.container() == Container::file && recording.files().size() > 1) {
+    paths_.assign(recording.files().begin(), recording.files().end());
+    if (struct stat last{}; ::stat(paths_.back().c_str(), &last) == 0) finished_ns_ = nanoseconds_of(last.st_mtim);
+  } else {
+    paths_ = {path};
+  }
 }
 
 std::span<const RecordedFile> RecordedFiles::at(const std::string& path) {
   std::call_once(reading_, [this] {
     try {
-      if (!path_.empty()) read(Recording::open(path_));
+      for (const std::string& piece : paths_) read(Recording::open(piece));
     } catch (const Error&) {
-      path_.clear();  // The pass that asks meets the same fault, and reports it.
+      paths_.clear();  // The pass that asks meets the same fault, and reports it.
     }
   });
   const auto found = by_path_.find(path);

@@ -46,7 +46,7 @@ class RecordedFiles {
   void read(const Recording& recording);
   void add(const Mmap& mmap, const FileIdentity& identity);
 
-  std::string path_;  ///< Empty if the recording cannot be opened again.
+  std::vector<std::string> paths_;  ///< Of its pieces; none if the recording cannot be opened again.
   std::int64_t created_ns_ = 0;
   std::int64_t finished_ns_ = 0;
   std::once_flag reading_;
