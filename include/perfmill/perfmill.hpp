@@ -49,6 +49,7 @@
 #include "perfmill/selection.hpp"
 #include "perfmill/simpleperf_metadata.hpp"
 #include "perfmill/source.hpp"
+#include "perfmill/spans.hpp"
 #include "perfmill/stat_records.hpp"
 #include "perfmill/statistics.hpp"
 #include "perfmill/symbols.hpp"
