@@ -59,6 +59,8 @@ void Session::declare(Options& options) {
 }
 
 const std::string& Session::input() {
+  if (!input_options_.empty() && !input_arguments_.empty())
+    throw UsageError("the recording is given twice, with and without -i");
   if (!input_ && names_input()) input_ = input_options_.empty() ? input_arguments_.front() : input_options_.front();
   if (input_) return *input_;
 
@@ -106,8 +108,6 @@ Recording Session::open_input(const std::string& path) {
 }
 
 const Recording& Session::recording() {
-  if (!input_options_.empty() && !input_arguments_.empty())
-    throw UsageError("the recording is given twice, with and without -i");
   if (input_options_.size() > 1) throw UsageError("--input is given twice");
   if (input_arguments_.size() > 1) throw UsageError("'" + input_arguments_.back() + "' is one argument too many");
   if (!recording_) tell_of_borrowing(recording_.emplace(open(input())));

@@ -93,7 +93,11 @@ Recordings::Recordings(const Recording& recording) : state_(std::make_shared<Sta
       state_->surveyed.emplace_back(is_directory ? first.substr(0, first.rfind('/')) : first, recording);
   one.stream = recording;
   state_->pieces = {{0}};
-  state_->runs.push_back({one.path, one.files, one.host});
+  state_->runs.push_back({one.path,
+                          one.files,
+                          one.host,
+                          {recording.damage().begin(), recording.damage().end()},
+                          recording.records_read()});
 }
 
 std::span<const Recordings::Run> Recordings::runs() const { return state_->runs; }

@@ -46,9 +46,7 @@ std::string_view name_of(FindingKind kind) {
 }
 
 std::vector<Finding> diagnose(const Recording& recording, const Profile& profile) {
-  const Recordings alone(recording);
-  alone.for_each([](const Recording&, const Recordings::Run&) {});  // Takes note of the damage.
-  return diagnose(alone, profile);
+  return diagnose(Recordings(recording), profile);
 }
 
 std::vector<Finding> diagnose(const Recordings& recordings, const Profile& profile) {
