@@ -7,6 +7,7 @@
 
 #include "base/share.hpp"
 #include "samples/symbolizer_state.hpp"
+#include "stream/runs.hpp"
 #include "symbols/elf/live_files.hpp"
 #include "symbols/elf/recorded_files.hpp"
 
@@ -47,7 +48,7 @@ symbols::Environment environment_of(const Recording& recording, const SymbolOpti
     const std::size_t slash = path.rfind('/');
     environment.recording_directory = slash != std::string::npos ? path.substr(0, slash) : ".";
   }
-  const std::string& last = recording.container() == Container::file ? recording.files().back() : path;
+  const std::string& last = stream::has_pieces(recording) ? recording.files().back() : path;
   if (struct stat status{}; ::stat(last.c_str(), &status) == 0 && S_ISREG(status.st_mode)) {
     environment.recorded_at = status.st_mtime;
   }

@@ -59,7 +59,7 @@ class PieceChain : public BatchSource {
     pieces_.damage.insert(pieces_.damage.erase(begin, end), found.begin(), found.end());
   }
 
-  /// A piece whose recorder was killed thereby has the names and tracepoint formats that it lacks.
+  /// A piece that is cut before its metadata thereby has the names and tracepoint formats that it lacks.
   void adopt(Records& records) {
     const format::Catalog& catalog = *first_.input.catalog;
     for (Record& record : records) {

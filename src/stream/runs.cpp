@@ -6,16 +6,22 @@
 #include <tuple>
 
 #include "base/path.hpp"
+#include "format/raw_trace/stored_form.hpp"
 #include "perfmill/detail/time.hpp"
 
 namespace perfmill::stream {
 namespace {
 
-/// perf 7.2 records no arguments, and a recorder that was killed no command line at all.
+/// perf 7.2 records no arguments, and a file that is cut has no command line at all.
 bool may_switch_output(const std::vector<std::string>& words) {
   const bool is_unknown = words.empty() || (words.size() == 1 && words[0].find(" record") == std::string::npos);
   return is_unknown ||
          std::ranges::any_of(words, [](const std::string& word) { return word.starts_with("--switch-o"); });
+}
+
+bool is_of_plain_files(const Recording& recording) {
+  return recording.container() == Container::file &&
+         !recording.files().front().ends_with(format::raw_trace::kHeaderPath);
 }
 
 struct PieceTimes {
@@ -47,6 +53,8 @@ bool ran_side_by_side(const PieceTimes& earlier, const PieceTimes& later) {
 
 }  // namespace
 
+bool has_pieces(const Recording& recording) { return recording.files().size() > 1 && is_of_plain_files(recording); }
+
 Surveyed::Surveyed(std::string given_path, const Recording& recording)
     : path(std::move(given_path)),
       files(recording.files().begin(), recording.files().end()),
@@ -60,7 +68,7 @@ Surveyed::Surveyed(std::string given_path, const Recording& recording)
   }
   const Metadata& metadata = recording.metadata();
   // A packed file has names for its own samples alone.
-  may_be_piece = has_ids && recording.container() == Container::file && !metadata.has(Feature::perfmill_names) &&
+  may_be_piece = has_ids && is_of_plain_files(recording) && !metadata.has(Feature::perfmill_names) &&
                  may_switch_output(metadata.command_line);
   if (may_be_piece) build_ids = metadata.build_ids;
 }
@@ -78,7 +86,7 @@ std::vector<std::vector<std::size_t>> find_runs(const std::vector<Surveyed>& all
       runs.push_back({index});
       continue;
     }
-    // The piece that a killed recorder leaves does not name its host.
+    // A piece that is cut before its metadata does not name its host.
     const std::set<std::string_view>& hosts = hosts_by_events[one.events];
     by_events_and_host[{one.events, hosts.size() == 1 ? *hosts.begin() : one.host}].push_back(index);
   }

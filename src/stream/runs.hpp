@@ -10,6 +10,9 @@
 // Which recordings are the pieces of one run of `perf record --switch-output`, and in which order.
 namespace perfmill::stream {
 
+/// Whether its files() are the pieces of a run, and not the parts of a directory or of a raw trace.
+bool has_pieces(const Recording& recording);
+
 /// What is remembered of a recording while it is closed.
 struct Surveyed {
   Surveyed(std::string given_path, const Recording& recording);

@@ -45,7 +45,7 @@ TEST(Command, WrongUsageIsStatus2) {
   const std::string path = recording_path("x86_64-mixed.data");
   expect_refusal(run_perfmill({}), 2, "a command is needed");
   expect_refusal(run_perfmill({"stats", "--nonsense"}), 2, "--nonsense");
-  expect_refusal(run_perfmill({"stats", path, "-i", path}), 2, "twice");
+  expect_refusal(run_perfmill({"info", path, "-i", path}), 2, "twice");
   expect_refusal(run_perfmill({"dump", path, "--order", "best"}), 2, "'best'");
   expect_refusal(run_perfmill({"dump", path, "-j", "-1"}), 2, "threads");
   expect_refusal(run_perfmill({"convert", path}), 2, "--to-ctf");

@@ -56,7 +56,7 @@ TEST(Help, SuggestsWhatWasMeant) {
 
   EXPECT_THAT(complaint({"report", "--srot", "comm", "a.data"}), HasSubstr("did you mean --sort?"));
   EXPECT_THAT(complaint({"convert", "--ctf=trace"}), HasSubstr("did you mean --to-ctf?"));
-  EXPECT_THAT(complaint({"stats", "a.data", "b.data"}), HasSubstr("'b.data' is one argument too many"));
+  EXPECT_THAT(complaint({"info", "a.data", "b.data"}), HasSubstr("'b.data' is one argument too many"));
   EXPECT_THAT(complaint({"--generate", "fish"}), HasSubstr("none of man, bash, zsh"));
 }
 

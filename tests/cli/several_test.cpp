@@ -21,7 +21,7 @@ using Words = std::vector<std::string>;
 /// A recording of one event. Those with one `id` may be pieces of one run.
 RecordingBuilder run_on(const std::string& host, std::uint64_t id, const std::string& event = "cycles") {
   RecordingBuilder builder;
-  builder.event({.name = event, .ids = {id}}).feature(3, builder.encoder().str(host));
+  builder.event({.name = event, .read_format = PERF_FORMAT_LOST, .ids = {id}}).feature(3, builder.encoder().str(host));
   return builder;
 }
 

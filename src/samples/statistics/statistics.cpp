@@ -8,6 +8,7 @@
 #include "samples/statistics/record_tally.hpp"
 #include "samples/statistics/run_sums.hpp"
 #include "samples/statistics/throttle_spans.hpp"
+#include "stream/runs.hpp"
 
 namespace perfmill {
 
@@ -141,7 +142,7 @@ std::string RecordTally::doubt() const {
     return "the recorder did not total its losses at exit, as perf does since 6.1 on Linux 6.0";
   }
   if (ledger_.exit_totals_fall_short()) return "the totals that perf writes at exit are missing or short";
-  if (recording_.container() == Container::file && recording_.files().size() > 1) {
+  if (stream::has_pieces(recording_)) {
     if (ledger_.exit_totals_exceed()) return "the totals that perf writes at exit also count any piece that is missing";
     if (ledger_.has_exit_totals() || workload_has_exited_) return {};
     return "nothing shows that the last piece of --switch-output, which has the totals, is among these";

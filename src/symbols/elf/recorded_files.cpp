@@ -9,6 +9,7 @@
 #include <array>
 
 #include "perfmill/metadata.hpp"
+#include "stream/runs.hpp"
 #include "symbols/elf/elf_file.hpp"
 
 namespace perfmill::symbols {
@@ -49,7 +50,7 @@ RecordedFiles::RecordedFiles(const Recording& recording) {
   created_ns_ = (status.stx_mask & STATX_BTIME) != 0 ? nanoseconds_of(status.stx_btime) : finished_ns_;
   if (recording.container() == Container::directory) {
     paths_ = {path.substr(0, path.rfind('/') + 1) + '.'};
-  } else if (recording.container() == Container::file && recording.files().size() > 1) {
+  } else if (stream::has_pieces(recording)) {
     paths_.assign(recording.files().begin(), recording.files().end());
     if (struct stat last{}; ::stat(paths_.back().c_str(), &last) == 0) finished_ns_ = nanoseconds_of(last.st_mtim);
   } else {
