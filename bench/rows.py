@@ -109,6 +109,12 @@ ROWS = [
         peak_may_grow=True,
     ),
     Row(
+        "latency",
+        ours="{perfmill} latency -i {input}",
+        peers=["perf trace -s -o /dev/null -i {input}", "{new_perf} trace -s -o /dev/null -i {input}"],
+        floors={"trace": 10},
+    ),
+    Row(
         "real-script",
         ours="{perfmill} script --no-inline -i {input}",
         peers=["perf script --no-inline -i {input}", "{new_perf} script --no-inline -i {input}"],

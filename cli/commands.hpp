@@ -18,6 +18,7 @@ std::unique_ptr<Command> flamegraph_command();
 std::unique_ptr<Command> convert_command();
 std::unique_ptr<Command> repair_command();
 std::unique_ptr<Command> filter_command();
+std::unique_ptr<Command> latency_command();
 std::unique_ptr<Command> pack_command();
 
 }  // namespace perfmill::cli

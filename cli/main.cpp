@@ -27,6 +27,9 @@ constexpr std::array kCounterparts{
     Counterpart{"record", "perfmill only reads what `perf record` wrote"},
     Counterpart{"data", "`perf data convert` is `perfmill convert`"},
     Counterpart{"archive", "`perfmill pack` writes a recording that has its names"},
+    Counterpart{"sched", "`perfmill latency` shows waits and wakers"},
+    Counterpart{"trace", "`perfmill latency --kind syscall` sums system calls, and `perfmill script` lists them"},
+    Counterpart{"lock", "`perfmill latency --kind lock` shows contention"},
     Counterpart{"evlist", "`perfmill info` lists the events"},
     Counterpart{"buildid-list", "`perfmill info` lists the build ids"},
     Counterpart{"mem", "`perf mem report` is `perfmill report --memory`"},
@@ -111,9 +114,9 @@ Command* parse_command_line(std::span<const char* const> arguments, const Comman
 Status run(std::span<const char* const> arguments) {
   try {
     Commands commands;
-    for (const auto make :
-         {info_command, stats_command, doctor_command, dump_command, script_command, report_command, annotate_command,
-          diff_command, flamegraph_command, convert_command, repair_command, filter_command, pack_command}) {
+    for (const auto make : {info_command, stats_command, doctor_command, dump_command, script_command, report_command,
+                            annotate_command, diff_command, latency_command, flamegraph_command, convert_command,
+                            repair_command, filter_command, pack_command}) {
       commands.push_back(make());
     }
     Session session;

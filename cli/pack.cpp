@@ -1,5 +1,7 @@
 #include "perfmill/pack.hpp"
 
+#include <algorithm>
+
 #include "commands.hpp"
 #include "console.hpp"
 #include "output_option.hpp"
@@ -41,6 +43,8 @@ class PackCommand : public Command {
     for_perf_.declare(options);
     declare_selection(options, options_.selection);
     symbols_.declare(options);
+    std::ranges::find(options.all(), "--inline,!--no-inline", &Option::declared)->declared = "--inline";
+    options.refuse("--no-inline", "inlined functions are always packed; give it when reading");
   }
 
   void check(const Options& options) const override {

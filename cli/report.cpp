@@ -75,6 +75,7 @@ class ReportCommand : public Command {
 
   void check(const Options& options) const override {
     flags_.check();
+    if (flags_.sort().has_memory_key() && !shows_memory_) throw UsageError("--sort mem needs --memory");
     const auto exclude = [&options](const std::string& one, std::initializer_list<std::string> others) {
       for (const std::string& other : others) {
         if (options.was_given(one) && options.was_given(other))
@@ -110,7 +111,7 @@ class ReportCommand : public Command {
     if (shows_branches_ || shows_memory_) options.stacks = false;
     if (call_graph_.is_on()) {
       options.stacks = true;
-    } else if (options.stacks && !function_ && !options.off_cpu && totals_suffice(report)) {
+    } else if (options.stacks && !function_ && !wants_waits(options) && totals_suffice(report)) {
       options.stacks = false;
       options.totals = true;
     }
@@ -154,7 +155,11 @@ class ReportCommand : public Command {
     style.least_share = least_share_.value_or(0);
     style.order = order();
     style.periods = shows_periods_;
-    const auto show = [&](const auto& table) {
+    const auto show = [&](auto table) {
+      // Whoever asks for waits looks for them first.
+      const auto is_made = [](const auto& section) { return section.event.is_off_cpu || section.event.is_wall_clock; };
+      if (style.format == ReportFormat::readable)
+        std::stable_partition(table.sections.begin(), table.sections.end(), is_made);
       write_and_warn([&] { write_report(table, style, print); }, [&] { give_warnings(profile, report, options); });
     };
     if (function_) {

@@ -38,7 +38,8 @@ void ReportFlags::declare(Options& options) {
   };
   options.value("--percentage", "absolute", take_percentage, "Taken for perf's sake: it is always so");
   options.flag("--no-children", ignores_stacks_, "Count only a row's own samples, which needs no stacks");
-  options.flag("--off-cpu", off_cpu_, "Add the time that threads waited, from context switches");
+  options.flag("--off-cpu", off_cpu_,
+               "Add the time that threads waited; --event off-cpu and --event wall-clock choose it");
   options.flag("-f,--force", is_without_effect_, "Taken for perf's sake: it is always so");
   declare_selection(options, selection_);
   symbols_.declare(options);
@@ -74,6 +75,8 @@ ProfileOptions ReportFlags::profile(const ReportOptions& report, unsigned thread
                          .threads = threads,
                          .by_thread = has(ReportKey::comm) || has(ReportKey::pid) || has(ReportKey::tid)};
   options.symbols.source_lines = has_lines;
+  // JSON and CSV have promised that a wait's own cost is the scheduler's.
+  options.waits_at_callers = !is_json_ && !is_csv_;
   sort_.ask_for_values(options);
   return options;
 }
@@ -96,10 +99,18 @@ void write_and_warn(const std::function<void()>& write, const std::function<void
   if (is_terminal) give_warnings();
 }
 
+bool wants_waits(const ProfileOptions& options) {
+  const auto is_made = [](const std::string& event) { return event == "off-cpu" || event == "wall-clock"; };
+  return options.off_cpu || std::ranges::any_of(options.selection.events, is_made);
+}
+
 void warn_of_doubts(const Profile& profile, const ProfileOptions& options) {
   warn_of_pass(profile);
-  if (options.off_cpu && (profile.events.empty() || !profile.events.back().is_off_cpu)) {
+  const bool wants_wall_clock = std::ranges::count(options.selection.events, "wall-clock") != 0;
+  if (wants_waits(options) && (profile.events.empty() || !profile.events.back().is_off_cpu)) {
     warn("no wait was measured; record with --switch-events, and with -e context-switches -c 1 -g for their stacks");
+  } else if (wants_wall_clock && std::ranges::none_of(profile.events, &Profile::Event::is_wall_clock)) {
+    warn("wall-clock needs samples of running threads too; record with -e cpu-clock");
   } else if (profile.unmeasured_waits != 0) {
     warn("left out " + counted(profile.unmeasured_waits, "wait") + " whose end the recording does not show");
   }

@@ -41,6 +41,9 @@ class ReportFlags {
   SymbolFlags symbols_{/*inlines_unless_told=*/false};
 };
 
+/// By `--off-cpu` or by `--event`.
+bool wants_waits(const ProfileOptions& options);
+
 /// Tells of all that makes the profile's names or numbers doubtful.
 void warn_of_doubts(const Profile& profile, const ProfileOptions& options);
 

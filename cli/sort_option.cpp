@@ -115,6 +115,7 @@ void SortOption::take(const std::string& list) {
   const std::vector<std::string> fixed = fixed_keys();
   for (const std::string& typed : names) {
     // Rows are ordered by these anyway, and `--memory` always has the last.
+    has_memory_key_ |= typed == "mem";
     if (typed == "overhead" || typed == "period" || typed == "mem") continue;
     const std::string name = typed == "sym" ? "symbol" : typed == "tgid" ? "pid" : key_for_both_ends(typed, names);
     if (std::ranges::count(fixed, name) != 0) {

@@ -17,6 +17,7 @@ class SortOption {
   void check(const Recordings& recordings) const;
   /// Empty unless `--sort` names some.
   const std::vector<ReportKey>& keys() const { return keys_; }
+  bool has_memory_key() const { return has_memory_key_; }
   void ask_for_values(ProfileOptions& options) const;
 
  private:
@@ -24,6 +25,7 @@ class SortOption {
 
   std::vector<ReportKey> keys_;
   ProfileOptions values_;
+  bool has_memory_key_ = false;
 };
 
 }  // namespace perfmill::cli

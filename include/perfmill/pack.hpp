@@ -14,7 +14,7 @@ inline constexpr std::size_t kPackedStackDepth = 1024;
 
 struct PackOptions {
   Selection selection{};
-  /// Lines are packed whatever it says, and `max_stack` is at least kPackedStackDepth.
+  /// Inlined functions and lines are packed whatever it says, and `max_stack` is at least kPackedStackDepth.
   SymbolOptions symbols{};
   /// Adds the instructions and source lines of the sampled functions. A recording that has them keeps them.
   bool code = false;

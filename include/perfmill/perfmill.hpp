@@ -26,6 +26,7 @@
 #include "perfmill/info.hpp"
 #include "perfmill/json.hpp"
 #include "perfmill/kernel_records.hpp"
+#include "perfmill/latency.hpp"
 #include "perfmill/metadata.hpp"
 #include "perfmill/named_samples.hpp"
 #include "perfmill/opening.hpp"

@@ -29,7 +29,8 @@ struct ProfileOptions {
   bool by_cpu = false;  ///< Fills Entry::cpu.
   /// Cuts the time into at most this many slices of one length; 0 for none.
   std::uint32_t time_slices = 0;
-  /// Adds an event for the time that threads spent off the CPU, if the recording has context switches.
+  /// Adds an event for the time that threads spent off the CPU, if the recording has context switches. The name
+  /// `off-cpu` among the selection's events implies this and `waits_at_callers`; `wall-clock` implies that option too.
   bool off_cpu = false;
   bool branches = false;  ///< Fills Profile::branches.
   bool accesses = false;  ///< Fills Profile::accesses.
@@ -46,6 +47,11 @@ struct ProfileOptions {
   /// `host`, `trace` for a tracepoint's text, or else a tracepoint's field, as `fd` or `sys_enter_read.fd`.
   std::vector<std::string> sample_keys{};
   std::uint64_t time_quantum_ns = 100'000'000;  ///< The key `time` is rounded down to a multiple of it.
+  /// With the off-CPU event, adds one of running and waiting together. It needs samples of a clock, or of cycles at a
+  /// frequency.
+  bool wall_clock = false;
+  /// A wait's own site is the program's frame that waited, rather than the scheduler.
+  bool waits_at_callers = false;
 };
 
 /// A recording's samples, as perf counts them, summed by all that they have in common. Its tables refer to each other
@@ -61,6 +67,7 @@ struct Profile {
     bool counts_nanoseconds = false;  ///< Its periods are times, as those of `cpu-clock` are.
     /// Made from context switches. A sample is one wait, with the stack at its start if that was recorded.
     bool is_off_cpu = false;
+    bool is_wall_clock = false;  ///< Made of the waits, and of the samples of running threads.
   };
   /// A thread that was renamed has one for each name, and for each distinct set of `values`.
   struct Thread {
@@ -123,7 +130,7 @@ struct Profile {
     std::uint64_t samples = 0;
     std::uint64_t period = 0;
   };
-  /// The part of a wait that follows its first slice, and is in no entry. It counts in the off-CPU event's period.
+  /// The part of a wait that follows its first slice, and is in no entry. It counts in the made events' periods.
   struct LongWait {
     Index thread = 0;
     Index stack = 0;
@@ -157,7 +164,7 @@ struct Profile {
     std::uint64_t samples = 0;
   };
 
-  /// Those of the recording in their order, and then the off-CPU one if any wait was measured.
+  /// Those of the recording in their order, and then, if any wait was measured, the wall-clock and the off-CPU one.
   std::vector<Event> events;
   std::vector<Thread> threads;
   std::vector<Binary> binaries;

@@ -54,7 +54,7 @@ struct Span {
   SpanThread thread{};  ///< At the begin, as is the CPU.
   std::optional<std::uint32_t> cpu{};
   /// What sort of its kind it is: for `blocked`, what it waited for, which is `lock`, `io`, `sleep`, `poll`,
-  /// `condition` or `child`; the type of a lock; the operation of a request or a futex.
+  /// `condition`, `child` or else `futex`; the type of a lock; the operation of a request or a futex.
   std::string_view detail{};
   std::string_view state{};                ///< For `blocked`, the scheduler's letter, such as `S` or `D`.
   std::string_view error{};                ///< Such as `ETIMEDOUT`; empty if it succeeded, or if that cannot be told.

@@ -7,7 +7,6 @@
 
 #include "base/share.hpp"
 #include "samples/symbolizer_state.hpp"
-#include "stream/runs.hpp"
 #include "symbols/elf/live_files.hpp"
 #include "symbols/elf/recorded_files.hpp"
 
@@ -48,12 +47,8 @@ symbols::Environment environment_of(const Recording& recording, const SymbolOpti
     const std::size_t slash = path.rfind('/');
     environment.recording_directory = slash != std::string::npos ? path.substr(0, slash) : ".";
   }
-  const std::string& last = stream::has_pieces(recording) ? recording.files().back() : path;
-  if (struct stat status{}; ::stat(last.c_str(), &status) == 0 && S_ISREG(status.st_mode)) {
-    environment.recorded_at = status.st_mtime;
-  }
   environment.packed = symbols::PackedNames::of(environment.metadata);
-  if (environment.packed) environment.recorded_at = environment.packed->contents().recorded_at;
+  environment.recorded_at = symbols::time_of_recording(recording, environment.packed.get());
   environment.recorded_files = std::make_shared<symbols::RecordedFiles>(recording);
   environment.live_files = std::make_shared<symbols::LiveFiles>();
   return environment;

@@ -89,7 +89,9 @@ std::optional<Mapping> ImageCache::kernel_text_beyond_mapping(const AddressSpace
 const LoadedImage& ImageCache::get(const Binary& binary) {
   Origin& origin = origins_.back();
   const packed::Entry* const entry = origin.environment.packed ? origin.environment.packed->find(binary) : nullptr;
-  if (entry == nullptr) return get_from_files(binary, origin);
+  // An entry without a name stands for many binaries, of which some may be at hand.
+  const bool is_own = entry == nullptr || (entry->key.name.empty() && wants_completion(origin.environment.options));
+  if (is_own) return get_from_files(binary, origin);
   std::unique_lock lock(entries_mutex_);
   Packed& known = packed_[entry];
   lock.unlock();

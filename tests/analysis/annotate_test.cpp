@@ -112,6 +112,7 @@ TEST_F(AnnotatedLibrary, GivesLinesAndInstructionsTheirKnownCosts) {
   const std::string data = record({{multiply, 500}, {multiply, 250}, {address_of("<outside@plt>"), 250}});
   const json work = annotated({"work", data}).at(0);
   EXPECT_EQ(work.at("samples"), 3);
+  EXPECT_EQ(annotated({"mix", data}).at(0), work);  // It is inlined there.
   EXPECT_EQ(addresses_in(texts_of(work)), addresses_in(listed));
   EXPECT_THAT(texts_of(work).at(address_of("<outside@plt>")), EndsWith("<outside@plt>"));
   EXPECT_THAT(texts_of(work).at(address_of("<hidden>")), EndsWith("<hidden>"));

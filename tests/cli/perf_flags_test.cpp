@@ -142,6 +142,7 @@ TEST(PerfFlags, NoneSilentlyMeansSomethingElse) {
       {"diff", {"-c", "ratio"}, "--compute"},
       {"diff", {"-C", "spin"}, "perf's -C is --comms"},
       {"diff", {"--time", "1,2:3,4"}, "for each file"},
+      {"report", {"-s", "mem"}, "--memory"},
       {"diff", {"-b"}, "--baseline-only"},
       {"report", {"-s", "parent"}, "--function"},
       {"report", {"-s", "symoff"}, "vaddr"},

@@ -1,12 +1,14 @@
 #include "perfmill/pack.hpp"
 
 #include <gmock/gmock.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <filesystem>
 
 #include "support/files.hpp"
 #include "support/process.hpp"
+#include "support/recording_builder.hpp"
 #include "symbols/elf_support.hpp"
 #include "symbols/packed/encoding.hpp"
 
@@ -82,6 +84,33 @@ TEST_F(Pack, KeepsWhatDoctorKnewOfStacksAndLoss) {
   const Arguments lossy{"-i", recording_path("x86_64-lost.data")};
   pack(lossy);
   EXPECT_THAT(run_perfmill({"stats", packed}).out, HasSubstr("Lost in all: 6695"));
+}
+
+TEST_F(Pack, RemembersTheOriginalsDamageAndAge) {
+  for (const auto& [name, finding] : {std::pair("killed", "unfinished_file"), std::pair("cut-in-half", "damaged_file"),
+                                      std::pair("unknown-id", "unattributed_samples")}) {
+    const std::string original =
+        folder.write("old.data", read_file(recording_path(std::string("x86_64-") + name + ".data")));
+    elf::shell(folder, "touch -d 2001-02-03T12:00:00 old.data");
+    pack({original});
+    EXPECT_THAT(run_perfmill({"doctor", packed}).out, HasSubstr(finding));
+    EXPECT_THAT(run_perfmill({"script", "--header-only", packed}).out, HasSubstr("12:00:00 2001"));
+  }
+}
+
+TEST_F(Pack, TakesNoJitNamesFromTheReadersMachine) {
+  const auto pid = static_cast<std::int32_t>(::getpid());
+  RecordingBuilder builder;
+  builder.event({.ids = {1}});
+  builder.kernel_record(PERF_RECORD_MMAP, Encoder().u32(pid).u32(pid).words({0x1000, 0x1000, 0}).cstr("//anon"),
+                        {.time = 1}, PERF_RECORD_MISC_USER);
+  builder.sample(0, {.ip = 0x1004, .pid = pid, .tid = pid, .time = 2, .misc = PERF_RECORD_MISC_USER});
+  pack({folder.write("jit.data", builder.build())});
+  const std::string map = "/tmp/perf-" + std::to_string(pid) + ".map";
+  write_file(map, "1000 10 of_the_reader\n");
+  EXPECT_THAT(run_perfmill({"script", folder / "jit.data"}).out, HasSubstr("of_the_reader"));
+  EXPECT_THAT(run_perfmill({"script", packed}).out, HasSubstr("[unknown]"));
+  std::filesystem::remove(map);
 }
 
 TEST_F(Pack, TakesTheSelectionAndSurvivesRewriting) {

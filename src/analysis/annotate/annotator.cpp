@@ -64,6 +64,10 @@ std::string offer(const std::vector<FunctionHits>& all, std::string SampledFunct
     return std::search(name.begin(), name.end(), typed.begin(), typed.end(), is_same) != name.end();
   };
   const bool has_like = std::ranges::any_of(all, is_like);
+  std::vector<std::string_view> names;
+  names.reserve(all.size());
+  for (const FunctionHits& each : all) names.push_back(each.function.name);
+  const ShortNames shown(names);
   std::set<std::string_view> seen;
   std::string list;
   for (const FunctionHits& each : all) {
@@ -71,7 +75,7 @@ std::string offer(const std::vector<FunctionHits>& all, std::string SampledFunct
     if (name.empty() || (has_like && !is_like(each)) || !seen.insert(name).second || seen.size() > kMostOffered)
       continue;
     list += list.empty() ? "" : ", ";
-    list += member == &SampledFunction::name ? short_name(name) : std::string(base::file_name(name));
+    list += member == &SampledFunction::name ? shown(name) : base::file_name(name);
   }
   if (seen.empty()) return "no sampled code has a name";
   if (seen.size() > kMostOffered) list += " and " + std::to_string(seen.size() - kMostOffered) + " more";
@@ -119,7 +123,7 @@ class Annotator::State {
       keep_wanted(all, &SampledFunction::binary, options_.binaries, [](std::string_view name, std::string_view typed) {
         return name == typed || base::file_name(name) == typed;
       });
-      keep_wanted(all, &SampledFunction::name, options_.functions, analysis::is_called);
+      keep_wanted(all, &SampledFunction::name, with_callers_of_inlined(all), analysis::is_called);
     } catch (const Error& error) {
       // A missing binary may be why.
       if (profile.symbols.problems.empty()) throw;
@@ -152,6 +156,37 @@ class Annotator::State {
   std::vector<SampledFunction> functions;
 
  private:
+  /// The functions of the options, with each that is only inlined replaced by those that it is inlined into.
+  std::vector<std::string> with_callers_of_inlined(const std::vector<analysis::FunctionHits>& all) const {
+    std::vector<std::string> names;
+    for (const std::string& typed : options_.functions) {
+      const std::size_t known = names.size();
+      const auto is_meant = [&](const analysis::FunctionHits& each) {
+        return analysis::is_called(each.function.name, typed);
+      };
+      const bool is_symbol = std::ranges::any_of(all, is_meant);
+      for (const analysis::FunctionHits& each : std::span(all).first(is_symbol ? 0 : all.size())) {
+        if (!each.function.name.empty() && has_inlined(each, typed)) names.push_back(each.function.name);
+      }
+      if (names.size() == known) names.push_back(typed);
+    }
+    return names;
+  }
+
+  bool has_inlined(const analysis::FunctionHits& function, const std::string& typed) const {
+    const Profile::Index first = function.by_site.begin()->first;
+    const symbols::FunctionCode code = code_around(pass_.row(first), profile.sites[first].address);
+    if (!code.source) return false;
+    std::vector<Frame> frames;
+    for (const auto& [site, hits] : function.by_site) {
+      code.source(
+          code.site_address + (analysis::position_of(pass_.row(site)) - analysis::position_of(pass_.row(first))),
+          frames);
+    }
+    return std::ranges::any_of(
+        frames, [&](const Frame& frame) { return frame.is_inlined && analysis::is_called(frame.function, typed); });
+  }
+
   static symbols::FunctionCode code_around(const samples::SiteTable::Row& row, std::uint64_t address) {
     if (row.image() != nullptr) return row.image()->code_around(row, address);
     const bool has_reason = row.loaded != nullptr && !row.loaded->reason.empty();

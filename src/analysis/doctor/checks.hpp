@@ -25,6 +25,9 @@ struct Evidence {
   std::vector<std::string> command_line{};  ///< Of the first run.
 };
 
+/// What is wrong with one run as a file, for `pack` to remember.
+Findings findings_of_file(const Recording& recording, const Recordings::Run& run, const Statistics& statistics);
+
 // Each appends what it finds.
 void check_file(const Evidence& evidence, const Profile& profile, Findings& findings);
 void check_loss(const Evidence& evidence, const Profile& profile, Findings& findings);

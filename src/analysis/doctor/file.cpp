@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "analysis/doctor/checks.hpp"
+#include "symbols/packed/packed_names.hpp"
 
 namespace perfmill::analysis {
 namespace {
@@ -62,7 +63,27 @@ void check_attribution(const Statistics& statistics, Findings& findings) {
        .remedy = "Record with `--sample-identifier`. `perfmill dump` shows their bytes."});
 }
 
+void recall_original(const Recording& recording, const std::string& subject, Findings& findings) {
+  const auto packed = symbols::PackedNames::of(recording.metadata());
+  if (!packed) return;
+  for (const auto& [kind, count, total, unit, message, details, remedy] : packed->contents().findings) {
+    if (!name_of(FindingKind{kind}).empty())
+      findings.push_back({FindingKind{kind}, subject, count, total, unit, message, details, remedy});
+  }
+}
+
 }  // namespace
+
+Findings findings_of_file(const Recording& recording, const Recordings::Run& run, const Statistics& statistics) {
+  Findings findings;
+  check_end(run, "", findings);
+  check_damage(run, "", findings);
+  check_attribution(statistics, findings);
+  for (Finding& finding : findings)
+    finding.details.emplace_back("This is of the recording as it was before it was packed.");
+  recall_original(recording, "", findings);
+  return findings;
+}
 
 void check_file(const Evidence& evidence, const Profile& profile, Findings& findings) {
   const std::span<const Recordings::Run> runs = evidence.recordings.runs();
@@ -70,6 +91,7 @@ void check_file(const Evidence& evidence, const Profile& profile, Findings& find
     const std::string subject = runs.size() > 1 ? run.name : "";
     check_end(run, subject, findings);
     check_damage(run, subject, findings);
+    recall_original(evidence.recordings.open_run(&run - runs.data()), subject, findings);
   }
   for (const auto& [path, is_duplicate, reason] : evidence.recordings.left_out()) {
     if (is_duplicate) continue;

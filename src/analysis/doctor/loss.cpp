@@ -157,7 +157,7 @@ void check_names(const Evidence& evidence, const Profile& profile, Findings& fin
   std::uint64_t unmapped = 0;
   std::uint64_t nameless = 0;
   for (const Profile::Entry& entry : profile.entries) {
-    if (profile.events[entry.event].is_off_cpu) continue;
+    if (entry.event >= profile.statistics.events.size()) continue;  // It is made of waits.
     const Profile::Site& site = profile.sites[profile.stacks[entry.stack].own_site];
     const Profile::Thread& thread = profile.threads[entry.thread];
     total += entry.samples;

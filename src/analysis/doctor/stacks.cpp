@@ -69,7 +69,7 @@ void check_depth(const Evidence& evidence, const Profile& profile, std::uint64_t
   std::map<std::pair<Profile::Index, std::uint32_t>, std::uint64_t> by_event_and_depth;
   for (const Profile::Entry& entry : profile.entries) {
     const Profile::Stack& stack = profile.stacks[entry.stack];
-    if (stack.end != StackEnd::depth_limit || profile.events[entry.event].is_off_cpu) continue;
+    if (stack.end != StackEnd::depth_limit || entry.event >= profile.statistics.events.size()) continue;
     // A walk that has gone astray can run in circles.
     if (std::ranges::any_of(profile.sites_of(stack), is_astray)) continue;
     count += entry.samples;

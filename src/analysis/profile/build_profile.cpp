@@ -19,12 +19,14 @@ struct ProfileJob {
   const detail::JointPass::Part& part;
   Sums& sums;
   SampleKeys keys{part.recording, part.run, options};
-  Waits waits{sums, options.selection, part.pass.selector().times()};
+  std::optional<Waits> waits{};
 };
 
 class ProfileWorker final : public SampleWorker {
  public:
-  ProfileWorker(ProfileJob& job, Totals* totals) : job_(job), totals_(totals) {}
+  ProfileWorker(ProfileJob& job, Totals* totals) : job_(job), totals_(totals) {
+    if (job.waits) waits_.emplace(job.waits->tracker());
+  }
 
   void prepare(const SampleBatch& /*batch*/) override {
     const std::vector<Index>& numbers = job_.pass.event_numbers(job_.part);
@@ -36,6 +38,7 @@ class ProfileWorker final : public SampleWorker {
     stack_sites_.clear();
     branches_.clear();
     accesses_.clear();
+    if (waits_) waits_->start();
     for (const std::uint32_t index : batch.selected()) {
       const NamedSample sample = batch.sample(index);
       const Index event = event_numbers_[sample.event().index()];
@@ -46,6 +49,7 @@ class ProfileWorker final : public SampleWorker {
                         job_.options.by_cpu ? sample.record().origin_cpu().value_or(kNone) : kNone, sample.period(),
                         sample.time().value_or(0)});
       if (totals_ != nullptr) totals_->add(event, items_.back().period, own, stack);
+      if (waits_) waits_->look_at(batch, index);
       if (job_.options.branches) add_branches(sample, event);
       if (job_.options.accesses) add_access(sample, event, own.id);
     }
@@ -54,7 +58,6 @@ class ProfileWorker final : public SampleWorker {
   void commit(const SampleBatch& batch) override {
     constexpr std::size_t kAhead = 6;
     last_thread_ = nullptr;
-    followed_ = 0;
     if (!job_.options.sample_keys.empty()) job_.keys.follow(batch);
     const SiteId* sites = stack_sites_.data();
     for (std::size_t i = 0; i < items_.size(); sites += items_[i++].stack.size) {
@@ -63,7 +66,7 @@ class ProfileWorker final : public SampleWorker {
       }
       add(items_[i], sites, batch, batch.selected()[i]);
     }
-    if (job_.options.off_cpu) follow_waits(batch, batch.records().size());
+    if (waits_) waits_->commit(batch);
     for (const Profile::Branch& branch : branches_) job_.sums.add(branch);
     for (const Profile::Access& access : accesses_) job_.sums.add(access);
   }
@@ -95,7 +98,7 @@ class ProfileWorker final : public SampleWorker {
   }
 
   void add(const Item& item, const SiteId* sites, const SampleBatch& batch, std::size_t index) {
-    if (job_.options.off_cpu) follow_waits(batch, index);
+    if (waits_) waits_->commit(batch, index);
     const ThreadState& thread = batch.thread(index);
     if (!job_.options.sample_keys.empty()) {
       last_thread_index_ = job_.sums.thread(thread, job_.keys.values_of(batch, index));
@@ -109,20 +112,6 @@ class ProfileWorker final : public SampleWorker {
                                .samples = 1,
                                .period = item.period};
     job_.sums.add(entry, item.time != 0 && detail::is_clock_time(item.time) ? std::optional(item.time) : std::nullopt);
-    if (job_.options.off_cpu) job_.waits.add_sample(Sample(batch.records()[index]), &entry);
-    followed_ = index + 1;
-  }
-
-  /// Gives Waits the records up to `end` that are not selected samples.
-  void follow_waits(const SampleBatch& batch, std::size_t end) {
-    for (; followed_ < end; ++followed_) {
-      const Record& record = batch.records()[followed_];
-      if (const auto sample = record.as<Sample>()) {
-        job_.waits.add_sample(*sample, nullptr);
-      } else {
-        job_.waits.add_other(record, batch.thread(followed_));
-      }
-    }
   }
 
   ProfileJob& job_;
@@ -134,7 +123,7 @@ class ProfileWorker final : public SampleWorker {
   std::vector<Profile::Access> accesses_;
   const ThreadState* last_thread_ = nullptr;
   Index last_thread_index_ = 0;
-  std::size_t followed_ = 0;
+  std::optional<SpanTracker::Worker> waits_;
 };
 
 bool counts_nanoseconds(const std::string& name, const Attr& attr) {
@@ -142,27 +131,20 @@ bool counts_nanoseconds(const std::string& name, const Attr& attr) {
   return software == SoftwareEvent::cpu_clock || software == SoftwareEvent::task_clock || name == "offcpu-time";
 }
 
-void total_events(const samples::EventNumbers& numbered, Profile& profile) {
+void list_events(const samples::EventNumbers& numbered, Profile& profile) {
   const std::vector<std::string>& events = numbered.names();
   for (std::size_t event = 0; event < events.size(); ++event) {
     profile.events.push_back(
         {.name = events[event], .counts_nanoseconds = counts_nanoseconds(events[event], numbered.attrs()[event])});
   }
-  profile.events.push_back({.name = "off-cpu", .counts_nanoseconds = true, .is_off_cpu = true});
-  for (Profile::Entry& entry : profile.entries) {
-    if (entry.event == kNone) entry.event = static_cast<Index>(events.size());
-    profile.events[entry.event].samples += entry.samples;
-    profile.events[entry.event].period += entry.period;
-  }
-  for (const Profile::LongWait& wait : profile.long_waits) profile.events.back().period += wait.end - wait.begin;
-  if (profile.events.back().samples == 0) profile.events.pop_back();
 }
 
 }  // namespace
 
 ProfilePass::ProfilePass(const Recordings& recordings, const ProfileOptions& options)
-    : options_(options),
-      pass_(recordings, {.selection = options.selection,
+    : options_(with_made_events(options)),
+      selected_events_(options.selection.events),
+      pass_(recordings, {.selection = options_.selection,
                          .symbols = options.symbols,
                          .threads = options.threads,
                          .merges_unmapped_callers = !options.stacks}) {}
@@ -177,6 +159,7 @@ Profile ProfilePass::run() {
     table->splits_unnamed = options_.split_unnamed;
     if (leaves_dwarf_unread_) table->reads_dwarf = false;
     ProfileJob job{options_, pass_, part, sums};
+    if (options_.off_cpu) job.waits.emplace(part.recording, part.pass, options_, sums);
     sums.begin_run(part.host, job.keys.values_of_run());
     std::size_t workers = 0;
     part.pass.run([&] {
@@ -184,14 +167,15 @@ Profile ProfilePass::run() {
       Totals& own = totals[workers++];
       return std::make_unique<ProfileWorker>(job, options_.totals ? &own : nullptr);
     });
-    profile.unmeasured_waits += job.waits.unmeasured();
+    if (job.waits) profile.unmeasured_waits += job.waits->finish();
   };
   pass_.run(add_run, [&sums](Statistics& statistics) { sums.move_spans(statistics); });
 
   sums.finish();
   rows_ = take_tables(*table, profile);
   profile.totals = Totals::join(totals, *table);
-  total_events(pass_.events(), profile);
+  list_events(pass_.events(), profile);
+  add_made_events(options_, selected_events_, pass_.events().attrs(), profile);
   profile.sample_keys = options_.sample_keys;
   pass_.summarize(profile);
   return profile;

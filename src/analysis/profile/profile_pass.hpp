@@ -18,6 +18,7 @@ class ProfilePass {
 
  private:
   ProfileOptions options_;
+  std::vector<std::string> selected_events_;
   detail::JointPass pass_;
   bool leaves_dwarf_unread_ = false;
   std::vector<const samples::SiteTable::Row*> rows_;

@@ -5,91 +5,139 @@
 namespace perfmill::analysis {
 namespace {
 
-bool is_sched_switch(const Event& event) {
-  const TracepointFormat* const format = event.tracepoint();
-  return format != nullptr && format->name() == "sched_switch" && format->system() == "sched";
+constexpr std::string_view kOffCpu = "off-cpu";
+constexpr std::string_view kWallClock = "wall-clock";
+
+bool is_made(const std::string& event) { return event == kOffCpu || event == kWallClock; }
+
+/// Its entries' time on a CPU is their period, or else their samples at its frequency.
+std::optional<Index> running_event(std::span<const Attr> attrs, const Profile& profile) {
+  std::optional<Index> by_frequency;
+  for (Index event = 0; event < attrs.size(); ++event) {
+    const std::optional<SoftwareEvent> software = attrs[event].software();
+    if (software == SoftwareEvent::cpu_clock || software == SoftwareEvent::task_clock) return event;
+    const bool counts_cycles = profile.events[event].name.find("cycles") != std::string::npos;
+    if (!by_frequency && counts_cycles && attrs[event].frequency().value_or(0) != 0) by_frequency = event;
+  }
+  return by_frequency;
 }
 
-template <class List, class Value>
-bool allows(const List& list, const Value& value) {
-  return list.empty() || std::ranges::find(list, value) != list.end();
+void add_wall_clock(std::span<const Attr> attrs, Profile& profile) {
+  const std::optional<Index> running = running_event(attrs, profile);
+  if (!running) return;
+  const auto wall_clock = static_cast<Index>(profile.events.size());
+  profile.events.push_back({.name = std::string(kWallClock), .counts_nanoseconds = true, .is_wall_clock = true});
+  for (std::size_t index = 0, end = profile.entries.size(); index < end; ++index) {
+    Profile::Entry entry = profile.entries[index];
+    if (entry.event != *running && entry.event != kNone) continue;
+    if (entry.event != kNone && !profile.events[*running].counts_nanoseconds) {
+      entry.period = entry.samples * 1'000'000'000 / attrs[*running].frequency().value_or(1);
+    }
+    entry.event = wall_clock;
+    profile.entries.push_back(entry);
+  }
+}
+
+void keep_events(std::span<const std::string> selected, Profile& profile) {
+  std::vector<bool> is_kept(profile.events.size());
+  for (const std::string& name : selected) {
+    bool is_met = is_made(name);
+    for (std::size_t event = 0; event < is_kept.size(); ++event) {
+      const std::string& own = profile.events[event].name;
+      if (own == name || own.starts_with(name + ':') || own.starts_with(name + '/')) is_met = is_kept[event] = true;
+    }
+    if (!is_met) throw Error(ErrorCode::invalid_argument, "the recording has no event '" + name + "'");
+  }
+  std::erase_if(profile.entries, [&](const Profile::Entry& entry) { return !is_kept[entry.event]; });
+  std::erase_if(profile.totals, [&](const Profile::Total& total) { return !is_kept[total.event]; });
+  for (std::size_t event = 0; event < is_kept.size(); ++event) {
+    if (!is_kept[event]) profile.events[event].samples = profile.events[event].period = 0;
+  }
 }
 
 }  // namespace
 
-void Waits::add_sample(const Sample& sample, const Profile::Entry* entry) {
-  const bool is_tracepoint = is_sched_switch(sample.event());
-  if (!is_tracepoint && sample.event().attr().software() != SoftwareEvent::context_switches) return;
-  // In a group that its leader reads, the time and the stack are those of the leader's sample, not of a switch.
-  if (const Event& event = sample.event();
-      sample.format().has(SampleField::read) && event.group_leader().value_or(event.index()) != event.index()) {
-    return;
-  }
-  const std::optional<std::uint64_t> time = sample.time();
-  const std::optional<std::int32_t> tid = sample.tid();
-  if (!time || !tid || !detail::is_clock_time(*time)) return;
-  if (const auto next = is_tracepoint ? sample.field("next_pid") : std::nullopt) {
-    end(static_cast<std::int32_t>(next->as_signed()), *time);
-  }
-  if (entry == nullptr) return;
-  // Two events can tell of one switch. The first has the stack.
-  const auto known = waiting_.find(*tid);
-  if (known != waiting_.end() && !known->second.has_record && known->second.source != entry->event) return;
-  const bool skips_switches = sample.event().attr().frequency().has_value() || sample.period() > 1;
-  begin(*tid, {.entry = *entry, .begin = *time, .source = entry->event, .skips_switches = skips_switches});
+Waits::Waits(const Recording& recording, detail::SamplePass& pass, const ProfileOptions& options, Sums& sums)
+    : options_(options),
+      sums_(sums),
+      times_(pass.selector().times()),
+      tracker_(recording, pass, options.selection, {.only_waits = true}, summary_,
+               [this](const Span& span, const Opening& begin) { add(span, begin); }) {
+  // The slices start with the profile's first time, which the wait's end would tell too late.
+  tracker_.log().on_wait = [this](const Opening& begin) {
+    sums_.cover(std::max(begin.time, times_.ranges_from(begin.time).front().first));
+  };
 }
 
-void Waits::add_other(const Record& record, const ThreadState& thread) {
-  if (record.type() == RecordType::lost) {
-    // Any of them may have ended in the gap.
-    unmeasured_ += std::exchange(waiting_, {}).size();
-    return;
-  }
-  const auto change = record.as<Switch>();
-  const std::optional<std::uint64_t> time = record.time();
-  if (!change || !time || !detail::is_clock_time(*time)) return;
-  if (!change->is_out()) return end(thread.tid, *time);
-  if (const auto known = waiting_.find(thread.tid); known != waiting_.end() && !known->second.has_record) {
-    known->second.has_record = true;
-  } else if (is_selected(record, thread)) {
-    begin(thread.tid, {{.thread = sums_.thread(thread), .stack = sums_.stack({}, nullptr)}, *time, true});
-  }
+std::uint64_t Waits::finish() {
+  tracker_.finish();
+  std::uint64_t unmeasured = 0;
+  for (const auto& [cause, count] : summary_.unmeasured) unmeasured += count;
+  return unmeasured;
 }
 
-void Waits::begin(std::int32_t tid, Wait wait) {
-  if (tid <= 0) return;  // The idle task, or one that has exited.
-  if (const auto ranges = times_.ranges_from(wait.begin); !ranges.empty())
-    wait.begin = std::max(wait.begin, ranges[0].first);
-  sums_.cover(wait.begin);
-  wait.entry.event = wait.entry.cpu = kNone;
-  wait.entry.samples = 1;
-  if (!waiting_.insert_or_assign(tid, wait).second) ++unmeasured_;
-}
-
-void Waits::end(std::int32_t tid, std::uint64_t time) {
-  const auto known = waiting_.extract(tid);
-  if (!known) return;
-  Wait& wait = known.mapped();
-  const auto ranges = times_.ranges_from(wait.begin);
-  if (ranges.empty() || time < ranges[0].first) return;
-  if (wait.skips_switches && !wait.has_record) {
-    ++unmeasured_;
-    return;
-  }
-  for (const stream::TimeSet::Range& range : ranges) {
-    if (time < range.first) break;
-    const std::uint64_t first = std::max(wait.begin, range.first);
-    wait.entry.period = std::max(std::min(time, range.last), first) - first;
-    sums_.add_span(wait.entry, first);
-    wait.entry.samples = 0;  // It is one wait, however many ranges it reaches into.
+void Waits::add(const Span& span, const Opening& begin) {
+  const std::uint64_t end = span.begin_ns + span.duration_ns;
+  // The sleep and the wait for a CPU that follows are one wait, however many ranges of time it reaches into.
+  const bool goes_on = span.kind == SpanKind::runnable && last_blocked_ == std::pair(begin.tid, span.begin_ns);
+  if (span.kind == SpanKind::blocked) last_blocked_ = {begin.tid, end};
+  const ThreadState thread{.pid = begin.pid,
+                           .tid = begin.tid,
+                           .name = begin.comm,
+                           .process_name = begin.process_name,
+                           .process_number = begin.process_number};
+  Profile::Entry entry{.event = kNone,
+                       .thread = sums_.thread(thread),
+                       .stack = stack_of(begin),
+                       .samples = goes_on ? 0U : 1U,
+                       .period = span.duration_ns};
+  if (span.is_sum) return sums_.add(entry, std::nullopt);
+  for (const stream::TimeSet::Range& range : times_.ranges_from(span.begin_ns)) {
+    if (end < range.first) break;
+    const std::uint64_t first = std::max(span.begin_ns, range.first);
+    entry.period = std::min(end, range.last) - first;
+    sums_.add_span(entry, first);
+    entry.samples = 0;
   }
 }
 
-bool Waits::is_selected(const Record& record, const ThreadState& thread) const {
-  const std::optional<std::uint32_t> cpu = record.origin_cpu();
-  return selection_.events.empty() && !times_.ends_before(record.time().value_or(0)) &&
-         (selection_.cpus.empty() || (cpu && selection_.cpus.contains(*cpu))) && allows(selection_.pids, thread.pid) &&
-         allows(selection_.tids, thread.tid) && allows(selection_.comms, thread.name);
+Index Waits::stack_of(const Opening& begin) {
+  if (begin.own.site == nullptr) return sums_.stack({}, nullptr);
+  const SiteStack stack{begin.stack, begin.stack_end};
+  const bool is_at_caller = options_.waits_at_callers && !begin.stack.empty();
+  const SiteId own = is_at_caller ? begin.stack[tracker_.log().names.of(stack).depth].id : begin.own.id;
+  sites_.clear();
+  const samples::StackKey key =
+      samples::StackKey::of(options_.stacks ? stack : SiteStack{.end = StackEnd::not_recorded}, own, sites_);
+  return sums_.stack(key, sites_.data());
+}
+
+ProfileOptions with_made_events(ProfileOptions options) {
+  std::vector<std::string>& events = options.selection.events;
+  if (std::ranges::any_of(events, is_made)) {
+    options.off_cpu = options.waits_at_callers = true;
+    options.wall_clock |= std::ranges::count(events, kWallClock) != 0;
+    events.clear();
+  }
+  options.off_cpu |= options.wall_clock;
+  return options;
+}
+
+void add_made_events(const ProfileOptions& options, std::span<const std::string> selected, std::span<const Attr> attrs,
+                     Profile& profile) {
+  const bool has_waits = std::ranges::count(profile.entries, kNone, &Profile::Entry::event) != 0;
+  if (has_waits && options.wall_clock) add_wall_clock(attrs, profile);
+  if (has_waits)
+    profile.events.push_back({.name = std::string(kOffCpu), .counts_nanoseconds = true, .is_off_cpu = true});
+  for (Profile::Entry& entry : profile.entries) {
+    if (entry.event == kNone) entry.event = static_cast<Index>(profile.events.size() - 1);
+    profile.events[entry.event].samples += entry.samples;
+    profile.events[entry.event].period += entry.period;
+  }
+  for (Profile::Event& event : std::span(profile.events).subspan(attrs.size())) {
+    for (const Profile::LongWait& wait : profile.long_waits) event.period += wait.end - wait.begin;
+  }
+  if (std::ranges::any_of(selected, is_made)) keep_events(selected, profile);
 }
 
 }  // namespace perfmill::analysis

@@ -1,43 +1,39 @@
 #pragma once
 
-#include <unordered_map>
-
 #include "analysis/profile/sums.hpp"
-#include "perfmill/selection.hpp"
-#include "stream/time_set.hpp"
+#include "analysis/spans/span_tracker.hpp"
 
 namespace perfmill::analysis {
 
-/// Measures how long threads are off the CPU, from SWITCH records and the samples of `sched:sched_switch` and
-/// `context-switches`, in time order. Its entries have the event kNone.
+/// Makes a profile's off-CPU entries of the spans `blocked` and `runnable`. They have the event kNone.
 class Waits {
  public:
-  Waits(Sums& sums, const Selection& selection, const stream::TimeSet& times)
-      : sums_(sums), selection_(selection), times_(times) {}
+  Waits(const Recording& recording, detail::SamplePass& pass, const ProfileOptions& options, Sums& sums);
 
-  /// `entry` is the sample's, or null if that is not selected.
-  void add_sample(const Sample& sample, const Profile::Entry* entry);
-  void add_other(const Record& record, const ThreadState& thread);
-  std::uint64_t unmeasured() const { return unmeasured_ + waiting_.size(); }
+  SpanTracker& tracker() { return tracker_; }
+  /// Gives the number of waits that could not be measured.
+  std::uint64_t finish();
 
  private:
-  struct Wait {
-    Profile::Entry entry;
-    std::uint64_t begin = 0;
-    bool has_record = false;      ///< The SWITCH record, which follows the samples of the same switch.
-    Index source = kNone;         ///< The event whose sample began it.
-    bool skips_switches = false;  ///< That event does, so only a SWITCH record vouches for the next one.
-  };
+  void add(const Span& span, const Opening& begin);
+  Index stack_of(const Opening& begin);
 
-  void begin(std::int32_t tid, Wait wait);
-  void end(std::int32_t tid, std::uint64_t time);
-  bool is_selected(const Record& record, const ThreadState& thread) const;
-
+  const ProfileOptions& options_;
   Sums& sums_;
-  const Selection& selection_;
-  const stream::TimeSet& times_;
-  std::unordered_map<std::int32_t, Wait> waiting_;
-  std::uint64_t unmeasured_ = 0;
+  const stream::TimeSet times_;
+  SpanSummary summary_;
+  SpanTracker tracker_;
+  std::pair<std::int32_t, std::uint64_t> last_blocked_;  ///< Its thread and end.
+  std::vector<SiteId> sites_;
 };
+
+/// The same with what `off-cpu` and `wall-clock` among the selection's events ask for. The selection then has all
+/// events, as waits need those of the scheduler.
+ProfileOptions with_made_events(ProfileOptions options);
+
+/// Adds the events that are made of waits, and drops those that `selected` leaves out, if it names a made one. `attrs`
+/// are those of the recorded events. Throws Error (invalid_argument) for a name that is no event.
+void add_made_events(const ProfileOptions& options, std::span<const std::string> selected, std::span<const Attr> attrs,
+                     Profile& profile);
 
 }  // namespace perfmill::analysis

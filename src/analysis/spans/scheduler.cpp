@@ -42,6 +42,7 @@ class SchedulerPairer final : public Pairer {
 
   std::optional<Role> claim(const Event& event, std::span<const Event> all) override {
     const TracepointFormat* const format = event.tracepoint();
+    has_wakeups_ = std::ranges::any_of(all, is_wakeup);
     if (is_sched_switch(event)) {
       sources_.push_back({Source::switched, format->find("prev_pid"), format->find("next_pid"),
                           format->find("prev_state"), format->find("next_comm")});
@@ -154,6 +155,7 @@ class SchedulerPairer final : public Pairer {
       begin_waiting(thread, tid, hit);
       thread.skips_switches = !is_record && skips_hits(hit.sample());
       thread.first_event = event;
+      log_.begin_wait(thread.begin);
     } else if (!is_record) {
       thread.skips_switches = thread.skips_switches && skips_hits(hit.sample());
       if (thread.begin.stack_end == StackEnd::not_recorded && hit.stack.end != StackEnd::not_recorded)
@@ -236,6 +238,9 @@ class SchedulerPairer final : public Pairer {
       Span span = blocked_at(thread.begin);
       span.state = thread.state;
       span.waker = waker_of(thread);
+      // What no thread ends is a sleep or a join rather than a wait for a lock.
+      const bool lacks_clue = span.detail == "futex" || thread.begin.thread().stack.addresses.empty();
+      if (lacks_clue && has_wakeups_ && (!span.waker || span.waker->tid <= 0)) span.is_idle = true;
       if (thread.state == "D" && span.detail != "child") span.is_idle = false;
       if (thread.state == "I" || thread.state == "P" || thread.state == "T") span.is_idle = true;
       log_.add(span, thread.begin, end);
@@ -281,6 +286,7 @@ class SchedulerPairer final : public Pairer {
   SpanLog& log_;
   const bool gives_running_;
   const bool gives_waker_stacks_;
+  bool has_wakeups_ = false;
   std::vector<Source> sources_;  ///< By role.
   std::unordered_map<std::int32_t, Thread> threads_;
   std::unordered_map<std::int64_t, std::int32_t> inner_tids_;

@@ -102,6 +102,10 @@ void SpanLog::drop(SpanKind kind, const Hit& hit, SpanGap why) {
   drop(kind, scratch_, why);
 }
 
+void SpanLog::begin_wait(const Opening& begin) {
+  if (on_wait && is_selected(begin, TimeSet::kOpenEnd)) on_wait(begin);
+}
+
 void SpanLog::meet_loss(std::uint64_t since) {
   if (!gaps_.empty() && gaps_.back().last >= now_) return;  // It was known beforehand.
   summary_.may_span_loss |= last_end_ > since;

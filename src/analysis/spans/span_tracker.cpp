@@ -134,8 +134,10 @@ void SpanTracker::Worker::commit(const SampleBatch& batch, std::size_t end) {
 SpanSummary find_spans(const Recordings& recordings, const SpanOptions& options,
                        const std::function<void(const Span&, const Recordings::Run&)>& take) {
   SpanSummary summary;
+  SymbolOptions symbols = options.symbols;
+  symbols.source_lines = true;  // They tell the standard library's inlined functions from the program's.
   detail::JointPass pass(recordings, {.selection = options.selection,
-                                      .symbols = options.symbols,
+                                      .symbols = symbols,
                                       .threads = options.threads,
                                       .merges_unmapped_callers = true});
   pass.run([&](const detail::JointPass::Part& part) {

@@ -25,6 +25,7 @@ class SpanTracker {
   SpanTracker(const Recording& recording, detail::SamplePass& pass, const Selection& selection, SpanChoice choice,
               SpanSummary& summary, SpanLog::Take take);
 
+  SpanLog& log() { return log_; }
   /// After the pass: counts what is still open.
   void finish();
 

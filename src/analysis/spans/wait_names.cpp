@@ -19,6 +19,7 @@ struct Clue {
 /// The later beats the earlier: a condition variable's wait ends by taking a lock, and most are built on a futex wait.
 constexpr std::array kClues{
     Clue{"", false, ""},
+    Clue{"futex", false, "futex_wait futex_do_wait futex_abstimed_wait"},
     Clue{"poll", true,
          "ep_poll epoll_wait epoll_pwait do_select do_poll do_sys_poll inet_csk_accept unix_accept n_tty_read "
          "runtime.netpoll io_cqring_wait inotify_read eventfd_read timerfd_read signalfd_read"},
@@ -70,7 +71,7 @@ bool waits_for_others(std::string_view function) {
   const std::size_t space = function.substr(0, function.find_first_of("<(")).rfind(' ');
   if (space != std::string_view::npos) function.remove_prefix(space + 1);
   if (function.starts_with('<')) function.remove_prefix(1);
-  const auto is_whole = [function](std::string_view name) { return function == name; };
+  const auto is_whole = [function](std::string_view name) { return function.substr(0, function.find('<')) == name; };
   return starts_with_any(function,
                          "__ _IO_ pthread_ futex lll_ std:: core:: parking_lot lock_api:: absl::Mutex runtime. "
                          "runtime/ internal/ sync. "
@@ -80,6 +81,12 @@ bool waits_for_others(std::string_view function) {
              "syscall lock wait sleep usleep nanosleep clock_nanosleep poll select epoll_wait read write fsync "
              "lock_guard unique_lock",
              is_whole);
+}
+
+/// DWARF may name an inlined function without its namespace.
+bool is_standard_source(std::string_view file) {
+  const auto is_part = [file](std::string_view part) { return file.find(part) != std::string_view::npos; };
+  return any_word_of("/include/c++/ /library/std/src/ /library/core/src/", is_part);
 }
 
 bool is_scheduler(std::string_view function) {
@@ -92,24 +99,24 @@ bool is_scheduler(std::string_view function) {
 }  // namespace
 
 WaitName WaitNames::of(const SiteStack& stack) {
-  std::string_view in_kernel;
-  std::string_view in_library;
   std::uint8_t clue = 0;
-  const auto named = [&clue](std::string_view function) {
-    return WaitName{function, kClues[clue].reason, kClues[clue].is_idle};
-  };
-  for (const SiteAddress& where : stack.addresses) {
-    const Known& known = know(*where.site);
+  WaitName best;
+  bool is_in_library = false;
+  for (std::size_t depth = 0; depth < stack.addresses.size(); ++depth) {
+    const Site& site = *stack.addresses[depth].site;
+    const Known& known = know(site);
     clue = std::max(clue, known.clue);
-    if (where.site->cpu_mode == CpuMode::kernel) {
-      if (in_kernel.empty() && !known.is_means) in_kernel = known.function;
-      continue;
+    if (site.cpu_mode == CpuMode::kernel) {
+      if (best.function.empty() && !known.is_means) best = {.function = known.function, .depth = depth};
+    } else if (!known.is_means) {
+      best = {.function = known.function, .depth = depth, .frame = known.frame};
+      break;
+    } else if (!site.symbol.empty() && !std::exchange(is_in_library, true)) {
+      // Without frame pointers, the stack may end within the library.
+      best = {.function = site.symbol, .depth = depth};
     }
-    if (!known.is_means) return named(known.function);
-    // Without frame pointers, the stack may end within the library.
-    if (!where.site->symbol.empty() && in_library.empty()) in_library = where.site->symbol;
   }
-  return named(!in_library.empty() ? in_library : in_kernel);
+  return {best.function, kClues[clue].reason, kClues[clue].is_idle, best.depth, best.frame};
 }
 
 const WaitNames::Known& WaitNames::know(const Site& site) {
@@ -119,13 +126,18 @@ const WaitNames::Known& WaitNames::know(const Site& site) {
   const bool is_kernel = site.cpu_mode == CpuMode::kernel;
   known.is_means = true;
   for (const Frame& frame : site.frames) {
-    const bool is_means =
-        is_kernel ? is_scheduler(frame.function)
-                  : site.binary == nullptr || is_runtime_library(*site.binary) || waits_for_others(frame.function);
+    const bool is_means = is_kernel ? is_scheduler(frame.function)
+                                    : site.binary == nullptr || is_runtime_library(*site.binary) ||
+                                          waits_for_others(frame.function) || is_standard_source(frame.file);
     if (is_means || is_kernel) known.clue = std::max(known.clue, clue_in(frame.function));
     if (is_means) continue;
     known.is_means = false;
+    known.frame = &frame - site.frames.data();
     known.function = frame.function;
+    if (frame.function == "operator()" && frame.line != 0) {
+      known.function = made_names_.emplace_back("lambda at " + std::string(base::file_name(frame.file)) + ':' +
+                                                std::to_string(frame.line));
+    }
     break;
   }
   // The place tells the waits of a program without symbols apart.

@@ -17,6 +17,8 @@ struct WaitName {
   std::string_view function;
   std::string_view reason;  ///< As Span::detail has it for `blocked`.
   bool is_idle = false;
+  std::size_t depth = 0;  ///< Of the address that has `function`.
+  std::size_t frame = 0;  ///< Among that address's frames.
 };
 
 /// Reads the stacks of one pass, and remembers what each site stands for.
@@ -29,7 +31,8 @@ class WaitNames {
     bool is_known = false;
     bool is_means = false;      ///< All of its frames only wait on behalf of their callers.
     std::string_view function;  ///< Otherwise the innermost that does not.
-    std::uint8_t clue = 0;      ///< The strongest that its frames give; see kClues.
+    std::size_t frame = 0;
+    std::uint8_t clue = 0;  ///< The strongest that its frames give; see kClues.
   };
 
   const Known& know(const Site& site);

@@ -65,6 +65,14 @@ std::vector<Profile::Entry> spread_long_waits(const Profile& profile, std::span<
     }
     previous = &wait;
   }
+  if (off_cpu == 0 || waits.empty()) return entries;
+  const std::size_t count = entries.size();
+  for (std::size_t row = 0; row < count && profile.events[off_cpu - 1].is_wall_clock; ++row) {
+    entries.push_back(entries[row]);
+    entries.back().event = off_cpu - 1;
+  }
+  if (profile.events[off_cpu].period == 0)
+    entries.erase(entries.begin(), entries.begin() + static_cast<std::ptrdiff_t>(count));
   return entries;
 }
 

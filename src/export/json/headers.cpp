@@ -8,6 +8,7 @@
 
 #include "export/fields/json_sink.hpp"
 #include "perfmill/metadata.hpp"
+#include "symbols/packed/packed_names.hpp"
 
 namespace perfmill::json {
 namespace {
@@ -42,8 +43,9 @@ void describe_file(const Recording& recording, FieldSink& sink) {
   struct stat status {};
   const bool is_file = ::stat(recording.files().front().c_str(), &status) == 0 && S_ISREG(status.st_mode);
   const Extent data = is_file ? data_section(recording) : Extent();
+  const auto time = symbols::time_of_recording(recording, symbols::PackedNames::of(recording.metadata()).get());
   sink.number("header-version", 1);
-  sink.text("captured-on", is_file ? utc_time(status.st_mtime) : "");
+  sink.text("captured-on", time ? utc_time(*time) : "");
   sink.number("data-offset", data.offset);
   sink.number("data-size", data.size);
   sink.number("feat-offset", data.offset + data.size);

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <fmt/core.h>
+
 #include <algorithm>
 
 #include "export/report/readable.hpp"
@@ -38,13 +40,24 @@ class CostView : public SectionView<Row> {
   /// `after_row(row)` may add lines below a row.
   void append_text(std::string& out, const std::function<void(const Row&)>& after_row = {}) const {
     const std::uint64_t whole = this->event_.period;
-    LabelledTable table({{"Self", true}, {"Total", true}, {"Samples", true}, {"Period", true}}, this->labels_);
+    LabelledTable table({{"Self", true},
+                         {"Total", true},
+                         {"Self time", true},
+                         {"Total time", true},
+                         {this->event_.is_off_cpu ? "Waits" : "Samples", true},
+                         {"Period", true}},
+                        this->labels_);
+    const auto milliseconds = [this](const std::optional<Cost>& cost) {
+      const bool is_shown = cost && (this->event_.is_off_cpu || this->event_.is_wall_clock);
+      return is_shown ? fmt::format("{:.3f} ms", static_cast<double>(cost->period) / 1e6) : "";
+    };
     std::uint64_t rest = 0;
     for (const CostRow& row : this->rows_) rest += row.self.period;
     const std::vector<const Row*> rows = shown();
     for (const CostRow* const row : rows) {
       table.add_row({percent(row->self.period, whole), row->total ? percent(row->total->period, whole) : "",
-                     std::to_string(row->self.samples), this->style_.periods ? std::to_string(row->self.period) : ""},
+                     milliseconds(row->self), milliseconds(row->total), std::to_string(row->self.samples),
+                     this->style_.periods ? std::to_string(row->self.period) : ""},
                     row->label);
       rest -= row->self.period;
     }

@@ -8,6 +8,7 @@
 #include "export/script/values.hpp"
 #include "perfmill/event.hpp"
 #include "perfmill/script.hpp"
+#include "symbols/packed/packed_names.hpp"
 
 namespace perfmill {
 namespace script {
@@ -127,6 +128,8 @@ class Header {
   std::string text() && {
     add("========");
     if (struct stat status{}; ::stat(recording_.files().front().c_str(), &status) == 0) {
+      const auto packed = symbols::PackedNames::of(metadata_);
+      status.st_mtime = symbols::time_of_recording(recording_, packed.get()).value_or(status.st_mtime);
       add("captured on    : " + local_time(status.st_mtime, "%a %b %e %T %Y"));
     }
     add_machine();

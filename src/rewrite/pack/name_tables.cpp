@@ -13,6 +13,12 @@ using packed::SiteRow;
 using SiteOfPass = samples::SiteTable::Row;
 using Identity = std::pair<packed::Key, std::vector<std::byte>>;
 
+/// Any process may. Without entries of their own, they stay one problem in a summary.
+bool lacks_map_file(const SiteOfPass& site) {
+  return site.binary != nullptr && site.binary->kind == BinaryKind::jit && site.image() == nullptr &&
+         site.loaded->status == BinaryStatus::missing;
+}
+
 /// Each binary's sites, in an order that does not depend on which thread met a site first.
 std::map<Identity, std::vector<const SiteOfPass*>> sites_by_binary(const samples::SiteTable& table,
                                                                    const Sightings& sightings) {
@@ -21,9 +27,7 @@ std::map<Identity, std::vector<const SiteOfPass*>> sites_by_binary(const samples
   for (SiteId id = 0; id < table.size(); ++id) {
     const SiteOfPass& site = table[id];
     if (site.binary == nullptr || site.binary->kind == BinaryKind::anonymous) continue;
-    // Any process may lack a map file. Without entries, they stay one problem in a summary.
-    if (site.binary->kind == BinaryKind::jit && site.image() == nullptr && site.loaded->status == BinaryStatus::missing)
-      continue;
+    if (lacks_map_file(site)) continue;
     std::vector<const SiteOfPass*>*& sites = known[site.binary];
     if (sites == nullptr) {
       packed::Key key = packed::Key::of(*site.binary);
@@ -133,8 +137,8 @@ bool has_code(const symbols::Environment& environment) {
 
 }  // namespace
 
-std::string pack_names(detail::SamplePass& pass, const Sightings& sightings, const PackOptions& options,
-                       PackSummary& summary) {
+packed::Contents pack_names(detail::SamplePass& pass, const Sightings& sightings, const PackOptions& options,
+                            PackSummary& summary) {
   const symbols::Environment& environment = pass.resolver().environment();
   const samples::SiteTable& table = pass.resolver().table();
   const AnnotateOptions source_options{.symbols = options.symbols,
@@ -143,10 +147,8 @@ std::string pack_names(detail::SamplePass& pass, const Sightings& sightings, con
   analysis::SourceFiles sources(source_options);
   std::set<std::string> missing_sources;
   const bool packs_code = options.code || has_code(environment);
-  const bool was_demangled = environment.packed && environment.packed->contents().is_demangled;
 
-  packed::Contents contents{environment.recorded_at, options.symbols.demangle || was_demangled,
-                            summary.symbols.full_dumps};
+  packed::Contents contents{environment.recorded_at, options.symbols.demangle, summary.symbols.full_dumps};
   for (const auto& [identity, sites] : sites_by_binary(table, sightings)) {
     const symbols::LoadedImage& loaded = *sites.front()->loaded;
     packed::Entry& entry = contents.entries.emplace_back(
@@ -170,7 +172,10 @@ std::string pack_names(detail::SamplePass& pass, const Sightings& sightings, con
     summary.addresses += rows.rows.size();
   }
   summary.missing_sources.assign(missing_sources.begin(), missing_sources.end());
-  return packed::encode(contents);
+  for (SiteId id = 0; id < table.size() && contents.why_no_map_file.empty(); ++id) {
+    if (lacks_map_file(table[id])) contents.why_no_map_file = table[id].loaded->reason;
+  }
+  return contents;
 }
 
 }  // namespace perfmill::rewrite

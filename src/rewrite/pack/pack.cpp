@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "analysis/doctor/checks.hpp"
 #include "format/features/packed_names.hpp"
 #include "io/buffer_pool.hpp"
 #include "rewrite/filter/cut.hpp"
@@ -9,6 +10,7 @@
 #include "rewrite/pack/name_tables.hpp"
 #include "rewrite/pack/sample_unwinder.hpp"
 #include "stream/batch_source.hpp"
+#include "symbols/packed/encoding.hpp"
 
 namespace perfmill {
 namespace rewrite {
@@ -149,7 +151,7 @@ class Packer {
  private:
   detail::PassOptions pass_options() const {
     detail::PassOptions pass{.symbols = options_.symbols, .threads = options_.threads, .merges_unmapped_callers = true};
-    pass.symbols->source_lines = pass.symbols->complete_packed_names = true;
+    pass.symbols->inline_frames = pass.symbols->source_lines = pass.symbols->complete_packed_names = true;
     pass.symbols->max_stack = std::max(pass.symbols->max_stack, kPackedStackDepth);
     return pass;
   }
@@ -186,7 +188,15 @@ class Packer {
 
   void take_names(detail::SamplePass& pass, const Sightings& sightings) {
     static_cast<PassSummary&>(summary_) = pass.summary();
-    names_ = pack_names(pass, sightings, options_, summary_);
+    symbols::packed::Contents contents = pack_names(pass, sightings, options_, summary_);
+    const Recordings::Run run{.files = {recording_.files().begin(), recording_.files().end()},
+                              .damage = summary_.damage,
+                              .records_read = recording_.records_read()};
+    for (const Finding& each : analysis::findings_of_file(recording_, run, summary_.statistics)) {
+      contents.findings.push_back({static_cast<std::uint8_t>(each.kind), each.count, each.total, each.unit,
+                                   each.message, each.details, each.remedy});
+    }
+    names_ = symbols::packed::encode(contents);
   }
 
   const Recording& recording_;
@@ -202,6 +212,10 @@ class Packer {
 PackSummary pack(const Recording& recording, const std::string& path, const PackOptions& options) {
   if (!recording.can_be_reread()) {
     throw Error(ErrorCode::unsupported, "packing may take several passes, and the recording comes from a pipe");
+  }
+  const auto packed = symbols::PackedNames::of(recording.metadata());
+  if (packed && packed->contents().is_demangled && !options.symbols.demangle) {
+    throw Error(ErrorCode::invalid_argument, "the names were packed demangled; only the original has them mangled");
   }
   return rewrite::Packer(recording, path, options).run();
 }

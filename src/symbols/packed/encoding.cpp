@@ -39,9 +39,12 @@ void describe(Is<Entry> auto& entry, auto& field) {
   field(entry.key, entry.recorded_build_id, entry.status, entry.reason, entry.own_build_id, entry.build_id,
         entry.has_dwarf, entry.depends_on_time, entry.sites, entry.code);
 }
+void describe(Is<FileFinding> auto& finding, auto& field) {
+  field(finding.kind, finding.count, finding.total, finding.unit, finding.message, finding.details, finding.remedy);
+}
 void describe(Is<Contents> auto& contents, auto& field) {
   field(contents.recorded_at, contents.is_demangled, contents.full_dumps.stacks, contents.full_dumps.enough_bytes,
-        contents.entries);
+        contents.entries, contents.findings, contents.why_no_map_file);
 }
 void describe(Is<Frames> auto& frames, auto& field) {
   field(frames.texts);

@@ -10,11 +10,6 @@ namespace perfmill::symbols {
 namespace packed {
 namespace {
 
-bool wants_completion(const SymbolOptions& options) {
-  return options.complete_packed_names || !options.symfs.empty() || !options.debug_directories.empty() ||
-         !options.kallsyms.empty() || !options.vmlinux.empty();
-}
-
 /// Without a build id, the file at the same path on the reader's machine is most likely another.
 bool may_use_own_files(const Entry& entry, const SymbolOptions& options) {
   return !entry.recorded_build_id.empty() || !entry.build_id.empty() || wants_completion(options);
@@ -47,8 +42,9 @@ class PackedImage final : public Image {
   }
 
   bool has_cxx_names() const {
-    return std::ranges::any_of(sites_.frames.texts,
-                               [](std::string_view text) { return text.find("::") != std::string_view::npos; });
+    return std::ranges::any_of(sites_.frames.texts, [](std::string_view text) {
+      return text.find("::") != std::string_view::npos || text.ends_with(')');
+    });
   }
 
   std::optional<KeptSite> kept_site(std::uint64_t offset, bool is_return_address, std::uint64_t time) const override {
@@ -266,13 +262,12 @@ std::optional<LoadedImage> load_packed(const packed::Entry& entry, const Environ
                                        const LoadOwn& load_own) {
   const SymbolOptions& options = environment.options;
   LoadedImage loaded{nullptr, entry.status, entry.reason, entry.own_build_id};
-  const bool may_be_outdone = entry.status == BinaryStatus::stripped && packed::wants_completion(options);
+  const bool may_be_outdone = entry.status == BinaryStatus::stripped && wants_completion(options);
   if (may_be_outdone && packed::same_build(entry, options, load_own) != nullptr) return std::nullopt;
   try {
     if (!entry.sites.empty()) {
       auto image = std::make_unique<packed::PackedImage>(entry, environment, load_own);
       if (!options.demangle && environment.packed->contents().is_demangled && image->has_cxx_names()) {
-        if (packed::same_build(entry, options, load_own) != nullptr) return std::nullopt;
         loaded = {nullptr, BinaryStatus::incomplete, "its names were packed demangled", entry.own_build_id};
       }
       loaded.image = std::move(image);

@@ -1,6 +1,9 @@
 #include "symbols/packed/packed_names.hpp"
 
+#include <sys/stat.h>
+
 #include "format/features/packed_names.hpp"
+#include "stream/runs.hpp"
 #include "symbols/packed/encoding.hpp"
 
 namespace perfmill::symbols {
@@ -18,6 +21,7 @@ PackedNames::PackedNames(std::string_view stored) {
     failure_ = std::string("the table of packed names is damaged, as ") + error.what();
   }
   for (const packed::Entry& entry : contents_.entries) entries_.emplace(entry.key, &entry);
+  no_map_file_ = {.key = {BinaryKind::jit}, .status = BinaryStatus::missing, .reason = contents_.why_no_map_file};
 }
 
 const packed::Entry* PackedNames::find(const Binary& binary) const {
@@ -27,7 +31,8 @@ const packed::Entry* PackedNames::find(const Binary& binary) const {
     if (const packed::Entry* const entry = find(key, binary.build_id)) return entry;
     key.jit.clear();
   }
-  return find(key, binary.build_id);
+  const packed::Entry* const entry = find(key, binary.build_id);
+  return entry == nullptr && binary.kind == BinaryKind::jit && !no_map_file_.reason.empty() ? &no_map_file_ : entry;
 }
 
 /// A pipe may tell a build id only after the mapping, while a file has them all from the start.
@@ -38,6 +43,19 @@ const packed::Entry* PackedNames::find(const packed::Key& key, const std::vector
     if (each->second->recorded_build_id.empty()) without_id = each->second;
   }
   return without_id;
+}
+
+std::optional<std::int64_t> time_of_recording(const Recording& recording, const PackedNames* packed) {
+  if (packed != nullptr) return packed->contents().recorded_at;
+  struct stat status {};
+  const std::string& last = stream::has_pieces(recording) ? recording.files().back() : recording.files().front();
+  const bool is_file = ::stat(last.c_str(), &status) == 0 && S_ISREG(status.st_mode);
+  return is_file ? std::optional<std::int64_t>(status.st_mtime) : std::nullopt;
+}
+
+bool wants_completion(const SymbolOptions& options) {
+  return options.complete_packed_names || !options.symfs.empty() || !options.debug_directories.empty() ||
+         !options.kallsyms.empty() || !options.vmlinux.empty();
 }
 
 }  // namespace perfmill::symbols

@@ -17,7 +17,7 @@ class PackedNames {
 
   const packed::Contents& contents() const { return contents_; }
   const std::string& failure() const { return failure_; }
-  /// Null if no sample was in the binary when it was packed.
+  /// Null if no sample was in the binary when it was packed. All JIT code that had no names shares an entry.
   const packed::Entry* find(const Binary& binary) const;
 
  private:
@@ -25,11 +25,18 @@ class PackedNames {
 
   packed::Contents contents_;
   std::multimap<packed::Key, const packed::Entry*> entries_;
+  packed::Entry no_map_file_;
   std::string failure_;
 };
 
 /// What the search for the binary's own files gives. It is called only if the packed names lack something.
 using LoadOwn = std::function<const LoadedImage&()>;
+
+/// When the recording was made, in seconds since 1970; empty for a pipe. Packing does not change it.
+std::optional<std::int64_t> time_of_recording(const Recording& recording, const PackedNames* packed);
+
+/// Whether the options ask to look in the binaries for what packed names lack.
+bool wants_completion(const SymbolOptions& options);
 
 /// Empty if the binary's own files serve better. The environment must outlive the image.
 std::optional<LoadedImage> load_packed(const packed::Entry& entry, const Environment& environment,

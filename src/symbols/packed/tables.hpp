@@ -122,11 +122,24 @@ struct Entry {
   std::string code;
 };
 
+/// What `doctor` said of the original as a file. The members are those of perfmill::Finding.
+struct FileFinding {
+  std::uint8_t kind = 0;
+  std::uint64_t count = 0;
+  std::optional<std::uint64_t> total;
+  std::string unit;
+  std::string message;
+  std::vector<std::string> details;
+  std::string remedy;
+};
+
 struct Contents {
   std::optional<std::int64_t> recorded_at;  ///< As in Environment.
   bool is_demangled = false;
   FullDumps full_dumps;
   std::vector<Entry> entries;
+  std::vector<FileFinding> findings;
+  std::string why_no_map_file;  ///< For the JIT code that has no entry.
 };
 
 }  // namespace perfmill::symbols::packed
