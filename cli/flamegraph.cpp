@@ -10,15 +10,13 @@
 #include "perfmill/output_file.hpp"
 #include "selection_options.hpp"
 #include "session.hpp"
+#include "source_options.hpp"
 #include "symbol_options.hpp"
 #include "warnings.hpp"
 #include "words.hpp"
 
 namespace perfmill::cli {
 namespace {
-
-constexpr std::uint32_t kTimeSlices = 256;
-constexpr std::uint64_t kMostWaitEntries = 250'000;
 
 std::uint32_t parse_frames(const std::string& text) {
   const auto count = parse_number<std::uint32_t>(text, "a number of frames");
@@ -42,20 +40,28 @@ class FlameGraph : public Command {
 
   void declare(Options& options) override {
     take_several_inputs(options);
-    options.text("-o,--output", "FILE", path_, "The page to write; - for standard output");
+    options.text("-o,--output", "FILE", path_, "The page to write, or with .svg a picture; - for standard output");
     options.flag("-f,--force", replace_, "Replace the file if it exists");
     options.text("--baseline", "FILE", baseline_, "An earlier recording: show what has changed since");
     options.value(
         "--max-frames", "N", [this](const std::string& text) { options_.max_frames = parse_frames(text); },
         "Keep the N widest frames of each graph (default: " + std::to_string(options_.max_frames) + ")");
+    options.flag("--code", has_code_, "Put the source lines and instructions of the hottest functions into the page");
+    sources_.declare(options);
     declare_selection(options, selection_);
     symbols_.declare(options);
+  }
+
+  void check(const Options& options) const override {
+    sources_.check(options);
+    if (has_code_ && is_picture()) throw UsageError("a picture has no place for --code");
   }
 
   void run(Session& session) override {
     if (!path_) throw UsageError("the output is missing: give -o FILE.html");
     if (*path_ == "-" && ::isatty(STDOUT_FILENO) != 0) throw UsageError("standard output is a terminal");
     if (baseline_) session.set_aside(*baseline_);
+    if (has_code_ && !session.names_several()) session.rereadable_recording();
     const Recordings& recordings = session.recordings();
     const Recording* const earlier = baseline_ ? &session.further_recording(*baseline_) : nullptr;
     OutputFileOptions file_options{.replace = replace_, .symbols = symbols_.get(), .all_of = recordings};
@@ -64,31 +70,37 @@ class FlameGraph : public Command {
 
     std::optional<FlameGraphInput> baseline;
     if (earlier != nullptr) {
-      options_.baseline = &baseline.emplace(read(Recordings(*earlier), title_of(*baseline_, session.input()), session));
+      options_.baseline =
+          &baseline.emplace(read(Recordings(*earlier), title_of(*baseline_, session.input()), session, false));
     }
     const std::span<const Recordings::Run> runs = recordings.runs();
     std::string title = title_of(session.names_several() ? runs[0].name : session.input(), baseline_.value_or(""));
     if (runs.size() > 1) title += " and " + counted(runs.size() - 1, "more recording");
-    const FlameGraphInput input = read(recordings, std::move(title), session);
+    const FlameGraphInput input = read(recordings, std::move(title), session, has_code_);
     options_.threads = session.threads();
-    const FlameGraphSummary summary = write_flamegraph(input, options_, file.output());
+    const FlameGraphSummary summary =
+        (is_picture() ? write_flamegraph_svg : write_flamegraph)(input, options_, file.output());
     file.finish();
 
     if (baseline) tell(*baseline);
     tell(input);
-    if (summary.widest_pruned) note("the narrowest frames are pruned, as the page says; --max-frames keeps more");
+    const auto events =
+        std::ranges::count_if(input.profile.events, [](const auto& event) { return event.samples != 0; });
+    if (is_picture() && events > 1)
+      warn("a picture shows one event, of " + std::to_string(events) + "; choose with --event");
+    if (summary.widest_pruned && !is_picture())
+      note("the narrowest frames are pruned, as the page says; --max-frames keeps more");
   }
 
  private:
-  FlameGraphInput read(const Recordings& recordings, std::string name, const Session& session) const {
-    Profile profile = build_profile(recordings, {.selection = selection_,
-                                                 .symbols = symbols_.get(),
-                                                 .time_slices = kTimeSlices,
-                                                 .off_cpu = true,
-                                                 .threads = session.threads(),
-                                                 .most_wait_entries = kMostWaitEntries});
-    std::vector<Finding> findings = diagnose(recordings, profile);
-    return {std::move(name), std::move(profile), std::move(findings)};
+  bool is_picture() const { return path_ && (path_->ends_with(".svg") || path_->ends_with(".SVG")); }
+
+  FlameGraphInput read(const Recordings& recordings, std::string name, const Session& session, bool with_code) const {
+    AnnotateOptions options{.selection = selection_, .symbols = symbols_.get(), .threads = session.threads()};
+    sources_.fill(options);
+    FlameGraphInput input = read_flamegraph(recordings, options, with_code);
+    input.name = std::move(name);
+    return input;
   }
 
   void tell(const FlameGraphInput& input) const {
@@ -102,6 +114,8 @@ class FlameGraph : public Command {
   bool replace_ = false;
   std::optional<std::string> baseline_;
   FlameGraphOptions options_;
+  bool has_code_ = false;
+  SourceFlags sources_;
   Selection selection_;
   SymbolFlags symbols_;
 };

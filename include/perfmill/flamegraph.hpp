@@ -5,7 +5,9 @@
 #include <string>
 #include <vector>
 
+#include "perfmill/annotate.hpp"
 #include "perfmill/doctor.hpp"
+#include "perfmill/latency.hpp"
 #include "perfmill/output.hpp"
 #include "perfmill/profile.hpp"
 
@@ -18,7 +20,16 @@ struct FlameGraphInput {
   Profile profile{};
   /// Those of diagnose(). Without them, the page says nothing of the recording's health.
   std::optional<std::vector<Finding>> findings{};
+  std::vector<LongSpan> longest{};  ///< As in a LatencyReport.
+  /// The source lines and instructions of some functions. The events are the profile's.
+  std::optional<std::vector<Annotation>> code{};
+  bool has_one_clock = true;  ///< If not, as with several runs, no span has a place on the timeline.
 };
+
+/// Reads all that a page can show. Of the options, `functions` and `binaries` choose the code; the hottest 300 of each
+/// event have theirs. Code takes a second pass, so a pipe must then be opened with OpenOptions::spool.
+FlameGraphInput read_flamegraph(const Recordings& recordings, const AnnotateOptions& options = {},
+                                bool with_code = false);
 
 struct FlameGraphOptions {
   /// If given, the graph shows how the input differs from this. Events, threads and functions are matched by name.
@@ -38,5 +49,9 @@ struct FlameGraphSummary {
 /// baseline and no event has samples in both.
 FlameGraphSummary write_flamegraph(const FlameGraphInput& input, const FlameGraphOptions& options,
                                    const Output& output);
+
+/// The same as a picture in SVG, of the first event that has samples, and that any baseline has too.
+FlameGraphSummary write_flamegraph_svg(const FlameGraphInput& input, const FlameGraphOptions& options,
+                                       const Output& output);
 
 }  // namespace perfmill

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <optional>
 #include <span>
 #include <string>
@@ -9,6 +10,7 @@
 #include <vector>
 
 #include "perfmill/data_source.hpp"
+#include "perfmill/spans.hpp"
 #include "perfmill/statistics.hpp"
 #include "perfmill/symbols.hpp"
 
@@ -52,6 +54,8 @@ struct ProfileOptions {
   bool wall_clock = false;
   /// A wait's own site is the program's frame that waited, rather than the scheduler.
   bool waits_at_callers = false;
+  /// With the off-CPU event, gets each span of any kind, one at a time, and fills Profile::running and `runnable`.
+  std::function<void(const Span&, const Recordings::Run&)> on_span{};
 };
 
 /// A recording's samples, as perf counts them, summed by all that they have in common. Its tables refer to each other
@@ -190,6 +194,9 @@ struct Profile {
   Statistics statistics;
   std::vector<LongWait> long_waits;  ///< Only with ProfileOptions::most_wait_entries.
   std::vector<std::string> sample_keys{};
+  /// The nanoseconds that threads were in these states, by thread and slice. Their events and stacks mean nothing.
+  std::vector<Entry> running{};
+  std::vector<Entry> runnable{};
 
   /// Innermost first.
   std::span<const Index> sites_of(const Stack& stack) const {

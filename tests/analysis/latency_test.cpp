@@ -108,7 +108,7 @@ TEST(Latency, AgreesWithPerfSchedTimehist) {
     std::istringstream(line.substr(name_end + 1)) >> wait;
     last_seen[tid] = std::stod(line);
     // perf goes on from a thread that died to the one that takes its id in an exec.
-    const bool was_dead = std::exchange(is_dead[tid], line.find(" Z", name_end) != std::string::npos);
+    const bool was_dead = std::exchange(is_dead[tid], line.find_first_of("XZ", name_end) != std::string::npos);
     if (wait != 0 && !was_dead) expected[tid] += wait;
   }
   std::map<std::int32_t, double> waited;

@@ -1,16 +1,14 @@
 #pragma once
 
-#include <sys/types.h>
-
 #include <nlohmann/json.hpp>
 #include <string>
 #include <vector>
 
-#include "support/files.hpp"
+#include "browser/driver.hpp"
 
 namespace perfmill::test {
 
-/// A headless Chromium with one tab, driven over its DevTools pipe. It is `chromium` in PATH, or $PERFMILL_CHROMIUM.
+/// A headless browser with one tab: `chromium` or `firefox-esr` in PATH, or $PERFMILL_CHROMIUM or $PERFMILL_FIREFOX.
 /// Elements are named by CSS selectors. All input goes the way that a user's does.
 class Browser {
  public:
@@ -20,13 +18,14 @@ class Browser {
     double down = 8;
   };
 
-  Browser();
-  Browser(const Browser&) = delete;
-  Browser& operator=(const Browser&) = delete;
-  ~Browser();
+  enum class Engine : std::uint8_t { chromium, firefox };
+
+  explicit Browser(Engine engine = Engine::chromium);
 
   /// Waits until the page's body has the class `ready`.
   void open(const std::string& html);
+  /// Opens that page afresh, with a fragment such as `#a=1`.
+  void load(const std::string& fragment);
   void resize(int width, int height);
   void prefer_dark();
 
@@ -35,11 +34,12 @@ class Browser {
   void drag(const std::string& selector, Spot from, Spot to);
   /// By their DOM names, such as `ArrowUp`, `Shift+ArrowLeft` or `i`.
   void press(const std::vector<std::string>& keys);
-  void type(const std::string& text);
+  void type(const std::string& text) { driver_->type(text); }
   /// Moves a `select` to an option with the arrow keys.
   void choose(const std::string& selector, const std::string& label);
 
-  nlohmann::json evaluate(const std::string& expression);
+  /// In Firefox, the statements see the document but none of the names in the page's scripts.
+  nlohmann::json evaluate(const std::string& statements) { return driver_->evaluate(statements); }
   std::string text(const std::string& selector);
   /// Of all matching elements. A table row's cells have `|` between them.
   std::vector<std::string> texts(const std::string& selector);
@@ -47,24 +47,14 @@ class Browser {
   std::vector<int> colour(const std::string& selector, Spot spot);
 
   /// The pages' exceptions, breaches of their policy, and requests for anything but themselves.
-  const std::vector<std::string>& complaints() const { return complaints_; }
+  std::vector<std::string> complaints() { return driver_->complaints(); }
 
  private:
-  nlohmann::json call(const std::string& method, const nlohmann::json& parameters = nlohmann::json::object());
-  nlohmann::json receive();
-  void notice(const nlohmann::json& event);
-  void mouse(const std::string& type, const std::string& selector, Spot spot, bool is_held);
+  void mouse(const std::string& selector, Spot spot, Driver::Button button);
   void settle();
-  void stop() const;
 
   TempDir directory_;
-  pid_t pid_ = -1;
-  int socket_ = -1;
-  std::string unread_;
-  std::string session_;
-  int calls_ = 0;
-  bool is_loaded_ = false;
-  std::vector<std::string> complaints_;
+  std::unique_ptr<Driver> driver_;
 };
 
 }  // namespace perfmill::test

@@ -4,6 +4,7 @@
 #include <tuple>
 
 #include "analysis/latency/durations.hpp"
+#include "analysis/latency/latency_sums.hpp"
 #include "analysis/spans/wait_names.hpp"
 #include "base/index_table.hpp"
 #include "format/names/name_table.hpp"
@@ -16,7 +17,6 @@ std::string_view name_of(LatencyKey value) {
 }
 
 namespace analysis {
-namespace {
 
 /// What a row is found by.
 struct RowKey {
@@ -97,9 +97,9 @@ class RowSums {
   Sum* last_ = nullptr;
 };
 
-class LatencySums {
+class LatencySums::State {
  public:
-  LatencySums(const Recordings& recordings, const LatencyOptions& options)
+  State(const Recordings& recordings, const LatencyOptions& options)
       : options_(options), has_several_runs_(recordings.runs().size() > 1) {
     const std::span<const Recordings::Run> runs = recordings.runs();
     has_several_hosts_ = std::ranges::count(runs, runs.front().host, &Recordings::Run::host) != std::ssize(runs);
@@ -228,7 +228,12 @@ class LatencySums {
   std::vector<std::string_view> functions_;
 };
 
-}  // namespace
+LatencySums::LatencySums(const Recordings& recordings, const LatencyOptions& options)
+    : state_(std::make_unique<State>(recordings, options)) {}
+LatencySums::~LatencySums() = default;
+void LatencySums::add(const Span& span, const Recordings::Run& run) { state_->add(span, run); }
+void LatencySums::finish(LatencyReport& report) { state_->finish(report); }
+
 }  // namespace analysis
 
 LatencyReport report_latency(const Recordings& recordings, const LatencyOptions& options) {

@@ -159,7 +159,7 @@ Profile ProfilePass::run() {
     table->splits_unnamed = options_.split_unnamed;
     if (leaves_dwarf_unread_) table->reads_dwarf = false;
     ProfileJob job{options_, pass_, part, sums};
-    if (options_.off_cpu) job.waits.emplace(part.recording, part.pass, options_, sums);
+    if (options_.off_cpu) job.waits.emplace(part, options_, sums);
     sums.begin_run(part.host, job.keys.values_of_run());
     std::size_t workers = 0;
     part.pass.run([&] {

@@ -143,12 +143,12 @@ void Sums::add_span(Profile::Entry entry, std::uint64_t begin) {
     entry.samples = 0;
   };
   add_part(slice_of(begin));
-  if (wait_entries_ >= most_wait_entries_ && end - begin > profile_.slice_ns) {
+  if (entry.event == kNone && wait_entries_ >= most_wait_entries_ && end - begin > profile_.slice_ns) {
     return profile_.long_waits.push_back({entry.thread, entry.stack, begin - start, end - start});
   }
   const std::size_t known = profile_.entries.size();
   while (begin < end) add_part(entry.slice + 1);
-  wait_entries_ += profile_.entries.size() - known;
+  if (entry.event == kNone) wait_entries_ += profile_.entries.size() - known;
 }
 
 Index Sums::find_or_add(const Profile::Entry& entry, Index fresh) {

@@ -8,6 +8,21 @@ namespace {
 constexpr std::string_view kOffCpu = "off-cpu";
 constexpr std::string_view kWallClock = "wall-clock";
 
+/// The events of the entries that become Profile::running and `runnable`.
+constexpr Index kRunning = kNone - 1;
+constexpr Index kRunnable = kNone - 2;
+
+bool is_wait(SpanKind kind) { return kind == SpanKind::blocked || kind == SpanKind::runnable; }
+
+void take_states(Profile& profile) {
+  for (const Profile::Entry& entry : profile.entries) {
+    if (entry.event == kRunning) profile.running.push_back(entry);
+    if (entry.event == kRunnable) profile.runnable.push_back(entry);
+  }
+  std::erase_if(profile.entries,
+                [](const Profile::Entry& entry) { return entry.event == kRunning || entry.event == kRunnable; });
+}
+
 bool is_made(const std::string& event) { return event == kOffCpu || event == kWallClock; }
 
 /// Its entries' time on a CPU is their period, or else their samples at its frequency.
@@ -57,14 +72,16 @@ void keep_events(std::span<const std::string> selected, Profile& profile) {
 
 }  // namespace
 
-Waits::Waits(const Recording& recording, detail::SamplePass& pass, const ProfileOptions& options, Sums& sums)
+Waits::Waits(const detail::JointPass::Part& part, const ProfileOptions& options, Sums& sums)
     : options_(options),
+      run_(part.run),
       sums_(sums),
-      times_(pass.selector().times()),
-      tracker_(recording, pass, options.selection, {.only_waits = true}, summary_,
+      times_(part.pass.selector().times()),
+      tracker_(part.recording, part.pass, options.selection,
+               {.running = bool(options.on_span), .only_waits = !options.on_span}, summary_,
                [this](const Span& span, const Opening& begin) { add(span, begin); }) {
   // The slices start with the profile's first time, which the wait's end would tell too late.
-  tracker_.log().on_wait = [this](const Opening& begin) {
+  tracker_.log().on_begin = [this](const Opening& begin) {
     sums_.cover(std::max(begin.time, times_.ranges_from(begin.time).front().first));
   };
 }
@@ -72,11 +89,14 @@ Waits::Waits(const Recording& recording, detail::SamplePass& pass, const Profile
 std::uint64_t Waits::finish() {
   tracker_.finish();
   std::uint64_t unmeasured = 0;
-  for (const auto& [cause, count] : summary_.unmeasured) unmeasured += count;
+  for (const auto& [cause, count] : summary_.unmeasured) unmeasured += is_wait(cause.first) ? count : 0;
   return unmeasured;
 }
 
 void Waits::add(const Span& span, const Opening& begin) {
+  if (options_.on_span) options_.on_span(span, run_);
+  // A thread that is known only from another's switch has no process.
+  if (!is_wait(span.kind) && (span.kind != SpanKind::running || begin.pid == -1)) return;
   const std::uint64_t end = span.begin_ns + span.duration_ns;
   // The sleep and the wait for a CPU that follows are one wait, however many ranges of time it reaches into.
   const bool goes_on = span.kind == SpanKind::runnable && last_blocked_ == std::pair(begin.tid, span.begin_ns);
@@ -86,12 +106,21 @@ void Waits::add(const Span& span, const Opening& begin) {
                            .name = begin.comm,
                            .process_name = begin.process_name,
                            .process_number = begin.process_number};
-  Profile::Entry entry{.event = kNone,
-                       .thread = sums_.thread(thread),
-                       .stack = stack_of(begin),
-                       .samples = goes_on ? 0U : 1U,
-                       .period = span.duration_ns};
-  if (span.is_sum) return sums_.add(entry, std::nullopt);
+  if (options_.on_span && span.kind != SpanKind::blocked) {
+    const Index state = span.kind == SpanKind::running ? kRunning : kRunnable;
+    add_in_ranges({.event = state, .thread = sums_.thread(thread), .stack = sums_.stack({}, nullptr)}, span);
+    if (state == kRunning) return;
+  }
+  const Profile::Entry entry{.event = kNone,
+                             .thread = sums_.thread(thread),
+                             .stack = stack_of(begin),
+                             .samples = goes_on ? 0U : 1U,
+                             .period = span.duration_ns};
+  span.is_sum ? sums_.add(entry, std::nullopt) : add_in_ranges(entry, span);
+}
+
+void Waits::add_in_ranges(Profile::Entry entry, const Span& span) {
+  const std::uint64_t end = span.begin_ns + span.duration_ns;
   for (const stream::TimeSet::Range& range : times_.ranges_from(span.begin_ns)) {
     if (end < range.first) break;
     const std::uint64_t first = std::max(span.begin_ns, range.first);
@@ -125,6 +154,7 @@ ProfileOptions with_made_events(ProfileOptions options) {
 
 void add_made_events(const ProfileOptions& options, std::span<const std::string> selected, std::span<const Attr> attrs,
                      Profile& profile) {
+  if (options.on_span) take_states(profile);
   const bool has_waits = std::ranges::count(profile.entries, kNone, &Profile::Entry::event) != 0;
   if (has_waits && options.wall_clock) add_wall_clock(attrs, profile);
   if (has_waits)

@@ -2,13 +2,14 @@
 
 #include "analysis/profile/sums.hpp"
 #include "analysis/spans/span_tracker.hpp"
+#include "samples/joint_pass.hpp"
 
 namespace perfmill::analysis {
 
 /// Makes a profile's off-CPU entries of the spans `blocked` and `runnable`. They have the event kNone.
 class Waits {
  public:
-  Waits(const Recording& recording, detail::SamplePass& pass, const ProfileOptions& options, Sums& sums);
+  Waits(const detail::JointPass::Part& part, const ProfileOptions& options, Sums& sums);
 
   SpanTracker& tracker() { return tracker_; }
   /// Gives the number of waits that could not be measured.
@@ -16,9 +17,11 @@ class Waits {
 
  private:
   void add(const Span& span, const Opening& begin);
+  void add_in_ranges(Profile::Entry entry, const Span& span);
   Index stack_of(const Opening& begin);
 
   const ProfileOptions& options_;
+  const Recordings::Run& run_;
   Sums& sums_;
   const stream::TimeSet times_;
   SpanSummary summary_;

@@ -155,7 +155,7 @@ class SchedulerPairer final : public Pairer {
       begin_waiting(thread, tid, hit);
       thread.skips_switches = !is_record && skips_hits(hit.sample());
       thread.first_event = event;
-      log_.begin_wait(thread.begin);
+      log_.announce(thread.begin);
     } else if (!is_record) {
       thread.skips_switches = thread.skips_switches && skips_hits(hit.sample());
       if (thread.begin.stack_end == StackEnd::not_recorded && hit.stack.end != StackEnd::not_recorded)
@@ -210,13 +210,17 @@ class SchedulerPairer final : public Pairer {
   void start_running(Thread& thread, std::int32_t tid, const Hit& hit, const TracepointField* comm) const {
     thread.phase = Phase::running;
     if (!gives_running_) return;
-    if (hit.thread.tid == tid) return thread.begin.assign(hit);
+    if (hit.thread.tid == tid) {
+      thread.begin.assign(hit);
+      return log_.announce(thread.begin);
+    }
     thread.begin.time = hit.time;
     thread.begin.tid = tid;
     thread.begin.cpu = hit.record.origin_cpu();
     thread.begin.take_stack({hit.batch, hit.index, hit.record, hit.thread, hit.time});
     const bool has_comm = comm != nullptr && comm->kind == TracepointField::Kind::string;
     if (const auto name = has_comm ? hit.sample().field(*comm) : std::nullopt) thread.begin.comm = name->as_string();
+    log_.announce(thread.begin);
   }
 
   void end_running(const Thread& thread, std::uint64_t time) {

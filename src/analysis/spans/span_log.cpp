@@ -102,8 +102,8 @@ void SpanLog::drop(SpanKind kind, const Hit& hit, SpanGap why) {
   drop(kind, scratch_, why);
 }
 
-void SpanLog::begin_wait(const Opening& begin) {
-  if (on_wait && is_selected(begin, TimeSet::kOpenEnd)) on_wait(begin);
+void SpanLog::announce(const Opening& begin) {
+  if (on_begin && is_selected(begin, TimeSet::kOpenEnd)) on_begin(begin);
 }
 
 void SpanLog::meet_loss(std::uint64_t since) {

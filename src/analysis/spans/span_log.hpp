@@ -58,8 +58,8 @@ class SpanLog {
   /// Counts an end, or a sampled hit, that has no begin to go with it.
   void drop(SpanKind kind, const Hit& hit, SpanGap why);
 
-  /// Tells `on_wait` of a selected thread that leaves its CPU.
-  void begin_wait(const Opening& begin);
+  /// Tells `on_begin` of a selected thread that leaves its CPU, or gets one.
+  void announce(const Opening& begin);
 
   /// The time of the record that the pairers are given.
   void advance(std::uint64_t time) { now_ = time; }
@@ -67,7 +67,7 @@ class SpanLog {
   void meet_loss(std::uint64_t since);
 
   WaitNames names;
-  std::function<void(const Opening&)> on_wait;  ///< May be empty.
+  std::function<void(const Opening&)> on_begin;  ///< May be empty.
 
  private:
   bool is_selected(const Opening& begin, std::uint64_t end);

@@ -10,27 +10,27 @@
 namespace perfmill::exporting::flame {
 namespace {
 
-struct Span {
+struct Stretch {
   std::uint64_t begin = 0;
   std::uint64_t end = 0;
 };
 
 /// The part that lies on the timeline, counted from its start.
-std::optional<Span> on_timeline(const Profile& profile, std::uint64_t begin, std::uint64_t end) {
+std::optional<Stretch> on_timeline(const Profile& profile, std::uint64_t begin, std::uint64_t end) {
   if (!profile.time.first || !profile.time.last || profile.slice_ns == 0) return std::nullopt;
   begin = std::max(begin, *profile.time.first);
   end = std::min(end, *profile.time.last);
   if (begin > end) return std::nullopt;
-  return Span{begin - *profile.time.first, end - *profile.time.first};
+  return Stretch{begin - *profile.time.first, end - *profile.time.first};
 }
 
-void write_span(FieldSink& sink, const Span& span) {
+void write_span(FieldSink& sink, const Stretch& span) {
   sink.number("begin", span.begin);
   sink.number("end", span.end);
 }
 
 void write_loss(FieldSink& sink, const Profile& profile) {
-  std::vector<Span> spans;
+  std::vector<Stretch> spans;
   std::uint64_t in_spans = 0;
   std::uint64_t without_begin = 0;
   for (const CpuLoss& cpu : profile.statistics.loss.cpus) {
@@ -42,16 +42,16 @@ void write_loss(FieldSink& sink, const Profile& profile) {
       if (!loss.begin) without_begin += loss.count;
     }
   }
-  std::ranges::sort(spans, {}, &Span::begin);
-  std::vector<Span> joined;
-  for (const Span& span : spans) {
+  std::ranges::sort(spans, {}, &Stretch::begin);
+  std::vector<Stretch> joined;
+  for (const Stretch& span : spans) {
     if (joined.empty() || span.begin >= joined.back().end + profile.slice_ns / 4) joined.push_back(span);
     joined.back().end = std::max(joined.back().end, span.end);
   }
   sink.number("lost", profile.statistics.loss.total);
   sink.number("lost_in_spans", in_spans);
   sink.number("lost_without_begin", without_begin);
-  put_objects(sink, "lost_spans", joined, [&](const Span& span) { write_span(sink, span); });
+  put_objects(sink, "lost_spans", joined, [&](const Stretch& span) { write_span(sink, span); });
 }
 
 void write_finding(FieldSink& sink, const Finding& finding) {
@@ -78,7 +78,7 @@ void write_side(FieldSink& sink, const EventSide& event_side) {
   sink.number("throttles", statistics.throttles);
   sink.begin_list("throttled_spans");
   for (const ThrottleSpan& throttle : statistics.throttle_spans) {
-    const std::optional<Span> span = on_timeline(profile, throttle.begin, throttle.end);
+    const std::optional<Stretch> span = on_timeline(profile, throttle.begin, throttle.end);
     if (!span) continue;
     sink.begin_object("");
     write_span(sink, *span);
@@ -99,12 +99,17 @@ void write_tree(FieldSink& sink, const Tree& tree) {
 
 }  // namespace
 
-void describe_side(FieldSink& sink, const FlameGraphInput& input) {
+void describe_side(FieldSink& sink, const FlameGraphInput& input, const Side& side) {
   const Profile& profile = input.profile;
   sink.begin_object("");
   sink.text("name", printable(input.name));
-  sink.number("duration_ns", on_timeline(profile, 0, ~std::uint64_t{0}).value_or(Span()).end);
+  sink.number("duration_ns", on_timeline(profile, 0, ~std::uint64_t{0}).value_or(Stretch()).end);
   sink.number("unmeasured_waits", profile.unmeasured_waits);
+  // As text, since JavaScript's numbers lack the digits.
+  input.has_one_clock&& profile.time.first ? sink.text("start_ns", std::to_string(*profile.time.first))
+                                           : sink.unknown("start_ns");
+  sink.number("slice_ns", profile.slice_ns);
+  describe_longest(sink, input, side);
   write_loss(sink, profile);
   if (input.findings) {
     put_objects(sink, "findings", *input.findings, [&](const Finding& finding) { write_finding(sink, finding); });
@@ -112,10 +117,11 @@ void describe_side(FieldSink& sink, const FlameGraphInput& input) {
   sink.end_object();
 }
 
-void describe_lane(FieldSink& sink, const Lane& lane) {
+void describe_lane(FieldSink& sink, const Lane& lane, const LaneStates& states, std::uint64_t slice_ns) {
   sink.begin_object("");
   sink.number("side", lane.side);
   sink.number("threads", lane.threads);
+  describe_states(sink, states, slice_ns);
   if (lane.thread != nullptr) {
     sink.text("name", printable(analysis::shown_name(*lane.thread)));
     sink.text("process", printable(lane.thread->process_name));
@@ -140,6 +146,7 @@ void describe_event(FieldSink& sink, const Profile::Event& event, std::span<cons
   sink.text("name", printable(event.name));
   sink.boolean("is_time", event.counts_nanoseconds);
   sink.boolean("is_off_cpu", event.is_off_cpu);
+  sink.boolean("is_wall_clock", event.is_wall_clock);
   sink.number("period_unit", counts.period_unit);
   sink.number("slice_ns", counts.slice_ns);
   put_objects(sink, "sides", event_sides, [&](const EventSide& event_side) { write_side(sink, event_side); });

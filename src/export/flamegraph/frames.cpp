@@ -46,6 +46,17 @@ Index FunctionTable::add(Function function) {
   return found;
 }
 
+std::optional<Index> FunctionTable::find(const std::string& name, const std::string& binary) const {
+  const std::string shown = is_comparison_ ? analysis::lasting_symbol(name) : name;
+  std::optional<Index> unnamed;
+  for (Index index = 0; index < functions_.size(); ++index) {
+    const Function& function = functions_[index];
+    if (function.name == shown && (is_comparison_ || function.binary == binary)) return index;
+    if (function.kind == "unknown" && function.binary == binary) unnamed = index;
+  }
+  return unnamed;
+}
+
 SiteFrames::SiteFrames(const Profile& profile, FunctionTable& functions)
     : no_stack_(frame_of(functions.add({"[stack not recorded]", "", "cut"}))) {
   std::vector<Index> known(profile.functions.size(), kNone);

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <map>
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
@@ -34,6 +35,8 @@ class FunctionTable {
   explicit FunctionTable(bool is_comparison);
 
   Index add(Function function);
+  /// What stands for the function of a binary, which without such a name is the binary's unnamed code.
+  std::optional<Index> find(const std::string& name, const std::string& binary) const;
   const std::vector<Function>& all() const { return functions_; }
 
  private:
@@ -67,6 +70,7 @@ struct Side {
   SiteFrames frames;
   std::vector<Index> lanes;                  ///< By thread.
   std::vector<Profile::Entry> long_waits{};  ///< See spread_long_waits().
+  Index lanes_end = 0;  ///< A thread without entries may have this for its lane, which is none of the side's.
 };
 
 /// One event's entries in the profile of one side.

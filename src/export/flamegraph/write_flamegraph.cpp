@@ -3,8 +3,10 @@
 
 #include "analysis/report/counterparts.hpp"
 #include "export/fields/json_sink.hpp"
+#include "export/flamegraph/code.hpp"
 #include "export/flamegraph/description.hpp"
 #include "export/flamegraph/page.hpp"
+#include "export/flamegraph/picture.hpp"
 #include "perfmill/flamegraph.hpp"
 #include "stream/pipeline.hpp"
 
@@ -97,18 +99,33 @@ std::string data_element(const std::string& id, std::string_view bytes) {
   return R"(<script type="text/plain" id=")" + id + "\">" + packed(bytes) + "</script>\n";
 }
 
-FlameGraphSummary write(std::span<const FlameGraphInput* const> inputs, const FlameGraphOptions& options,
-                        const Output& output) {
-  FunctionTable functions(inputs.size() > 1);
+/// What a page and a picture are both made from.
+struct Scene {
+  Scene(const FlameGraphInput& input, const FlameGraphOptions& options)
+      : inputs{&input}, functions(options.baseline != nullptr) {
+    if (options.baseline != nullptr) inputs.push_back(options.baseline);
+    for (const FlameGraphInput* const each : inputs) {
+      const Profile& profile = each->profile;
+      sides.push_back({profile, SiteFrames(profile, functions), add_lanes(profile, sides.size(), lanes)});
+      sides.back().long_waits = spread_long_waits(profile, sides.back().lanes);
+      sides.back().lanes_end = static_cast<Index>(lanes.size());
+    }
+    std::ranges::transform(sides, std::back_inserter(entries), entries_by_event);
+  }
+
+  std::vector<const FlameGraphInput*> inputs;
+  FunctionTable functions;
   std::vector<Lane> lanes;
   std::vector<Side> sides;
-  for (const FlameGraphInput* const input : inputs) {
-    const Profile& profile = input->profile;
-    sides.push_back({profile, SiteFrames(profile, functions), add_lanes(profile, sides.size(), lanes)});
-    sides.back().long_waits = spread_long_waits(profile, sides.back().lanes);
-  }
   std::vector<EntriesByEvent> entries;
-  std::ranges::transform(sides, std::back_inserter(entries), entries_by_event);
+};
+
+FlameGraphSummary write(Scene scene, const FlameGraphOptions& options, const Output& output) {
+  const FunctionTable& functions = scene.functions;
+  const std::span<const Side> sides = scene.sides;
+  std::vector<LaneStates> states(scene.lanes.size());
+  for (const Side& side : sides) sum_states(side, states);
+  const FlameGraphInput& input = *scene.inputs.front();
 
   std::string description;
   JsonSink sink(description);
@@ -118,14 +135,19 @@ FlameGraphSummary write(std::span<const FlameGraphInput* const> inputs, const Fl
     sink.end_list();
   };
   sink.begin_object("");
-  write_list("sides", inputs, [](FieldSink& into, const FlameGraphInput* input) { describe_side(into, *input); });
-  write_list("lanes", lanes, describe_lane);
+  write_list("sides", sides, [&](FieldSink& into, const Side& side) {
+    describe_side(into, *scene.inputs[&side - sides.data()], side);
+  });
+  write_list("lanes", scene.lanes, [&](FieldSink& into, const Lane& lane) {
+    describe_lane(into, lane, states[&lane - scene.lanes.data()], sides[lane.side].profile.slice_ns);
+  });
+  sink.boolean("has_code", input.code.has_value());
   write_list("functions", functions.all(), describe_function);
 
   FlameGraphSummary summary;
   std::string all_counts;
   write_list("events", match_events(sides), [&](FieldSink& into, const Match& match) {
-    std::vector<EventSide> event_sides = take_event_sides(match, sides, entries);
+    std::vector<EventSide> event_sides = take_event_sides(match, sides, scene.entries);
     const std::size_t size = functions.all().size();
     const std::array trees = make_both(options.threads, [&](std::size_t index) {
       return grow_tree(event_sides, index == 0 ? Direction::callers_first : Direction::callees_first, size,
@@ -141,7 +163,8 @@ FlameGraphSummary write(std::span<const FlameGraphInput* const> inputs, const Fl
   const std::array elements = make_both(options.threads, [&](std::size_t index) {
     return index == 0 ? data_element("description", description) : data_element("counts", all_counts);
   });
-  write_page(elements[0] + elements[1], output);
+  const std::string code = input.code ? data_element("code", describe_code(*input.code, input.profile, functions)) : "";
+  write_page(elements[0] + elements[1] + code, output);
   return summary;
 }
 
@@ -150,9 +173,20 @@ FlameGraphSummary write(std::span<const FlameGraphInput* const> inputs, const Fl
 
 FlameGraphSummary write_flamegraph(const FlameGraphInput& input, const FlameGraphOptions& options,
                                    const Output& output) {
-  std::vector<const FlameGraphInput*> inputs{&input};
-  if (options.baseline != nullptr) inputs.push_back(options.baseline);
-  return exporting::flame::write(inputs, options, output);
+  return exporting::flame::write({input, options}, options, output);
+}
+
+FlameGraphSummary write_flamegraph_svg(const FlameGraphInput& input, const FlameGraphOptions& options,
+                                       const Output& output) {
+  namespace flame = exporting::flame;
+  flame::Scene scene(input, options);
+  const std::vector<flame::Match> matches = flame::match_events(scene.sides);
+  if (matches.empty()) throw Error(ErrorCode::invalid_argument, "there are no samples to draw");
+  const std::vector<flame::EventSide> sides = flame::take_event_sides(matches.front(), scene.sides, scene.entries);
+  const flame::Tree tree =
+      flame::grow_tree(sides, flame::Direction::callers_first, scene.functions.all().size(), options.max_frames);
+  output(flame::draw_picture(input, options.baseline, *matches.front().event, sides, tree, scene.functions));
+  return {tree.widest_pruned};
 }
 
 }  // namespace perfmill

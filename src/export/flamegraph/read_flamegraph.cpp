@@ -1,0 +1,55 @@
+#include "analysis/latency/latency_sums.hpp"
+#include "perfmill/flamegraph.hpp"
+
+namespace perfmill {
+namespace {
+
+std::vector<Annotation> hottest_code(const Recordings& recordings, const AnnotateOptions& options) {
+  constexpr std::size_t kMostFunctions = 300;
+  Annotator annotator(recordings, options);
+  std::vector<std::size_t> counts(annotator.profile().events.size());
+  std::vector<Annotation> code;
+  for (std::size_t index = 0; index < annotator.functions().size(); ++index) {
+    std::size_t& count = counts[annotator.functions()[index].event];
+    if (count == kMostFunctions) continue;
+    if (Annotation annotation = annotator.annotate(index); !annotation.code.empty() || !annotation.lines.empty()) {
+      code.push_back(std::move(annotation));
+      ++count;
+    }
+  }
+  return code;
+}
+
+}  // namespace
+
+FlameGraphInput read_flamegraph(const Recordings& recordings, const AnnotateOptions& options, bool with_code) {
+  const LatencyOptions of_spans{.longest = 30};
+  analysis::LatencySums spans(recordings, of_spans);
+  const auto add_span = [&spans](const Span& span, const Recordings::Run& run) {
+    if (span.kind != SpanKind::running) spans.add(span, run);
+  };
+  FlameGraphInput input{.has_one_clock = recordings.runs().size() == 1};
+  input.profile = build_profile(recordings, {.selection = options.selection,
+                                             .symbols = options.symbols,
+                                             .time_slices = 256,
+                                             .off_cpu = true,
+                                             .threads = options.threads,
+                                             .most_wait_entries = 250'000,
+                                             .wall_clock = true,
+                                             .on_span = add_span});
+  input.findings = diagnose(recordings, input.profile);
+  LatencyReport report;
+  spans.finish(report);
+  input.longest = std::move(report.longest);
+  if (with_code) {
+    // No code runs in a wait.
+    AnnotateOptions of_code = options;
+    const std::size_t made = std::erase_if(
+        of_code.selection.events, [](const std::string& event) { return event == "off-cpu" || event == "wall-clock"; });
+    input.code =
+        made != 0 && of_code.selection.events.empty() ? std::vector<Annotation>() : hottest_code(recordings, of_code);
+  }
+  return input;
+}
+
+}  // namespace perfmill
