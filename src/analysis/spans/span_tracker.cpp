@@ -40,6 +40,13 @@ SpanTracker::SpanTracker(const Recording& recording, detail::SamplePass& pass, c
       selector_(pass.selector()),
       log_(selection, selector_, loss_beforehand(recording), summary, std::move(take)) {
   pairers_.push_back(scheduler_pairer(log_, choice.running, !choice.only_waits));
+  if (choice.only_waits) return;
+  const std::string machine = recording.metadata().arch.value_or("");
+  pairers_.push_back(syscall_pairer(log_, machine));
+  pairers_.push_back(lock_pairer(log_, machine));
+  pairers_.push_back(block_io_pairer(log_, machine));
+  pairers_.push_back(irq_pairer(log_));
+  pairers_.push_back(probe_pairer(log_));
 }
 
 void SpanTracker::finish() {
@@ -72,6 +79,8 @@ void SpanTracker::take_other(const Hit& hit) {
   } else if (Switch::accepts(hit.record) || type == RecordType::fork || type == RecordType::exit ||
              type == RecordType::comm) {
     for (const auto& pairer : pairers_) pairer->follow(hit);
+  } else if (const auto mapping = hit.record.as<Mmap>()) {
+    for (const auto& pairer : pairers_) pairer->follow_mapping(*mapping);
   }
 }
 
