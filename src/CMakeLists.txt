@@ -52,7 +52,7 @@ target_link_libraries(perfmill PUBLIC perfmill::reader
                       PRIVATE fmt::fmt ZLIB::ZLIB PkgConfig::PERFMILL_ELFUTILS PkgConfig::PERFMILL_ISAL
                               perfmill::iberty perfmill::zydis ${CMAKE_DL_LIBS})
 perfmill_library(perfmill)
-perfmill_unity(perfmill process+samples+analysis/profile symbols/elf export/arrow export/ctf export/script+export/json
+perfmill_unity(perfmill process+samples+analysis/profile symbols/elf export/arrow export/ctf export/perfetto export/script+export/json
                export/info+export/report analysis/annotate+export/annotate)
 perfmill_optimize_less(perfmill -O2 analysis export rewrite symbols symbols/elf analysis/annotate+export/annotate)
 perfmill_optimize_less(perfmill -O1 export/info+export/report)

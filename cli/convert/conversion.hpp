@@ -43,5 +43,6 @@ std::unique_ptr<Conversion> ctf_conversion();
 std::unique_ptr<Conversion> json_conversion();
 std::unique_ptr<Conversion> folded_conversion();
 std::unique_ptr<Conversion> pprof_conversion();
+std::unique_ptr<Conversion> perfetto_conversion();
 
 }  // namespace perfmill::cli

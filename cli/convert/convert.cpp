@@ -17,6 +17,7 @@ class Convert : public Command {
     conversions_.push_back(json_conversion());
     conversions_.push_back(folded_conversion());
     conversions_.push_back(pprof_conversion());
+    conversions_.push_back(perfetto_conversion());
   }
 
   About about() const override {

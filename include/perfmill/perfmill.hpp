@@ -34,6 +34,7 @@
 #include "perfmill/output_file.hpp"
 #include "perfmill/pack.hpp"
 #include "perfmill/parallel.hpp"
+#include "perfmill/perfetto.hpp"
 #include "perfmill/pprof.hpp"
 #include "perfmill/process.hpp"
 #include "perfmill/profile.hpp"

@@ -56,7 +56,8 @@ struct Span {
   /// What sort of its kind it is: for `blocked`, what it waited for, which is `lock`, `io`, `sleep`, `poll`,
   /// `condition`, `child` or else `futex`; the type of a lock; the operation of a request or a futex.
   std::string_view detail{};
-  std::string_view state{};                ///< For `blocked`, the scheduler's letter, such as `S` or `D`.
+  /// For `blocked`, the scheduler's letter, such as `S` or `D`. For `running`, the one in which it left the CPU.
+  std::string_view state{};
   std::string_view error{};                ///< Such as `ETIMEDOUT`; empty if it succeeded, or if that cannot be told.
   std::optional<std::uint64_t> address{};  ///< Of a futex or a lock.
   /// For `blocked`, and for the `runnable` that follows. An interrupt that woke the thread has only a stack.

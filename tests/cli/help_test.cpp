@@ -94,7 +94,7 @@ std::vector<std::string> bash_offers(std::vector<std::string> words) {
 
 TEST(Completion, Bash) {
   EXPECT_THAT(bash_offers({"d"}), UnorderedElementsAre("doctor", "dump", "diff"));
-  EXPECT_THAT(bash_offers({"convert", "--to-p"}), ElementsAre("--to-pprof"));
+  EXPECT_THAT(bash_offers({"convert", "--to-pp"}), ElementsAre("--to-pprof"));
   EXPECT_THAT(bash_offers({"dump", "--order", "c"}), ElementsAre("causal"));
   EXPECT_THAT(bash_offers({"dump", "--order", "=", "t"}), ElementsAre("time"));
   EXPECT_THAT(bash_offers({"report", "-s", "comm,sy"}), ElementsAre("comm,symbol"));

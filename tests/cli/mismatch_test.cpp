@@ -65,6 +65,7 @@ TEST(Mismatch, IsToldByEveryCommandThatSelects) {
                                                        {"convert", "--to-json", "-"},
                                                        {"convert", "--to-folded", "-"},
                                                        {"convert", "--to-pprof", "-"},
+                                                       {"convert", "--to-perfetto", "-"},
                                                        {"convert", "--to-ctf", dir / "trace"}};
   for (std::vector<std::string> command : commands) {
     command.insert(command.end(), {"--comm", "nobody", path});

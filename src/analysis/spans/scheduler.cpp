@@ -86,7 +86,10 @@ class SchedulerPairer final : public Pairer {
     const auto known = threads_.find(hit.thread.tid);
     if (known != threads_.end()) {
       Thread& thread = known->second;
-      if (thread.phase == Phase::running && hit.record.type() != RecordType::fork) end_running(thread, hit.time);
+      if (thread.phase == Phase::running && hit.record.type() != RecordType::fork) {
+        end_running(thread, hit.time, comm ? "R" : "X");
+        if (!comm && gives_running_ && thread.begin.cpu) exits_[*thread.begin.cpu].assign(hit);
+      }
       drop(thread, SpanGap::task_change);
       threads_.erase(known);
     }
@@ -98,6 +101,7 @@ class SchedulerPairer final : public Pairer {
   void drop_all(SpanGap why) override {
     for (auto& [tid, thread] : threads_) drop(thread, why);
     threads_.clear();
+    exits_.clear();
   }
 
  private:
@@ -119,7 +123,9 @@ class SchedulerPairer final : public Pairer {
     bool skips_switches = false;            ///< The event does, so only a SWITCH record vouches for the next one.
     bool is_woken = false;
     bool is_woken_by_interrupt = false;
+    bool has_run = false;  ///< `run` has ended, and is held back until the state at its end is known.
     Opening waker;
+    Opening run;
   };
 
   static bool tells_of_returns(const Event& event) {
@@ -150,8 +156,13 @@ class SchedulerPairer final : public Pairer {
     const bool is_told_again =
         thread.phase == Phase::waiting && !thread.is_new && !thread.has_record && event != thread.first_event;
     if (!is_told_again) {
-      if (thread.phase == Phase::running) end_running(thread, hit.time);
+      if (thread.phase == Phase::unknown) resume_after_exit(thread, tid, hit);
+      const bool was_running = thread.phase == Phase::running;
       drop(thread, SpanGap::no_end);
+      if (was_running && gives_running_) {
+        std::swap(thread.run, thread.begin);
+        thread.has_run = true;
+      }
       begin_waiting(thread, tid, hit);
       thread.skips_switches = !is_record && skips_hits(hit.sample());
       thread.first_event = event;
@@ -163,7 +174,19 @@ class SchedulerPairer final : public Pairer {
     }
     thread.has_record |= is_record;
     if (thread.state.empty()) thread.state = state;
+    // A sample of `context-switches` has no state, but a SWITCH record may follow.
+    if (is_record || !state.empty()) give_run(thread);
     if (state == "X" || state == "Z") threads_.erase(tid);
+  }
+
+  /// A thread runs on after its EXIT record, to free its memory. Only an event of the whole CPU sees it leave.
+  void resume_after_exit(Thread& thread, std::int32_t tid, const Hit& hit) {
+    const auto exit = exits_.find(hit.record.origin_cpu().value_or(base::kNone));
+    // A thread that a FORK has told of is a new one with the same id.
+    if (exit == exits_.end() || exit->second.tid != tid || thread.begin.time > exit->second.time) return;
+    thread.phase = Phase::running;
+    thread.begin = std::move(exit->second);
+    exits_.erase(exit);
   }
 
   static void begin_waiting(Thread& thread, std::int32_t tid, const Hit& hit) {
@@ -223,11 +246,18 @@ class SchedulerPairer final : public Pairer {
     log_.announce(thread.begin);
   }
 
-  void end_running(const Thread& thread, std::uint64_t time) {
-    if (gives_running_) log_.add({.kind = SpanKind::running}, thread.begin, time);
+  void end_running(const Thread& thread, std::uint64_t time, std::string_view state) {
+    if (gives_running_) log_.add({.kind = SpanKind::running, .state = state}, thread.begin, time);
+  }
+
+  /// The run before the thread's wait.
+  void give_run(Thread& thread) {
+    if (std::exchange(thread.has_run, false))
+      log_.add({.kind = SpanKind::running, .state = thread.state}, thread.run, thread.begin.time);
   }
 
   void end_waiting(Thread& thread, std::uint64_t time) {
+    give_run(thread);
     if (thread.skips_switches && !thread.has_record)
       return log_.drop(kind_of_wait(thread), thread.begin, SpanGap::sampled);
     if (thread.state == "R") return log_.add({.kind = SpanKind::runnable, .name = "preempted"}, thread.begin, time);
@@ -268,6 +298,7 @@ class SchedulerPairer final : public Pairer {
 
   /// Of a wait whose return to the CPU is unknown, the part up to its wake-up may still be.
   void drop(Thread& thread, SpanGap why) {
+    give_run(thread);
     if (std::exchange(thread.phase, Phase::unknown) != Phase::waiting) return;
     if (!thread.is_woken || (thread.skips_switches && !thread.has_record))
       return log_.drop(kind_of_wait(thread), thread.begin, why);
@@ -293,6 +324,7 @@ class SchedulerPairer final : public Pairer {
   bool has_wakeups_ = false;
   std::vector<Source> sources_;  ///< By role.
   std::unordered_map<std::int32_t, Thread> threads_;
+  std::unordered_map<std::uint32_t, Opening> exits_;  ///< The last of each CPU.
   std::unordered_map<std::int64_t, std::int32_t> inner_tids_;
 };
 

@@ -19,6 +19,13 @@ Loss loss_beforehand(const Recording& recording) {
   return collect_statistics(recording).loss;
 }
 
+/// Without such an event, a run would seem to last from an exec to the exit.
+bool tells_of_every_switch(const Event& event) {
+  const bool is_switch = tracepoint_named(event, "sched", "sched_switch") != nullptr;
+  return event.attr().flags().has(AttrFlag::context_switch) ||
+         (is_switch && !event.attr().frequency() && event.attr().period().value_or(1) <= 1);
+}
+
 /// Hands the batches of a pass that has no other work to its SpanTracker.
 class SpanOnlyWorker final : public SampleWorker {
  public:
@@ -39,6 +46,7 @@ SpanTracker::SpanTracker(const Recording& recording, detail::SamplePass& pass, c
       summary_(summary),
       selector_(pass.selector()),
       log_(selection, selector_, loss_beforehand(recording), summary, std::move(take)) {
+  choice.running = choice.running && std::ranges::any_of(events_, tells_of_every_switch);
   pairers_.push_back(scheduler_pairer(log_, choice.running, !choice.only_waits));
   if (choice.only_waits) return;
   const std::string machine = recording.metadata().arch.value_or("");
