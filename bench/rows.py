@@ -115,6 +115,13 @@ ROWS = [
         floors={"trace": 10},
     ),
     Row(
+        "perfetto",
+        ours="{perfmill} convert -i {input} --to-perfetto {output}",
+        peers=["{perfmill} convert -i {input} --to-ctf {output}"],
+        floors={"trace": 1 / 4},
+        peak_limit_mb=150,
+    ),
+    Row(
         "real-script",
         ours="{perfmill} script --no-inline -i {input}",
         peers=["perf script --no-inline -i {input}", "{new_perf} script --no-inline -i {input}"],
