@@ -44,5 +44,6 @@ std::unique_ptr<Conversion> json_conversion();
 std::unique_ptr<Conversion> folded_conversion();
 std::unique_ptr<Conversion> pprof_conversion();
 std::unique_ptr<Conversion> perfetto_conversion();
+std::unique_ptr<Conversion> firefox_conversion();
 
 }  // namespace perfmill::cli

@@ -18,6 +18,7 @@ class Convert : public Command {
     conversions_.push_back(folded_conversion());
     conversions_.push_back(pprof_conversion());
     conversions_.push_back(perfetto_conversion());
+    conversions_.push_back(firefox_conversion());
   }
 
   About about() const override {

@@ -20,6 +20,7 @@
 #include "perfmill/error.hpp"
 #include "perfmill/event.hpp"
 #include "perfmill/filter.hpp"
+#include "perfmill/firefox.hpp"
 #include "perfmill/flags.hpp"
 #include "perfmill/flamegraph.hpp"
 #include "perfmill/folded.hpp"

@@ -63,8 +63,8 @@ const std::vector<Room>& library_rooms() {
        {"fmt/", "Zydis/", "capstone.h"}},
       {"src/rewrite/", {"filter", "pack", "repair"}, {"fmt/"}},
       {"src/export/",
-       {"arrow_abi", "ctf", "dump", "flamegraph", "folded", "info", "json", "output_file", "perfetto", "perfmill",
-        "pprof", "script", "tables"},
+       {"arrow_abi", "ctf", "dump", "firefox", "flamegraph", "folded", "info", "json", "output_file", "perfetto",
+        "perfmill", "pprof", "script", "tables"},
        {"fmt/", "protozero/", "zlib.h"}}};
   return rooms;
 }
