@@ -199,6 +199,13 @@ TEST(Firefox, KeepsTheLongestMarkersAndAllOffCpuTime) {
             total_weight(profile_of("x86_64-sched.data", {"--tid", "252"}), "(off-cpu)"));
 }
 
+TEST(Firefox, SelectsOffCpuTimeAsAnEvent) {
+  const json profile = profile_of("x86_64-sched.data", {"--tid", "252", "--event", "off-cpu"});
+  ASSERT_EQ(profile["threads"].size(), 1);
+  EXPECT_EQ(profile["threads"][0]["name"], "spin-nopie (off-cpu)");
+  EXPECT_EQ(profile["threads"][0]["samples"]["length"], 10);
+}
+
 // The sum is from `perf script -F event,period`.
 TEST(Firefox, CountsPerfsOwnOffCpuSamplesOnce) {
   const Outcome outcome = convert(recording_path("x86_64-off-cpu.data"), "-");

@@ -279,10 +279,10 @@ class Layout {
   void add_thread(const Thread& thread, const std::string& pid, bool names_events) {
     const Process& process = timeline_.processes[thread.process];
     const std::uint64_t origin = timeline_.runs[process.run].first;
-    const std::string name = thread.name.empty() ? fmt::format(":{}", thread.tid) : thread.name;
+    const std::string name = thread.name.text.empty() ? fmt::format(":{}", thread.tid) : thread.name.text;
     const std::string fallback = thread.tid == process.pid ? name : fmt::format(":{}", process.pid);
     const std::string process_name =
-        in_run(process.name.empty() ? fallback : process.name, timeline_.runs[process.run]);
+        in_run(process.name.text.empty() ? fallback : process.name.text, timeline_.runs[process.run]);
     if (thread.tracks.empty() && !thread.markers.empty()) {
       open_track(name, process_name, pid, unique_id(thread.tid, tid_uses_), thread.tid == process.pid);
       add_samples({}, {}, origin);

@@ -36,13 +36,13 @@ void Timeline::begin_run(const std::string& name) {
   thread_index_ = {};
 }
 
-Index Timeline::thread(const ThreadState& state) {
-  return thread(state.process_number, state.pid, state.tid, state.name, state.process_name, true);
+Index Timeline::thread(const ThreadState& state, std::uint64_t time) {
+  return thread(state.process_number, state.pid, state.tid, state.name, state.process_name, time);
 }
 
 Index Timeline::thread(std::uint64_t process_number, std::int32_t pid, std::int32_t tid,
                        const std::optional<std::string>& name, const std::optional<std::string>& process_name,
-                       bool renames) {
+                       std::uint64_t time) {
   const Index fresh = base::next_index(threads);
   const std::uint32_t hash = base::hash_of(process_number, static_cast<std::uint32_t>(tid));
   const Index found = thread_index_.find_or_add(hash, fresh, [&](Index row) {
@@ -57,11 +57,8 @@ Index Timeline::thread(std::uint64_t process_number, std::int32_t pid, std::int3
     }
     threads.push_back({known->second, tid});
   }
-  const auto update = [renames](std::string& kept, const std::optional<std::string>& now) {
-    if (now && (renames || kept.empty()) && kept != *now) kept = *now;
-  };
-  update(threads[found].name, name);
-  update(processes[threads[found].process].name, process_name);
+  threads[found].name.update(name, time);
+  processes[threads[found].process].name.update(process_name, time);
   return found;
 }
 
@@ -107,8 +104,7 @@ void Timeline::add_span(const Span& span, const analysis::Opening& begin) {
   const bool is_marked = make_room_for_marker(span.duration_ns);
   if (!is_wait && !is_marked) return;
 
-  // The names are those at the span's begin, which a sample may have outdated since.
-  const Index own = thread(begin.process_number, begin.pid, begin.tid, begin.comm, begin.process_name, false);
+  const Index own = thread(begin.process_number, begin.pid, begin.tid, begin.comm, begin.process_name, begin.time);
   cover(span.begin_ns);
   cover(span.begin_ns + span.duration_ns);
   if (is_wait) {

@@ -59,16 +59,28 @@ struct Run {
   std::vector<GapMarker> gaps{};
 };
 
+/// The last name that a task had. A span tells of it only at its end, when a sample may have outdated it.
+struct LastName {
+  std::string text{};
+  std::uint64_t time = 0;
+
+  void update(const std::optional<std::string>& name, std::uint64_t when) {
+    if (!name || when < time) return;
+    time = when;
+    if (text != *name) text = *name;
+  }
+};
+
 struct Process {
   Index run = 0;
   std::int32_t pid = -1;
-  std::string name{};
+  LastName name{};
 };
 
 struct Thread {
   Index process = 0;
   std::int32_t tid = -1;
-  std::string name{};  ///< The last that it had.
+  LastName name{};
   std::vector<Track> tracks{};
   std::span<const SpanMarker> markers{};
 };
@@ -89,7 +101,7 @@ class Timeline {
 
   void begin_run(const std::string& name);
   /// An index into `threads`.
-  Index thread(const ThreadState& state);
+  Index thread(const ThreadState& state, std::uint64_t time);
   void add_sample(Index thread, Index event, std::uint64_t time, std::uint64_t period,
                   std::span<const Site* const> sites);
   void add_span(const Span& span, const analysis::Opening& begin);
@@ -108,7 +120,7 @@ class Timeline {
 
  private:
   Index thread(std::uint64_t process_number, std::int32_t pid, std::int32_t tid, const std::optional<std::string>& name,
-               const std::optional<std::string>& process_name, bool renames);
+               const std::optional<std::string>& process_name, std::uint64_t time);
   void add(Index thread, Index event, const Track::Sample& sample);
   void cover(std::uint64_t time);
   Index stack_of(const SiteStack& stack, Index hint);

@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <utility>
 
 #include "analysis/spans/span_tracker.hpp"
@@ -11,8 +12,8 @@ namespace {
 class TimelineWorker final : public SampleWorker {
  public:
   TimelineWorker(Timeline& timeline, detail::JointPass& pass, const detail::JointPass::Part& part,
-                 analysis::SpanTracker& tracker)
-      : timeline_(timeline), pass_(pass), part_(part), spans_(tracker) {}
+                 analysis::SpanTracker& tracker, bool takes_samples)
+      : timeline_(timeline), pass_(pass), part_(part), spans_(tracker), takes_samples_(takes_samples) {}
 
   void prepare(const SampleBatch& /*batch*/) override {
     const std::vector<Index>& numbers = pass_.event_numbers(part_);
@@ -22,6 +23,7 @@ class TimelineWorker final : public SampleWorker {
   void work(const SampleBatch& batch) override {
     items_.clear();
     sites_.clear();
+    if (!takes_samples_) return spans_.work(batch);
     spans_.start();
     std::size_t next = 0;
     for (const std::uint32_t index : batch.selected()) {
@@ -43,7 +45,7 @@ class TimelineWorker final : public SampleWorker {
       // Taking spans and samples in the records' order keeps the output the same however batches are cut.
       spans_.commit(batch, item.index);
       if (std::exchange(state, &batch.thread(item.index)) != &batch.thread(item.index))
-        thread = timeline_.thread(*state);
+        thread = timeline_.thread(*state, item.time);
       timeline_.add_sample(thread, item.event, item.time, item.period, std::span(sites_).subspan(first, item.depth));
       first += item.depth;
     }
@@ -65,10 +67,19 @@ class TimelineWorker final : public SampleWorker {
   detail::JointPass& pass_;
   const detail::JointPass::Part& part_;
   analysis::SpanTracker::Worker spans_;
+  const bool takes_samples_;
   std::vector<Index> event_numbers_;
   std::vector<Item> items_;
   std::vector<const Site*> sites_;
 };
+
+/// `off-cpu` is no recorded event: it is made of all of the scheduler's.
+bool selects_only_waits(const Selection& selection) {
+  const auto count = std::ranges::count(selection.events, "off-cpu");
+  if (count != 0 && count != std::ssize(selection.events))
+    throw Error(ErrorCode::invalid_argument, "for Firefox, off-cpu cannot be selected together with other events");
+  return count != 0;
+}
 
 std::vector<EventLabel> labels_of(const samples::EventNumbers& events) {
   std::vector<EventLabel> labels;
@@ -86,18 +97,22 @@ std::vector<EventLabel> labels_of(const samples::EventNumbers& events) {
 
 FirefoxSummary write_firefox(const Recordings& recordings, const FirefoxOptions& options, const Output& output) {
   namespace firefox = exporting::firefox;
+  const bool only_waits = firefox::selects_only_waits(options.selection);
+  Selection selection = options.selection;
+  if (only_waits) selection.events.clear();
   FirefoxSummary summary;
   firefox::Timeline timeline(options, summary);
-  detail::JointPass pass(recordings, {.selection = options.selection,
+  detail::JointPass pass(recordings, {.selection = selection,
                                       .symbols = options.symbols,
                                       .threads = options.threads,
                                       .merges_unmapped_callers = true});
   pass.run([&](const detail::JointPass::Part& part) {
     timeline.begin_run(part.run.name);
     analysis::SpanTracker tracker(
-        part.recording, part.pass, options.selection, {}, summary,
+        part.recording, part.pass, selection, {.only_waits = only_waits}, summary,
         [&timeline](const Span& span, const analysis::Opening& begin) { timeline.add_span(span, begin); });
-    part.pass.run([&] { return std::make_unique<firefox::TimelineWorker>(timeline, pass, part, tracker); });
+    part.pass.run(
+        [&] { return std::make_unique<firefox::TimelineWorker>(timeline, pass, part, tracker, !only_waits); });
     tracker.finish();
     timeline.end_run(part.recording.metadata(), part.pass.statistics());
   });
