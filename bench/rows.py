@@ -186,6 +186,14 @@ ROWS = [
         peak_may_grow=True,
     ),
     Row(
+        "real-firefox",
+        ours="{perfmill} convert -i {input} --to-firefox {output}.json.gz",
+        peers=["{samply} import --save-only -o {output}.json.gz {input}"],
+        floors=dict.fromkeys(REAL_INPUTS, 2),
+        peak_limit_mb=400,
+        peak_may_grow=True,
+    ),
+    Row(
         "real-script-inline",
         ours="{perfmill} script --inline -i {input}",
         peers=["{new_perf} script --inline -i {input}"],

@@ -84,7 +84,7 @@ class DiffCommand : public Command {
 
   void check(const Options& options) const override {
     flags_.check();
-    if (flags_.sort().has_memory_key()) throw UsageError("--sort mem needs `perfmill report --memory`");
+    if (flags_.sort().has_memory_key()) throw UsageError("--sort mem and cacheline need `perfmill report --memory`");
     if (options.was_given("--threshold") && !checks_) throw UsageError("--threshold needs --check");
     if (is_markdown_ && (flags_.style().format != ReportFormat::readable || options.was_given("-t")))
       throw UsageError("--markdown excludes --json, --csv and --field-separator");

@@ -30,6 +30,7 @@ constexpr std::array kCounterparts{
     Counterpart{"sched", "`perfmill latency` shows waits and wakers"},
     Counterpart{"trace", "`perfmill latency --kind syscall` sums system calls, and `perfmill script` lists them"},
     Counterpart{"lock", "`perfmill latency --kind lock` shows contention"},
+    Counterpart{"c2c", "`perf c2c report` is `perfmill report --memory --sort cacheline`"},
     Counterpart{"evlist", "`perfmill info` lists the events"},
     Counterpart{"buildid-list", "`perfmill info` lists the build ids"},
     Counterpart{"mem", "`perf mem report` is `perfmill report --memory`"},

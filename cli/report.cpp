@@ -3,6 +3,7 @@
 #include "call_graph_option.hpp"
 #include "commands.hpp"
 #include "console.hpp"
+#include "perfmill/cache_lines.hpp"
 #include "perfmill/script.hpp"
 #include "report_options.hpp"
 #include "session.hpp"
@@ -75,7 +76,14 @@ class ReportCommand : public Command {
 
   void check(const Options& options) const override {
     flags_.check();
-    if (flags_.sort().has_memory_key() && !shows_memory_) throw UsageError("--sort mem needs --memory");
+    if (flags_.sort().has_memory_key() && !shows_memory_) throw UsageError("--sort mem and cacheline need --memory");
+    if (flags_.sort().has_cache_line()) {
+      for (const char* const flag : {"--symbols", "--dsos", "--hide-unresolved", "--percent-limit"}) {
+        if (options.was_given(flag)) throw UsageError(std::string(flag) + " does not go with --sort cacheline");
+      }
+      if (!flags_.sort().keys().empty())
+        throw UsageError("--sort cacheline takes no other key; it shows the code of each access");
+    }
     const auto exclude = [&options](const std::string& one, std::initializer_list<std::string> others) {
       for (const std::string& other : others) {
         if (options.was_given(one) && options.was_given(other))
@@ -105,6 +113,7 @@ class ReportCommand : public Command {
     ReportOptions report = flags_.report(usual_keys());
     report.threads = session.threads();
     ProfileOptions options = flags_.profile(report, session.threads());
+    if (flags_.sort().has_cache_line()) return show_shared_lines(session, options);
     options.split_unnamed = splits_unnamed(report);
     options.branches = shows_branches_;
     options.accesses = shows_memory_;
@@ -128,6 +137,20 @@ class ReportCommand : public Command {
   }
 
  private:
+  void show_shared_lines(Session& session, const ProfileOptions& options) const {
+    const SharedLines lines =
+        find_shared_lines(session.recordings(), {options.selection, options.symbols}, session.threads());
+    const auto warn_of_lines = [&] {
+      if (!flags_.is_quiet()) warn_of_pass(lines);
+    };
+    if (lines.accesses == 0) {
+      warn_of_lines();
+      throw Error(ErrorCode::invalid_argument,
+                  "no sample is a load or store with an address; record with `perf mem record --sample-cpu`");
+    }
+    write_and_warn([&] { write_report(lines, flags_.style(), print); }, warn_of_lines);
+  }
+
   std::vector<ReportKey> usual_keys() const {
     if (shows_branches_) return {ReportKey::dso, ReportKey::address, ReportKey::symbol, ReportKey::srcline};
     if (shows_memory_) return {};

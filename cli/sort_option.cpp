@@ -39,7 +39,7 @@ std::vector<std::string> fixed_keys() {
 
 std::vector<std::string> all_keys() {
   std::vector<std::string> names = fixed_keys();
-  names.insert(names.end(), {"file", "host", "time", "socket", "cgroup", "data_address", "trace"});
+  names.insert(names.end(), {"file", "host", "time", "socket", "cgroup", "data_address", "cacheline", "trace"});
   return names;
 }
 
@@ -116,6 +116,8 @@ void SortOption::take(const std::string& list) {
   for (const std::string& typed : names) {
     // Rows are ordered by these anyway, and `--memory` always has the last.
     has_memory_key_ |= typed == "mem";
+    has_cache_line_ |= typed == "cacheline" || typed == "dcacheline";
+    if (typed == "cacheline" || typed == "dcacheline") continue;
     if (typed == "overhead" || typed == "period" || typed == "mem") continue;
     const std::string name = typed == "sym" ? "symbol" : typed == "tgid" ? "pid" : key_for_both_ends(typed, names);
     if (std::ranges::count(fixed, name) != 0) {

@@ -17,7 +17,9 @@ class SortOption {
   void check(const Recordings& recordings) const;
   /// Empty unless `--sort` names some.
   const std::vector<ReportKey>& keys() const { return keys_; }
-  bool has_memory_key() const { return has_memory_key_; }
+  /// One that only `--memory` has.
+  bool has_memory_key() const { return has_memory_key_ || has_cache_line_; }
+  bool has_cache_line() const { return has_cache_line_; }
   void ask_for_values(ProfileOptions& options) const;
 
  private:
@@ -26,6 +28,7 @@ class SortOption {
   std::vector<ReportKey> keys_;
   ProfileOptions values_;
   bool has_memory_key_ = false;
+  bool has_cache_line_ = false;
 };
 
 }  // namespace perfmill::cli

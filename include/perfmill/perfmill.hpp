@@ -9,6 +9,7 @@
 #include "perfmill/bpf_program.hpp"
 #include "perfmill/branch.hpp"
 #include "perfmill/bytes.hpp"
+#include "perfmill/cache_lines.hpp"
 #include "perfmill/call_tree.hpp"
 #include "perfmill/counters.hpp"
 #include "perfmill/cpu_set.hpp"

@@ -59,7 +59,7 @@ const std::vector<Room>& library_rooms() {
        {"elfutils/", "dwarf.h", "gelf.h", "isa-l/", "libiberty/", "protozero/", "fmt/", "zlib.h"}},
       {"src/samples/", {"named_samples", "sample_pass", "statistics"}, {}},
       {"src/analysis/",
-       {"annotate", "call_tree", "doctor", "latency", "profile", "report", "spans"},
+       {"annotate", "cache_lines", "call_tree", "doctor", "latency", "profile", "report", "spans"},
        {"fmt/", "Zydis/", "capstone.h"}},
       {"src/rewrite/", {"filter", "pack", "repair"}, {"fmt/"}},
       {"src/export/",

@@ -69,7 +69,8 @@ void describe_states(FieldSink& sink, const LaneStates& states, std::uint64_t sl
 
 void describe_longest(FieldSink& sink, const FlameGraphInput& input, const Side& side) {
   if (input.longest.empty()) return;
-  const std::optional<std::uint64_t> start = input.has_one_clock ? input.profile.time.first : std::nullopt;
+  const bool has_start = input.has_one_clock && input.profile.time.first;
+  const std::uint64_t start = input.profile.time.first.value_or(0);
   put_objects(sink, "longest", input.longest, [&](const LongSpan& span) {
     sink.text("kind", name_of(span.kind));
     sink.text("name", printable(span.name));
@@ -79,7 +80,7 @@ void describe_longest(FieldSink& sink, const FlameGraphInput& input, const Side&
     const std::optional<Index> lane = lane_of_thread(side, span.thread);
     put_or_unknown(sink, "lane", lane && *lane < side.lanes_end ? lane : std::nullopt);
     // A span may have begun before the selected time.
-    start ? sink.signed_number("begin", static_cast<std::int64_t>(span.begin_ns - *start)) : sink.unknown("begin");
+    has_start ? sink.signed_number("begin", static_cast<std::int64_t>(span.begin_ns - start)) : sink.unknown("begin");
     sink.number("duration_ns", span.duration_ns);
     describe_thread(sink, span.thread);
     if (!span.waker) return sink.unknown("waker");

@@ -1,0 +1,71 @@
+#include "perfmill/cache_lines.hpp"
+
+#include <gmock/gmock.h>
+
+#include "support/process.hpp"
+#include "support/reading.hpp"
+#include "support/tasks.hpp"
+
+namespace perfmill::test {
+namespace {
+
+using testing::HasSubstr;
+
+class CacheLines : public testing::Test {
+ protected:
+  static constexpr std::uint64_t kLoad = PERF_MEM_OP_LOAD;
+  static constexpr std::uint64_t kStore = PERF_MEM_OP_STORE;
+  static constexpr std::uint64_t kContended = kLoad | std::uint64_t{PERF_MEM_SNOOP_HITM} << PERF_MEM_SNOOP_SHIFT;
+
+  CacheLines() {
+    constexpr std::uint64_t kFields = kUsualFields | PERF_SAMPLE_ADDR | PERF_SAMPLE_DATA_SRC | PERF_SAMPLE_WEIGHT;
+    builder.event({.name = "mem-loads", .sample_type = kFields, .ids = {1}});
+    builder.event({.name = "mem-stores", .sample_type = kFields, .ids = {2}});
+  }
+
+  /// Thread N runs on CPU N.
+  void touch(std::int32_t tid, std::uint64_t address, std::uint64_t source, std::int32_t pid = 1) {
+    SampleSpec sample{
+        .ip = 0x10, .pid = pid, .tid = tid, .time = ++time_, .addr = address, .cpu = static_cast<std::uint32_t>(tid)};
+    sample.weight = source == kContended ? 200 : 0;
+    sample.data_src = source;
+    builder.sample(source == kStore ? 1 : 0, sample);
+  }
+
+  RecordingBuilder builder;
+
+ private:
+  std::uint64_t time_ = 0;
+};
+
+TEST_F(CacheLines, TellFalseSharingFromTrueAndFromNone) {
+  for (const std::int32_t tid : {1, 2}) {
+    touch(tid, 0x1000 + 8 * tid, kStore);  // Two counters side by side.
+    touch(tid, 0x1000 + 8 * tid, kContended);
+    touch(tid, 0x2000, tid == 1 ? kStore : kLoad);  // One flag.
+    touch(tid, 0x3000, kLoad);                      // A constant.
+    touch(tid, 0x4000 + 64 * tid, kStore);          // Padded counters.
+  }
+  touch(1, 0x5000, kStore);
+  touch(3, 0x5000, kStore, 3);  // Another process's memory.
+
+  const std::string bytes = builder.build();
+  const SharedLines report = find_shared_lines(Recordings(open_bytes(bytes)));
+  EXPECT_EQ(report.accesses, 12U);
+  ASSERT_EQ(report.lines.size(), 2U);
+  const SharedLine& counters = report.lines[0];
+  EXPECT_EQ(std::tuple(counters.address, counters.is_false_sharing, counters.counts.contended),
+            std::tuple(0x1000, true, 2));
+  ASSERT_EQ(counters.accesses.size(), 2U);
+  EXPECT_EQ(counters.accesses[1].offset, 16U);
+  EXPECT_THAT(counters.accesses[1].counts.tids, testing::ElementsAre(2));
+  EXPECT_EQ(std::tuple(report.lines[1].address, report.lines[1].is_false_sharing), std::tuple(0x2000, false));
+
+  EXPECT_THAT(run_perfmill({"report", "--memory", "-s", "cacheline", "-"}, bytes).out,
+              HasSubstr("0x1000 of process 1: 2 loads (2 contended), 2 stores; likely false sharing"));
+  EXPECT_THAT(run_perfmill({"report", "--memory", "-s", "cacheline", "--csv", "-"}, bytes).out,
+              HasSubstr("0x1000,1,,true,16,,,,,,1,1,1,200,"));
+}
+
+}  // namespace
+}  // namespace perfmill::test
