@@ -1,10 +1,12 @@
 #include <algorithm>
 #include <array>
+#include <cstring>
 #include <deque>
 #include <tuple>
 
 #include "analysis/latency/durations.hpp"
 #include "analysis/latency/latency_sums.hpp"
+#include "analysis/spans/span_tracker.hpp"
 #include "analysis/spans/wait_names.hpp"
 #include "base/index_table.hpp"
 #include "format/names/name_table.hpp"
@@ -39,17 +41,22 @@ struct RowKey {
   }
   bool is_of(const LatencyRow& row) const {
     const LatencyThread& thread = row.thread;
-    return kind == row.kind && is_idle == row.is_idle && name == row.name && detail == row.detail &&
-           address == row.address && pid == thread.pid && tid == thread.tid && comm == thread.comm &&
-           host == thread.host && std::ranges::equal(stack, thread.stack);
+    const auto is_same = [](std::string_view left, const std::string& right) {
+      return left.size() == right.size() && (left.empty() || std::memcmp(left.data(), right.data(), left.size()) == 0);
+    };
+    return kind == row.kind && is_idle == row.is_idle && is_same(name, row.name) && is_same(detail, row.detail) &&
+           address == row.address && pid == thread.pid && tid == thread.tid && is_same(comm, thread.comm) &&
+           is_same(host, thread.host) && std::ranges::equal(stack, thread.stack);
   }
 };
 
 class RowSums {
  public:
   void add(const RowKey& key, std::size_t own_frame, const Span& span, bool is_idle) {
-    if (last_ == nullptr || !key.is_of(last_->row)) last_ = &find(key, own_frame);
-    Sum& sum = *last_;
+    // A pairer gives a name from the same place each time, which finds most rows without hashing their texts.
+    Sum*& recent = recent_[base::hash_of(reinterpret_cast<std::uintptr_t>(key.name.data()), key.tid) % recent_.size()];
+    if (recent == nullptr || !key.is_of(recent->row)) recent = &find(key, own_frame);
+    Sum& sum = *recent;
     sum.row.total_ns += span.duration_ns;
     if (is_idle) sum.idle_ns += span.duration_ns;
     if (!span.error.empty()) ++sum.row.errors[std::string(span.error)];
@@ -94,7 +101,7 @@ class RowSums {
 
   std::deque<Sum> sums_;
   base::IndexTable index_;
-  Sum* last_ = nullptr;
+  std::array<Sum*, 256> recent_{};
 };
 
 class LatencySums::State {
@@ -237,10 +244,18 @@ void LatencySums::finish(LatencyReport& report) { state_->finish(report); }
 }  // namespace analysis
 
 LatencyReport report_latency(const Recordings& recordings, const LatencyOptions& options) {
-  analysis::LatencySums sums(recordings, options);
-  LatencyReport report{find_spans(recordings, options.spans,
-                                  [&sums](const Span& span, const Recordings::Run& run) { sums.add(span, run); })};
-  sums.finish(report);
+  const auto sum = [&](bool learns_loss_first) {
+    analysis::LatencySums sums(recordings, options);
+    const auto add = [&sums](const Span& span, const Recordings::Run& run) { sums.add(span, run); };
+    LatencyReport whole{analysis::find_spans(
+        recordings, options.spans, {.running = options.spans.running, .learns_loss_first = learns_loss_first}, add)};
+    sums.finish(whole);
+    return whole;
+  };
+  // Most recordings have lost nothing, and need no pass to learn that.
+  const bool is_alone = recordings.runs().size() == 1;
+  LatencyReport report = sum(!is_alone);
+  if (is_alone && report.may_span_loss && recordings.open_run(0).can_be_reread()) report = sum(true);
   std::erase_if(report.unmeasured, [&](const auto& each) {
     return !options.kinds.empty() && std::ranges::count(options.kinds, each.first.first) == 0;
   });

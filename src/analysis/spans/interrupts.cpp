@@ -43,7 +43,7 @@ class IrqPairer final : public NestingPairer {
     if (!field) return log().drop(SpanKind::irq, hit, source.begins ? SpanGap::no_end : SpanGap::no_begin);
     const auto number = static_cast<std::uint32_t>(*field);
     const std::uint64_t id = (std::uint64_t{source.sort} << 32) | number;
-    const std::optional<std::uint32_t> cpu = hit.record.origin_cpu();
+    const std::optional<std::uint32_t> cpu = hit.cpu;
     Nest& nest = nest_of(cpu ? key_of_cpu(*cpu) : key_of_thread(hit));
     const Open* const open = innermost_of(nest, id);
     if (!source.begins) {

@@ -47,6 +47,12 @@ inline bool skips_hits(const Sample& sample) {
 /// Empty if the field is null, or lies outside the payload.
 inline std::optional<std::int64_t> integer_of(const Sample& sample, const TracepointField* field) {
   if (field == nullptr || field->kind != TracepointField::Kind::integer) return std::nullopt;
+  // A system call's number and result, of which there are millions.
+  if (const Bytes payload = sample.raw(); field->size == 8 && field->location == TracepointField::Location::fixed &&
+                                          std::size_t{field->offset} + 8 <= payload.size()) {
+    return detail::load<std::int64_t>(payload.data() + field->offset,
+                                      sample.record().byte_order() != std::endian::native);
+  }
   const std::optional<TracepointValue> value = sample.field(*field);
   return value ? std::optional(value->as_signed()) : std::nullopt;
 }
@@ -74,8 +80,7 @@ inline ContextKey key_of_thread(const Hit& hit) {
     return hit.thread.tid;
   const Sample sample = hit.sample();
   const std::int64_t outer = integer_of(sample, sample.event().tracepoint()->find("common_pid")).value_or(0);
-  return outer != 0 ? (ContextKey{1} << 32) + static_cast<std::uint32_t>(outer)
-                    : key_of_cpu(hit.record.origin_cpu().value_or(0));
+  return outer != 0 ? (ContextKey{1} << 32) + static_cast<std::uint32_t>(outer) : key_of_cpu(hit.cpu.value_or(0));
 }
 
 /// Whether a record that Pairer::follow() got is an exit, an exec, or the start of a thread with its id.

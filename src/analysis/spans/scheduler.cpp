@@ -181,7 +181,7 @@ class SchedulerPairer final : public Pairer {
 
   /// A thread runs on after its EXIT record, to free its memory. Only an event of the whole CPU sees it leave.
   void resume_after_exit(Thread& thread, std::int32_t tid, const Hit& hit) {
-    const auto exit = exits_.find(hit.record.origin_cpu().value_or(base::kNone));
+    const auto exit = exits_.find(hit.cpu.value_or(base::kNone));
     // A thread that a FORK has told of is a new one with the same id.
     if (exit == exits_.end() || exit->second.tid != tid || thread.begin.time > exit->second.time) return;
     thread.phase = Phase::running;
@@ -239,7 +239,7 @@ class SchedulerPairer final : public Pairer {
     }
     thread.begin.time = hit.time;
     thread.begin.tid = tid;
-    thread.begin.cpu = hit.record.origin_cpu();
+    thread.begin.cpu = hit.cpu;
     thread.begin.take_stack({hit.batch, hit.index, hit.record, hit.thread, hit.time});
     const bool has_comm = comm != nullptr && comm->kind == TracepointField::Kind::string;
     if (const auto name = has_comm ? hit.sample().field(*comm) : std::nullopt) thread.begin.comm = name->as_string();

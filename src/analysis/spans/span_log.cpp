@@ -49,7 +49,7 @@ void Opening::assign(const Hit& hit) {
   if (comm != hit.thread.name) comm = hit.thread.name;
   if (process_name != hit.thread.process_name) process_name = hit.thread.process_name;
   process_number = hit.thread.process_number;
-  cpu = hit.record.origin_cpu();
+  cpu = hit.cpu;
   take_stack(hit);
 }
 

@@ -18,6 +18,7 @@ struct Hit {
   const Record& record;
   const ThreadState& thread;
   std::uint64_t time;
+  std::optional<std::uint32_t> cpu{};
   SiteStack stack{.end = StackEnd::not_recorded};  ///< Empty unless a pairer needs the stacks of its event.
   SiteAddress own{};                               ///< With the stack, the sample's own address.
 

@@ -45,7 +45,8 @@ SpanTracker::SpanTracker(const Recording& recording, detail::SamplePass& pass, c
     : events_(recording.events().begin(), recording.events().end()),
       summary_(summary),
       selector_(pass.selector()),
-      log_(selection, selector_, loss_beforehand(recording), summary, std::move(take)) {
+      log_(selection, selector_, choice.learns_loss_first ? loss_beforehand(recording) : Loss(), summary,
+           std::move(take)) {
   choice.running = choice.running && std::ranges::any_of(events_, tells_of_every_switch);
   pairers_.push_back(scheduler_pairer(log_, choice.running, !choice.only_waits));
   if (choice.only_waits) return;
@@ -81,7 +82,7 @@ void SpanTracker::take_sample(const Hit& hit) {
 void SpanTracker::take_other(const Hit& hit) {
   const RecordType type = hit.record.type();
   if (type == RecordType::lost) {
-    const std::uint32_t cpu = hit.record.origin_cpu().value_or(base::kNone);
+    const std::uint32_t cpu = hit.cpu.value_or(base::kNone);
     log_.meet_loss(cpu < last_heard_.size() && last_heard_[cpu] != 0 ? last_heard_[cpu] : first_time_.value_or(0));
     for (const auto& pairer : pairers_) pairer->drop_all(SpanGap::loss);
   } else if (Switch::accepts(hit.record) || type == RecordType::fork || type == RecordType::exit ||
@@ -95,7 +96,7 @@ void SpanTracker::take_other(const Hit& hit) {
 void SpanTracker::note_time(const Hit& hit) {
   if (!first_time_) first_time_ = hit.time;
   summary_.recorded_ns = std::max(summary_.recorded_ns, hit.time - std::min(hit.time, *first_time_));
-  const std::optional<std::uint32_t> cpu = hit.record.origin_cpu();
+  const std::optional<std::uint32_t> cpu = hit.cpu;
   if (!cpu || *cpu >= format::kCpuLimit.most) return;
   if (*cpu >= last_heard_.size()) last_heard_.resize(*cpu + 1);
   last_heard_[*cpu] = hit.time;
@@ -103,7 +104,10 @@ void SpanTracker::note_time(const Hit& hit) {
 
 void SpanTracker::Worker::work(const SampleBatch& batch) {
   start();
-  for (std::size_t index = 0; index < batch.records().size(); ++index) look_at(batch, index);
+  for (std::size_t index = 0; index < batch.records().size(); ++index) {
+    const std::optional<Sample> sample = batch.records()[index].as<Sample>();
+    if (sample && needs_stack(sample->event())) look_at(batch, index);
+  }
 }
 
 void SpanTracker::Worker::look_at(const SampleBatch& batch, std::size_t index) {
@@ -128,6 +132,8 @@ void SpanTracker::Worker::commit(const SampleBatch& batch, std::size_t end) {
   for (; next_record_ < end; ++next_record_) {
     const Record& record = batch.records()[next_record_];
     Hit hit{batch, next_record_, record, batch.thread(next_record_), record.time().value_or(0)};
+    const std::optional<Sample> sample = record.as<Sample>();
+    hit.cpu = sample && sample->cpu() ? sample->cpu() : record.origin_cpu();
     if (next_stack_ < stacks_.size() && stacks_[next_stack_].index == next_record_) {
       const Stack& stack = stacks_[next_stack_++];
       hit.stack = {std::span(addresses_).subspan(stack.first, stack.size), stack.end};
@@ -136,7 +142,7 @@ void SpanTracker::Worker::commit(const SampleBatch& batch, std::size_t end) {
     // The times of perf's off-CPU sums are made up.
     const bool has_time = hit.time != 0 && detail::is_clock_time(hit.time);
     if (has_time) tracker_.log_.advance(hit.time);
-    if (record.as<Sample>()) {
+    if (sample) {
       if (has_time || (hit.time != 0 && is_off_cpu_of_perf(hit.sample().event()))) tracker_.take_sample(hit);
     } else if (has_time || record.type() == RecordType::lost) {
       tracker_.take_other(hit);
@@ -150,6 +156,11 @@ void SpanTracker::Worker::commit(const SampleBatch& batch, std::size_t end) {
 
 SpanSummary find_spans(const Recordings& recordings, const SpanOptions& options,
                        const std::function<void(const Span&, const Recordings::Run&)>& take) {
+  return analysis::find_spans(recordings, options, {.running = options.running}, take);
+}
+
+SpanSummary analysis::find_spans(const Recordings& recordings, const SpanOptions& options, SpanChoice choice,
+                                 const std::function<void(const Span&, const Recordings::Run&)>& take) {
   SpanSummary summary;
   SymbolOptions symbols = options.symbols;
   symbols.source_lines = true;  // They tell the standard library's inlined functions from the program's.
@@ -158,7 +169,7 @@ SpanSummary find_spans(const Recordings& recordings, const SpanOptions& options,
                                       .threads = options.threads,
                                       .merges_unmapped_callers = true});
   pass.run([&](const detail::JointPass::Part& part) {
-    analysis::SpanTracker tracker(part.recording, part.pass, options.selection, {.running = options.running}, summary,
+    analysis::SpanTracker tracker(part.recording, part.pass, options.selection, choice, summary,
                                   [&](const Span& span, const analysis::Opening& /*begin*/) { take(span, part.run); });
     part.pass.run([&tracker] { return std::make_unique<analysis::SpanOnlyWorker>(tracker); });
     tracker.finish();

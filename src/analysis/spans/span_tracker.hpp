@@ -12,6 +12,8 @@ struct SpanChoice {
   bool running = false;
   /// Only `blocked` and `runnable`, and their wakers have no stacks.
   bool only_waits = false;
+  /// Without this first pass, a file is read as a pipe is: see SpanSummary::may_span_loss.
+  bool learns_loss_first = true;
 };
 
 /// Finds the spans of one pass, for an output that has workers of its own. Each of those has a SpanTracker::Worker. The
@@ -90,5 +92,8 @@ class SpanTracker::Worker {
   std::size_t next_record_ = 0;
   std::size_t next_stack_ = 0;
 };
+
+SpanSummary find_spans(const Recordings& recordings, const SpanOptions& options, SpanChoice choice,
+                       const std::function<void(const Span&, const Recordings::Run&)>& take);
 
 }  // namespace perfmill::analysis
