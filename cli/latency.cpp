@@ -88,7 +88,8 @@ class LatencyCommand : public Command {
     options_.spans.threads = session.threads();
     const LatencyReport report = report_latency(session.recordings(), options_);
     if (report.rows.empty() && report.unmeasured.empty() && options_.spans.selection.is_everything()) refuse(report);
-    write_and_warn([&] { write_report(report, style_, print, histograms_); }, [&] { give_warnings(report); });
+    write_and_warn([&] { write_report(report, style_, print, histograms_); },
+                   [&] { give_warnings(report, session.recordings()); });
   }
 
  private:
@@ -101,10 +102,12 @@ class LatencyCommand : public Command {
                     (options_.kinds.empty() ? "" : " spans") + " to measure; record with: " + how_to_record(kind));
   }
 
-  void give_warnings(const LatencyReport& report) const {
+  void give_warnings(const LatencyReport& report, const Recordings& recordings) const {
     warn_of_pass(report);
     if (report.may_span_loss)
-      warn("a pipe tells of loss only afterwards, so a span may have been paired across it; a file has no such doubt");
+      warn(
+          "records may be missing within a span, which is then too long: the recording is filtered or repaired, or a "
+          "pipe with loss or damage");
     std::uint64_t unmeasured = 0;
     for (const auto& [cause, count] : report.unmeasured) unmeasured += count;
     if (is_csv_ && unmeasured != 0) warn(counted(unmeasured, "span") + " could not be measured; --json says why");
@@ -112,8 +115,14 @@ class LatencyCommand : public Command {
     std::uint64_t waits = 0;
     for (const LatencyRow& row : report.rows)
       waits += row.kind == SpanKind::blocked || row.kind == SpanKind::runnable ? row.count : 0;
-    const auto unended = report.unmeasured.find({SpanKind::blocked, SpanGap::no_end});
-    if (unended != report.unmeasured.end() && unended->second > waits) {
+    std::uint64_t unended = 0;
+    for (const auto& [cause, count] : report.unmeasured) {
+      const bool is_wait = cause.first == SpanKind::blocked || cause.first == SpanKind::runnable;
+      unended += is_wait && (cause.second == SpanGap::no_end || cause.second == SpanGap::task_change) ? count : 0;
+    }
+    const Recording first = recordings.open_run(0);
+    const auto has_switches = [](const Event& event) { return event.attr().flags().has(AttrFlag::context_switch); };
+    if (unended > waits / 20 && std::ranges::none_of(first.events(), has_switches)) {
       note("a recording of some processes shows their return to a CPU only with --switch-events: " +
            how_to_record(SpanKind::blocked));
     }

@@ -106,6 +106,18 @@ bool wants_waits(const ProfileOptions& options) {
 
 void warn_of_doubts(const Profile& profile, const ProfileOptions& options) {
   warn_of_pass(profile);
+  std::uint64_t waited = 0;
+  std::uint64_t without_stack = 0;
+  for (const Profile::Entry& entry : profile.entries) {
+    if (entry.event < profile.statistics.events.size()) continue;
+    waited += entry.period;
+    without_stack += profile.stacks[entry.stack].size == 0 ? entry.period : 0;
+  }
+  if (options.stacks && without_stack > waited / 2) {
+    warn(
+        "most of the time is in waits without a stack; record with -g and -e context-switches -c 1, or -e "
+        "sched:sched_switch");
+  }
   const bool wants_wall_clock = std::ranges::count(options.selection.events, "wall-clock") != 0;
   if (wants_waits(options) && (profile.events.empty() || !profile.events.back().is_off_cpu)) {
     warn("no wait was measured; record with --switch-events, and with -e context-switches -c 1 -g for their stacks");

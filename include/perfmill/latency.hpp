@@ -43,7 +43,7 @@ struct LatencyRow {
   std::string detail{};
   std::optional<std::uint64_t> address{};
   LatencyThread thread{};
-  bool is_idle = false;  ///< Most of its time is.
+  bool is_idle = false;  ///< Most of its time is, and all spans of a millisecond or more.
 
   std::uint64_t count = 0;
   std::uint64_t total_ns = 0;

@@ -79,7 +79,8 @@ struct SpanSummary : PassSummary {
   std::map<std::pair<SpanKind, SpanGap>, std::uint64_t> unmeasured;
   /// The longest time from the first to the last record of one run.
   std::uint64_t recorded_ns = 0;
-  /// Spans were given before a loss that may have cut them became known, which only happens in a pipe.
+  /// Records may be missing within spans that were given: a pipe tells of loss and damage too late, and a rewritten
+  /// file does not tell when its missing records were.
   bool may_span_loss = false;
 };
 

@@ -81,7 +81,24 @@ TEST_F(Switches, AreNotPairedAcrossALossThatIsToldLater) {
   EXPECT_THAT(totals(report()), ElementsAre(Pair(SpanKind::blocked, 57)));
   EXPECT_THAT(report().unmeasured, ElementsAre(Pair(Pair(SpanKind::blocked, SpanGap::loss), 1)));
   const Outcome piped = run_perfmill({"latency", "-"}, builder.build());
-  EXPECT_THAT(piped.out + piped.err, testing::AnyOf(HasSubstr("across lost records"), HasSubstr("paired across")));
+  EXPECT_THAT(piped.out + piped.err,
+              testing::AnyOf(HasSubstr("across lost records"), HasSubstr("records may be missing")));
+}
+
+TEST_F(Switches, AreNotPairedAcrossDamage) {
+  for (std::uint64_t time = 1000; time < 400'000; time += 1000) sleep(1, time, time + 10);
+  const TempDir folder;
+  // Of the holes, one starts with a thread's return and another with its leaving.
+  for (const std::size_t shift : {0, 24, 48}) {
+    std::string bytes = builder.build();
+    bytes.replace(bytes.size() / 16 * 8 + shift, 1000, 1000, '\0');
+    const std::string path = folder.write("damaged.data", bytes);
+    const LatencyReport report = report_latency(Recordings(Recording::open(path)));
+    EXPECT_EQ(report.rows.at(0).max_ns, 10U);
+    EXPECT_GT(report.rows.at(0).count, 350U);
+    run_perfmill({"repair", "-f", "-o", folder / "repaired.data", path});
+    EXPECT_THAT(run_perfmill({"latency", folder / "repaired.data"}).err, HasSubstr("records may be missing"));
+  }
 }
 
 TEST_F(Switches, AreNotPairedAcrossAReusedId) {

@@ -26,6 +26,11 @@ user_pref("network.trr.mode", 5);
 user_pref("network.captive-portal-service.enabled", false);
 user_pref("network.connectivity-service.enabled", false);
 user_pref("services.settings.server", "data:,");
+user_pref("app.normandy.enabled", false);
+user_pref("app.shield.optoutstudies.enabled", false);
+user_pref("messaging-system.rsexperimentloader.enabled", false);
+user_pref("nimbus.rollouts.enabled", false);
+user_pref("datareporting.healthreport.uploadEnabled", false);
 user_pref("dom.ipc.processPrelaunch.enabled", false);
 )";
 

@@ -99,6 +99,12 @@ void keep_wanted(std::vector<FunctionHits>& all, std::string SampledFunction::*m
 }
 
 ProfileOptions profile_options_of(const AnnotateOptions& options) {
+  for (const std::string& event : options.selection.events) {
+    if (event == "off-cpu" || event == "wall-clock") {
+      throw Error(ErrorCode::invalid_argument,
+                  "no instruction runs in a wait; `report --event " + event + " -s srcline` shows its lines");
+    }
+  }
   ProfileOptions profile{.selection = options.selection,
                          .symbols = options.symbols,
                          .stacks = false,

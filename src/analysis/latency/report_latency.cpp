@@ -59,14 +59,15 @@ class RowSums {
     Sum& sum = *recent;
     sum.row.total_ns += span.duration_ns;
     if (is_idle) sum.idle_ns += span.duration_ns;
+    if (!is_idle && span.duration_ns >= kStall) sum.has_stall = true;
     if (!span.error.empty()) ++sum.row.errors[std::string(span.error)];
     span.is_sum ? static_cast<void>(sum.row.summed_ns += span.duration_ns) : sum.durations.add(span.duration_ns);
   }
 
   std::vector<LatencyRow> take_rows() {
     std::vector<LatencyRow> rows;
-    for (auto& [row, durations, idle_ns] : sums_) {
-      row.is_idle = idle_ns > row.total_ns / 2;
+    for (auto& [row, durations, idle_ns, has_stall] : sums_) {
+      row.is_idle = idle_ns > row.total_ns / 2 && !has_stall;
       row.count = durations.count();
       row.p50_ns = durations.percentile(50);
       row.p99_ns = durations.percentile(99);
@@ -82,10 +83,13 @@ class RowSums {
   }
 
  private:
+  static constexpr std::uint64_t kStall = 1'000'000;
+
   struct Sum {
     LatencyRow row;
     Durations durations{};
     std::uint64_t idle_ns = 0;
+    bool has_stall = false;
   };
 
   Sum& find(const RowKey& key, std::size_t own_frame) {

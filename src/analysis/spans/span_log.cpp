@@ -20,22 +20,6 @@ namespace {
 
 using stream::TimeSet;
 
-std::vector<TimeSet::Range> gaps_of(const Loss& loss) {
-  std::vector<TimeSet::Range> all;
-  for (const CpuLoss& cpu : loss.cpus) {
-    for (const LossSpan& span : cpu.spans) {
-      if (span.end) all.push_back({span.begin.value_or(*span.end), *span.end});
-    }
-  }
-  std::ranges::sort(all, {}, &TimeSet::Range::first);
-  std::vector<TimeSet::Range> joined;
-  for (const TimeSet::Range& gap : all) {
-    if (joined.empty() || gap.first > joined.back().last) joined.push_back(gap);
-    joined.back().last = std::max(joined.back().last, gap.last);
-  }
-  return joined;
-}
-
 bool is_among(const auto& list, const auto& value) {
   return list.empty() || std::ranges::find(list, value) != list.end();
 }
@@ -66,12 +50,12 @@ SpanThread Opening::thread() const {
   return {pid, tid, comm ? *comm : std::string_view(), {has_stack ? stack : std::span<const SiteAddress>(), stack_end}};
 }
 
-SpanLog::SpanLog(const Selection& selection, stream::Selector& selector, const Loss& loss, SpanSummary& summary,
-                 Take take)
+SpanLog::SpanLog(const Selection& selection, stream::Selector& selector, std::vector<TimeSet::Range> gaps,
+                 SpanSummary& summary, Take take)
     : selection_(selection),
       selects_all_(selection.is_everything()),
       selector_(selector),
-      gaps_(gaps_of(loss)),
+      gaps_(std::move(gaps)),
       summary_(summary),
       take_(std::move(take)) {}
 

@@ -49,8 +49,9 @@ class SpanLog {
  public:
   using Take = std::function<void(const Span&, const Opening&)>;
 
-  /// `loss` is that of the whole recording, as far as it is known beforehand.
-  SpanLog(const Selection& selection, stream::Selector& selector, const Loss& loss, SpanSummary& summary, Take take);
+  /// `gaps` are those of find_gaps(), if they can be known beforehand.
+  SpanLog(const Selection& selection, stream::Selector& selector, std::vector<stream::TimeSet::Range> gaps,
+          SpanSummary& summary, Take take);
 
   /// Fills in the span's thread and CPU, and its times from `begin.time` to `end`.
   void add(Span span, const Opening& begin, std::uint64_t end);

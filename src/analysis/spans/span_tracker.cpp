@@ -2,21 +2,22 @@
 
 #include <algorithm>
 
+#include "analysis/spans/gaps.hpp"
 #include "format/limits.hpp"
 #include "perfmill/kernel_records.hpp"
 #include "samples/joint_pass.hpp"
+#include "stream/runs.hpp"
 
 namespace perfmill {
 namespace analysis {
 namespace {
 
-/// A LOST record comes only once its buffer has room again, when other CPUs have long told of the time of the gap.
-Loss loss_beforehand(const Recording& recording) {
+std::vector<stream::TimeSet::Range> gaps_beforehand(const Recording& recording) {
   const auto may_be_paired = [](const Event& event) {
     return event.tracepoint() != nullptr || event.attr().flags().has(AttrFlag::context_switch);
   };
   if (!recording.can_be_reread() || std::ranges::none_of(recording.events(), may_be_paired)) return {};
-  return collect_statistics(recording).loss;
+  return find_gaps(recording);
 }
 
 /// Without such an event, a run would seem to last from an exec to the exit.
@@ -43,10 +44,12 @@ class SpanOnlyWorker final : public SampleWorker {
 SpanTracker::SpanTracker(const Recording& recording, detail::SamplePass& pass, const Selection& selection,
                          SpanChoice choice, SpanSummary& summary, SpanLog::Take take)
     : events_(recording.events().begin(), recording.events().end()),
+      recording_(recording),
+      knows_gaps_(recording.can_be_reread() && (choice.learns_loss_first || stream::has_pieces(recording))),
       summary_(summary),
       selector_(pass.selector()),
-      log_(selection, selector_, choice.learns_loss_first ? loss_beforehand(recording) : Loss(), summary,
-           std::move(take)) {
+      log_(selection, selector_, knows_gaps_ ? gaps_beforehand(recording) : std::vector<stream::TimeSet::Range>(),
+           summary, std::move(take)) {
   choice.running = choice.running && std::ranges::any_of(events_, tells_of_every_switch);
   pairers_.push_back(scheduler_pairer(log_, choice.running, !choice.only_waits));
   if (choice.only_waits) return;
@@ -60,6 +63,7 @@ SpanTracker::SpanTracker(const Recording& recording, detail::SamplePass& pass, c
 
 void SpanTracker::finish() {
   for (const auto& pairer : pairers_) pairer->drop_all(SpanGap::no_end);
+  summary_.may_span_loss |= lacks_records_of_original(recording_) || (!knows_gaps_ && !recording_.damage().empty());
 }
 
 void SpanTracker::take_sample(const Hit& hit) {

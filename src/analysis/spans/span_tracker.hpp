@@ -46,6 +46,8 @@ class SpanTracker {
   void note_time(const Hit& hit);
 
   const std::vector<Event> events_;  ///< Those known at the start.
+  const Recording recording_;
+  const bool knows_gaps_;
   SpanSummary& summary_;
   stream::Selector selector_;  ///< A copy, as the pass uses its own in another step.
   SpanLog log_;

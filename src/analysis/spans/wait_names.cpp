@@ -28,7 +28,7 @@ constexpr std::array kClues{
          "runtime.sysmon"},
     Clue{"child", true, "do_wait wait_for_vfork_done pthread_join pthread_clockjoin JoinHandle"},
     Clue{"condition", true,
-         "pthread_cond_ condition_variable Condvar sem_wait sem_timedwait sem_clockwait barrier_wait "
+         "pthread_cond_ condition_variable Condvar barrier_wait "
          "thread::park Parker::park runtime.notesleep runtime.notetsleep"},
     Clue{"io", false, "io_schedule folio_wait_bit wait_on_page_bit"},
     Clue{"lock", false,
