@@ -38,7 +38,7 @@ set_target_properties(perfmill::iberty PROPERTIES IMPORTED_LOCATION "${PERFMILL_
 
 set(page "${PROJECT_SOURCE_DIR}/web")
 set(embed_page "${PROJECT_SOURCE_DIR}/cmake/EmbedPage.cmake")
-file(GLOB page_files CONFIGURE_DEPENDS "${page}/*.html" "${page}/*.css" "${page}/*.js")
+file(GLOB page_files CONFIGURE_DEPENDS "${page}/*.html" "${page}/*.css" "${page}/*.js" "${page}/modules/*.js")
 add_custom_command(OUTPUT flamegraph_page.cpp DEPENDS ${page_files} "${embed_page}" VERBATIM
                    COMMAND "${CMAKE_COMMAND}" "-DPAGE=${page}" -DOUTPUT=flamegraph_page.cpp -P "${embed_page}")
 

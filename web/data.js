@@ -4,10 +4,18 @@
 /** @typedef {{name: string, binary: string, kind: FunctionKind}} Func */
 /** @typedef {{begin: number, end: number, tid?: number}} Span In nanoseconds from its recording's start. */
 /** @typedef {{message: string, details: string[], remedy: string}} Finding */
+/** @typedef {{tid: number | null, comm: string | null, stack: string[], own_frame: number | null}} ThreadStack */
+/**
+ * @typedef {ThreadStack & {kind: string, name: string, detail: string | null, state: string | null, idle: boolean,
+ *   lane: number | null, begin: number | null, duration_ns: number, waker: ThreadStack | null}} LongSpan
+ */
 /**
  * @typedef {object} Side A recording. The second, if there is one, is the baseline.
  * @property {string} name
+ * @property {string | null} start_ns The recording's clock at the timeline's start; null for several runs.
  * @property {number} duration_ns
+ * @property {number} slice_ns Of its lanes' states.
+ * @property {LongSpan[]} [longest]
  * @property {Finding[]} [findings]
  * @property {number} lost
  * @property {number} lost_in_spans
@@ -24,6 +32,7 @@
  * @property {number} [pid]
  * @property {number} [tid]
  * @property {number} threads
+ * @property {Record<"running" | "runnable" | "blocked", number[]>} [states] Thousandths of each slice.
  */
 /** @typedef {{lane: number, slice: number | null, samples: number, period: number, runs: number[]}} Cell */
 /** @typedef {{parents: number[], frames: number[], widest_pruned: number | null}} Tree */
@@ -32,6 +41,7 @@
  * @property {string} name
  * @property {boolean} is_time
  * @property {boolean} is_off_cpu
+ * @property {boolean} is_wall_clock
  * @property {number} period_unit
  * @property {number} slice_ns
  * @property {Cell[]} cells
@@ -39,7 +49,7 @@
  * @property {{lane: number, run: number}[]} totals
  * @property {{throttles: number, throttled_spans: Span[], without_stack: number}[]} sides
  */
-/** @typedef {{sides: Side[], lanes: Lane[], functions: Func[], events: EventData[], counts: Uint8Array}} Data */
+/** @typedef {{sides: Side[], lanes: Lane[], functions: Func[], events: EventData[], counts: Uint8Array, has_code: boolean}} Data */
 /** @typedef {"samples" | "period"} Weight */
 
 /** @param {string} id */

@@ -38,6 +38,8 @@ function bareAmount(value, event, weight) {
 
 /** @param {number} value @param {EventData} event @param {Weight} weight */
 function amount(value, event, weight) {
+  if (weight === "samples" && event.is_wall_clock)
+    return `${counted(value, "sample")} or wait${value === 1 ? "" : "s"}`;
   if (weight === "samples") return counted(value, event.is_off_cpu ? "wait" : "sample");
   return event.is_time ? duration(value) : `period ${grouped(value)}`;
 }

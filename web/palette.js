@@ -40,8 +40,9 @@ function frameColour(view, node) {
   const index = functionAt(view.tree, node);
   if (view.matches?.[index]) return matchColour();
   if (view.compares) {
-    const [after, before] = view.compared((side) => view.nodesOf(side).total[node]);
-    return changeColour(after, before);
+    const totalOf = (/** @type {number} */ side) => view.nodesOf(side).total[node];
+    const [after, before] = view.compared(totalOf);
+    return view.isUnchanged(totalOf) ? changeColour(1, 1) : changeColour(after, before);
   }
   const { kind, name } = view.data.functions[index];
   return kindColour(kind, shadeOf(name), view.tree.frames[node] % 2 === 1, view.choice.event.is_off_cpu);
@@ -66,7 +67,8 @@ function legendOf(view) {
       ["more", changeColour(1, 0)],
     ];
   }
-  const { frames } = view.tree;
+  const { widths } = view;
+  const frames = view.tree.frames.filter((_, node) => widths[node] > 0);
   const kinds = new Set(frames.map((frame) => view.data.functions[frame >> 1].kind));
   /** @type {[string, FunctionKind][]} */
   const keys = [

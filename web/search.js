@@ -2,14 +2,19 @@
 
 /** Text between slashes is a regular expression, and throws if it is a bad one. @param {Data} data @param {string} query */
 function functionsMatching(data, query) {
-  const pattern = /^\/(.+)\/$/.exec(query)?.[1] ?? query.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
-  const expression = new RegExp(pattern, query === query.toLowerCase() ? "i" : "");
+  const [, written, flags = ""] = /^\/(.+)\/([imsu]*)$/.exec(query) ?? [];
+  const pattern = written ?? query.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
+  const letters = pattern.replace(/\\([pP]\{.*?\}|.)/g, "");
+  const expression = new RegExp(
+    pattern,
+    letters === letters.toLowerCase() && !flags.includes("i") ? `${flags}i` : flags,
+  );
   return data.functions.map(({ name, kind }) => kind !== "root" && expression.test(name));
 }
 
 /**
  * The matching frames that are not inside another, widest first, and whether pruned frames may hide more.
- * @param {View} view
+ * @param {Pick<View, "data" | "tree" | "widths" | "matches">} view
  */
 function outermostMatches({ data, tree, widths, matches }) {
   const isCovered = new Uint8Array(tree.parents.length);

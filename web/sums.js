@@ -108,6 +108,8 @@ class View {
     this.isInverted = false;
     /** @type {boolean[] | null} By function, during a search. */
     this.matches = null;
+    /** @type {number | null} */
+    this.chosen = null;
   }
 
   get tree() {
@@ -131,6 +133,15 @@ class View {
   /** After and before, on the scale that they are compared on. @param {(side: number) => number} valueOf */
   compared(valueOf) {
     return this.sides.map(({ whole }, side) => (this.comparesShares ? ratio(valueOf(side), whole) : valueOf(side)));
+  }
+
+  /** Whether the sides differ by no more than sampling would: three standard deviations. @param {(side: number) => number} valueOf */
+  isUnchanged(valueOf) {
+    const [after, before] = this.compared(valueOf);
+    const { is_off_cpu, is_wall_clock } = this.choice.event;
+    if (is_off_cpu || is_wall_clock) return after === before;
+    const perSample = this.compared((side) => ratio(this.sides[side].whole, this.sides[side].samples));
+    return (after - before) ** 2 <= 9 * (after * perSample[0] + before * perSample[1]);
   }
 
   /** @param {number} change */

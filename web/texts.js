@@ -47,11 +47,13 @@ function bySide(view, spell) {
 
 /** @param {View} view */
 function describeChoice(view) {
-  const { event } = view.choice;
-  return bySide(
-    view,
-    ({ samples, period }) => `${amount(samples, event, "samples")} · ${amount(period, event, "period")}`,
-  );
+  const { event, slices } = view.choice;
+  return bySide(view, ({ samples, period }) => {
+    const [count, sum] = [amount(samples, event, "samples"), amount(period, event, "period")];
+    // A wait is counted in the slice where it began, and its time in all that it lasted.
+    if (!slices || period === 0 || !(event.is_off_cpu || event.is_wall_clock)) return `${count} · ${sum}`;
+    return samples === 0 ? `${sum} of waits that began earlier` : `${count} began here · ${sum} with earlier waits`;
+  });
 }
 
 /** @param {View} view @param {number} node */
@@ -123,7 +125,7 @@ function showNotes(view) {
         "All other frames have their true width. `--max-frames`, `--time` and `--tid` give more detail.",
     );
   }
-  if (event.is_off_cpu) {
+  if (event.is_off_cpu || event.is_wall_clock) {
     notes.push(
       "A wait lasts from a thread's leaving the CPU to its return, whether it was blocked or preempted. The time before a thread's first switch is not measured.",
     );

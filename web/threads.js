@@ -3,7 +3,7 @@
 /** @typedef {{key: string, label: string, includes: (lane: Lane) => boolean}} ThreadChoice */
 
 /** @type {ThreadChoice} */
-const ALL_THREADS = { key: "all", label: "All threads", includes: () => true };
+const ALL_THREADS = { key: "", label: "All threads", includes: () => true };
 
 /** @param {Lane} lane */
 function laneName(lane) {
@@ -15,7 +15,7 @@ function choiceOfLane(data, lane) {
   const label = laneName(lane);
   if (data.sides.length > 1) return { key: `name ${label}`, label, includes: (other) => laneName(other) === label };
   return {
-    key: `lane ${data.lanes.indexOf(lane)}`,
+    key: lane.tid === undefined ? "others" : `thread ${onHost(lane, lane.tid)} ${label}`,
     label: lane.tid === undefined ? label : `${label} (${onHost(lane, lane.tid)})`,
     includes: (other) => other === lane,
   };
@@ -36,6 +36,11 @@ function lanesOf(data, event) {
 function threadChoices(data, event) {
   const lanes = lanesOf(data, event);
   const choices = [ALL_THREADS];
+  for (const label of data.sides.length === 1 ? new Set(lanes.map(laneName)) : []) {
+    const includes = (/** @type {Lane} */ other) => laneName(other) === label;
+    const { length } = lanes.filter(includes);
+    if (length > 1) choices.push({ key: `name ${label}`, label: `${label} (${length} threads)`, includes });
+  }
   for (const lane of lanes) {
     const includes = (/** @type {Lane} */ other) => other.pid === lane.pid && other.host === lane.host;
     if (data.sides.length === 1 && lanes.filter(includes).length > 1 && !lanes.every(includes)) {

@@ -18,29 +18,36 @@ class KnownProfile {
     Profile::Index slice = 0;
     StackEnd end = StackEnd::complete;
     std::uint64_t period = 1000;  ///< Of each sample.
+    std::int32_t pid = 100;
+    std::int32_t tid = 0;  ///< Unless given, each name is one thread.
   };
 
   explicit KnownProfile(const std::string& name = "perf.data") : input{.name = name} {
     input.profile.events = {{.name = "cycles"}};
-    input.profile.binaries = {{.name = "/usr/bin/app"}};
+    input.profile.binaries = {{.name = "/usr/bin/app"}, {.name = "[kernel.kallsyms]"}};
     input.profile.time = {kStart, kStart + 10 * kSlice - 1};
     input.profile.slice_ns = kSlice;
   }
 
-  /// `stack` has callers first, with `;` between sites, and `+` before a function that is inlined.
+  /// `stack` has callers first, with `;` between sites, and `+` before a function that is inlined. A name
+  /// that begins with `sys_` is the kernel's.
   KnownProfile& add(const std::string& stack, std::uint64_t samples, const Place& place) {
     Profile& profile = input.profile;
     const std::vector<std::string> sites = innermost_first(stack, ';');
     profile.stacks.push_back({profile.stack_sites.size(), size_of(sites), size_of(profile.sites), place.end});
     for (const std::string& names : sites) {
       profile.stack_sites.push_back(size_of(profile.sites));
-      Profile::Site& site = profile.sites.emplace_back(Profile::Site{.binary = 0});
+      Profile::Site& site = profile.sites.emplace_back();
+      site.is_kernel = names.starts_with("sys_");
+      site.binary = site.is_kernel ? 1 : 0;
       for (const std::string& name : innermost_first(names, '+')) {
-        site.lines.push_back({index_of(profile.functions, {name, 0})});
+        site.lines.push_back({index_of(profile.functions, {name, site.binary})});
       }
     }
-    const auto id = static_cast<std::int32_t>(100 + profile.threads.size());
-    const Profile::Index thread = index_of(profile.threads, {100, id, place.thread, "app"});
+    const auto id = place.tid != 0 ? place.tid : static_cast<std::int32_t>(100 + profile.threads.size());
+    if (place.tid != 0) profile.threads.push_back({place.pid, id, place.thread, place.thread});
+    const Profile::Index thread =
+        place.tid != 0 ? size_of(profile.threads) - 1 : index_of(profile.threads, {place.pid, id, place.thread, "app"});
     profile.entries.push_back(
         {0, thread, size_of(profile.stacks) - 1, Profile::kNone, place.slice, samples, samples * place.period});
     profile.events[0].samples += samples;

@@ -1,0 +1,182 @@
+// The chosen function's source lines and instructions.
+
+import { Rows, barCell, cell, heading } from "./rows.js";
+
+const MOST_FILES = 3;
+const MOST_INSTRUCTIONS = 1000;
+const NEIGHBOURS = 8;
+
+/** @typedef {{file: string | null, line: number | null, text: string | null, period: number, share: number}} Place */
+/** @typedef {Place & {total_period: number}} SourceLine */
+/** @typedef {Place & {address: string | number, inlined?: {function: string, file: string | null, line: number | null}[]}} Instruction */
+/**
+ * @typedef {object} Listing A function of `annotate --json`.
+ * @property {number} index
+ * @property {string} function
+ * @property {string} event
+ * @property {number} samples
+ * @property {number} period
+ * @property {string[]} remarks
+ * @property {{file: string, status: string}[]} files
+ * @property {SourceLine[]} lines
+ * @property {Instruction[]} instructions
+ */
+
+/** @param {{file: string | null, line: number | null}} place */
+function where({ file, line }) {
+  return file === null || line === null ? "" : `${fileName(file)}:${line}`;
+}
+
+/** Also if the instruction is inlined at the line. @param {Instruction} instruction @param {SourceLine} source */
+function comesFrom(instruction, source) {
+  return [instruction, ...(instruction.inlined ?? [])].some(
+    ({ file, line }) => file === source.file && line === source.line,
+  );
+}
+
+/** @param {number} share */
+function shareCell(share) {
+  return barCell(share > 0 ? percent(share) : "", share);
+}
+
+/** -1 if there are none. @param {Place[]} places @param {(at: number) => boolean} isWanted */
+function hottest(places, isWanted) {
+  return places.reduce((best, { period }, at) => (isWanted(at) && !(places[best]?.period >= period) ? at : best), -1);
+}
+
+/** @param {Listing["files"]} files @param {string} status @param {string} title */
+function filesThatAre(files, status, title) {
+  const names = files.filter((file) => file.status === status).map(({ file }) => fileName(file));
+  const rest = names.length > MOST_FILES ? ` and ${names.length - MOST_FILES} more` : "";
+  return names.length > 0 ? [`${title}: ${names.slice(0, MOST_FILES).join(", ")}${rest}.`] : [];
+}
+
+/** @param {Instruction[]} instructions */
+function nearSamples(instructions) {
+  return instructions.filter((_, at) =>
+    instructions.slice(Math.max(0, at - NEIGHBOURS), at + NEIGHBOURS + 1).some(({ period }) => period > 0),
+  );
+}
+
+export class Code {
+  /** @param {Data} data */
+  constructor(data) {
+    this.data = data;
+    this.lines = new Rows("lines");
+    this.instructions = new Rows("instructions");
+    /** @type {Promise<{functions: Listing[]}> | undefined} */
+    this.loaded = undefined;
+    this.shown = "";
+  }
+
+  /** @param {View} view */
+  async show({ chosen, choice, compares }) {
+    const key = `${chosen} ${choice.event.name}`;
+    if (key === this.shown) return;
+    this.shown = key;
+    if (!this.data.has_code) return this.say("This page holds no code. `perfmill flamegraph --code` puts it in.");
+    if (chosen === null) return this.say("Choose a function to see its source lines and instructions.");
+    this.say("Unpacking the code…");
+    try {
+      /** @type {{functions: Listing[]}} */
+      const { functions } = await (this.loaded ??= inflated("code").json());
+      if (key !== this.shown) return;
+      const all = functions.filter(({ index }) => index === chosen);
+      const event = all.find((listing) => listing.event === choice.event.name)?.event ?? all[0]?.event;
+      const listings = all.filter((listing) => listing.event === event);
+      if (listings.length > 0) return this.showListing(listings, 0, compares);
+      this.say(
+        "This page holds no code of this function. It has that of the hottest ones whose code was found; inlined code is listed in its caller.",
+      );
+    } catch (error) {
+      this.say(`The code in this page is damaged: ${error}`);
+    }
+  }
+
+  /** @param {string} text */
+  say(text) {
+    byId("code-note").replaceChildren(...withCode(text));
+    byId("listing").hidden = true;
+  }
+
+  /** @param {Listing[]} listings Of functions that share the name. @param {number} at @param {boolean} compares */
+  showListing(listings, at, compares, isWhole = false) {
+    const { instructions: all, event, samples, period, remarks, files } = listings[at];
+    const lines = listings[at].lines.filter((line) => line.text !== null || line.period + line.total_period > 0);
+    const instructions = isWhole || all.length <= MOST_INSTRUCTIONS ? all : nearSamples(all);
+    byId("code-note").textContent = [
+      `Shares of the ${counted(samples, "sample")} of ${event} in ${withoutArguments(listings[at].function)} itself, over all threads and times${compares ? " of the later recording" : ""}.`,
+      ...remarks,
+      ...filesThatAre(files, "missing", "Not found"),
+      ...filesThatAre(files, "newer", "Newer than the binary"),
+    ].join(" ");
+    /** @param {string} title @param {number} next @param {boolean} isNextWhole */
+    const offer = (title, next, isNextWhole) => {
+      const button = element("button", { class: "button" }, title);
+      button.addEventListener("click", () => {
+        this.showListing(listings, next, compares, isNextWhole);
+        (byId("code-note").querySelector("button") ?? this.instructions.setTabStop(this.instructions.at))?.focus();
+      });
+      byId("code-note").append(" ", button);
+    };
+    if (listings.length > 1) offer(`Listing ${at + 1} of ${listings.length}: next`, (at + 1) % listings.length, false);
+    if (instructions.length < all.length) {
+      byId("code-note").append(" Only the instructions near samples are listed.");
+      offer(`Show all ${grouped(all.length)}`, at, true);
+    }
+    byId("listing").hidden = false;
+    byId("lines-box").hidden = lines.length === 0;
+    byId("instructions-box").hidden = instructions.length === 0;
+
+    const chooseLine = (/** @type {number} */ chosen) => {
+      const isOwn = (/** @type {number} */ row) => chosen >= 0 && comesFrom(instructions[row], lines[chosen]);
+      lines.forEach((_, row) => this.lines.body.children[row].setAttribute("aria-selected", String(row === chosen)));
+      instructions.forEach((_, row) =>
+        this.instructions.body.children[row].setAttribute("aria-selected", String(isOwn(row))),
+      );
+      return hottest(instructions, isOwn);
+    };
+    this.lines.show(
+      [
+        heading("number", "Self"),
+        heading("number", "With inlined"),
+        heading("place", "Line"),
+        heading("text", "Source"),
+      ],
+      lines.map((line, row) => ({
+        key: row,
+        cells: [
+          shareCell(line.share),
+          shareCell(ratio(line.total_period, period)),
+          cell("place", where(line)),
+          cell("text", line.text ?? ""),
+        ],
+        choose: () => this.instructions.reveal(chooseLine(row)),
+      })),
+    );
+    this.instructions.show(
+      [
+        heading("number", "Self"),
+        heading("place", "Address"),
+        heading("text", "Instruction"),
+        heading("place", "Line"),
+      ],
+      instructions.map((instruction, row) => ({
+        key: row,
+        cells: [
+          shareCell(instruction.share),
+          cell("place", instruction.address.toString(16).replace(/^0x/, "")),
+          cell("text", instruction.text ?? ""),
+          cell("place", [where(instruction), instruction.inlined?.[0]?.function].filter(Boolean).join(" in ")),
+        ],
+        choose: () => {
+          const source = lines.findIndex(({ file, line }) => file === instruction.file && line === instruction.line);
+          chooseLine(source);
+          this.lines.reveal(source);
+        },
+      })),
+    );
+    this.lines.reveal(hottest(lines, () => true));
+    this.instructions.reveal(hottest(instructions, () => true));
+  }
+}
