@@ -5,6 +5,8 @@ set -euo pipefail
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 export PERFMILL_CACHE=${PERFMILL_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/perfmill}
 venv=$PERFMILL_CACHE/venv
+# shellcheck disable=SC2034 # For setup and lint.
+node_tools=$PERFMILL_CACHE/node
 # With relative paths, ccache serves one checkout with the objects of another.
 export CCACHE_BASEDIR=$root
 
