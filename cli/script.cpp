@@ -27,8 +27,8 @@ void declare_records(Options& options, ScriptRecords& records) {
 }
 
 void refuse_the_rest(Options& options) {
-  options.refuse("--itrace --call-trace --call-ret-trace --insn-trace --xed --graph-function --max-blocks",
-                 "hardware traces are not decoded");
+  options.refuse("--call-trace --call-ret-trace --insn-trace --xed --graph-function --max-blocks",
+                 "traces of instructions are not decoded");
   options.refuse("-s,--script -g,--gen-script -l,--list --dlfilter --dlarg --list-dlfilters",
                  "scripts and plugins are not run; they can read `perfmill dump --json`");
   options.refuse("-D,--dump-raw-trace --dump-unsorted-raw-trace --no-merge-callchains",
@@ -82,7 +82,6 @@ class Script : public Command {
         "-S,--symbols", "SYMBOL,...", [this](Text list) { add_function_names(list, script_.only_symbols); },
         "Only those in these symbols, or at these hexadecimal addresses");
     symbols_.declare(options);
-    options.flag("--no-itrace", ignores_traces_, "Do not warn that a hardware trace is not decoded");
     options.flag("-f,--force,--merge-callchains", is_without_effect_, "Taken for perf's sake: it is always so");
     refuse_the_rest(options);
   }
@@ -104,7 +103,7 @@ class Script : public Command {
   void tell(const ScriptSummary& summary) const {
     warn_of_formats(summary.unprintable_formats);
     if (summary.guest_samples != 0) warn("left out " + counted(summary.guest_samples, "sample") + " of guests");
-    warn_of_pass(summary, !ignores_traces_);
+    warn_of_pass(summary);
   }
 
   ScriptOptions script_;
@@ -114,7 +113,6 @@ class Script : public Command {
   bool hides_callchains_ = false;
   bool has_header_ = false;
   bool has_only_header_ = false;
-  bool ignores_traces_ = false;
   bool is_without_effect_ = false;
 };
 

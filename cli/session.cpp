@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <set>
 #include <utility>
 
 #include "console.hpp"
@@ -11,6 +12,7 @@
 #include "piped_input.hpp"
 #include "progress.hpp"
 #include "signals.hpp"
+#include "warnings.hpp"
 #include "words.hpp"
 
 namespace perfmill::cli {
@@ -55,6 +57,14 @@ void Session::declare(Options& options) {
                 "Borrow missing event names and tracepoint formats from a recording of the same boot");
   options.value("--tracefs", "DIR", path_into(open_options_.tracefs),
                 "Borrow missing tracepoint formats from a tracefs, such as /sys/kernel/tracing");
+  const auto take_letters = [this](const std::string& letters) {
+    check_itrace(letters);
+    open_options_.itrace = letters;
+  };
+  options.optional_value("--itrace", "LETTERS", take_letters,
+                         "The samples to make of an Arm SPE trace, by perf's letters, such as M or i10i (default: all)",
+                         {"fmtabMi1i", "M", "i1i", "bl"}, [](std::string_view /*next*/) { return false; });
+  options.flag("--no-itrace", ignores_traces_, "Do not decode a hardware trace, and do not warn of it");
   options.flag("--no-pager", shuns_pager_, "Write straight to the terminal, not to $PERFMILL_PAGER, $PAGER or less");
 }
 
@@ -90,6 +100,7 @@ Recording Session::open(const std::string& path) {
 }
 
 void Session::prepare_to_open(const std::string& path) {
+  open_options_.decodes_trace = !ignores_traces_;
   open_options_.cancel = &stop_requested();
   open_options_.temp_directory = temp_directory();
   open_options_.on_progress = [](const ReadProgress& progress) { ProgressLine::get().update(progress); };
@@ -144,6 +155,20 @@ const Recording& Session::further_recording(const std::string& path) {
   return further_recordings_.back();
 }
 
+void Session::tell_of_undecoded_traces() const {
+  if (ignores_traces_) return;
+  std::set<std::optional<AuxtraceKind>> kinds;
+  if (recording_) {
+    kinds.insert(recording_->undecoded_trace());
+  } else if (recordings_) {
+    for (const Recordings::Run& run : recordings_->runs()) kinds.insert(run.undecoded_trace);
+  }
+  for (const Recording& recording : further_recordings_) kinds.insert(recording.undecoded_trace());
+  for (const std::optional<AuxtraceKind>& kind : kinds) {
+    if (kind) warn_of_undecoded_trace(*kind);
+  }
+}
+
 Status Session::finish() const {
   bool is_damaged = false;
   const auto tell = [&](const Recording& recording) {
@@ -162,6 +187,7 @@ Status Session::finish() const {
     }
   }
   for (const Recording& recording : further_recordings_) tell(recording);
+  tell_of_undecoded_traces();
   return is_damaged && !expects_damage_ ? Status::damaged : outcome_;
 }
 

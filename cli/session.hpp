@@ -40,13 +40,19 @@ class Session {
   void set_aside(const std::string& path);
   /// For a command with two operands: where -i stands for the first, what was taken for that is the second.
   std::optional<std::string> take_operand_beside_input();
+  /// Before the first is opened: the letters that count unless --itrace is given.
+  void prefer_itrace(const std::string& letters) {
+    if (open_options_.itrace.empty()) open_options_.itrace = letters;
+  }
   unsigned threads() const { return threads_; }
 
   /// Damage is then still told, but does not show in the status.
   void expect_damage() { expects_damage_ = true; }
   /// The status then says so, unless there is damage to tell of.
   void fail_check() { outcome_ = Status::check_failed; }
-  /// Tells of any damage.
+  /// Also for a command that has failed, as such a trace may be why it found no samples.
+  void tell_of_undecoded_traces() const;
+  /// Tells of any damage, and of such traces.
   Status finish() const;
 
  private:
@@ -61,6 +67,7 @@ class Session {
   unsigned threads_ = 0;
   OpenOptions open_options_;
   bool shuns_pager_ = false;
+  bool ignores_traces_ = false;
   bool expects_damage_ = false;
   Status outcome_ = Status::done;
   std::optional<Recording> recording_;

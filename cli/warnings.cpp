@@ -4,6 +4,7 @@
 #include <array>
 
 #include "console.hpp"
+#include "perfmill/tool_records.hpp"
 
 namespace perfmill::cli {
 namespace {
@@ -135,15 +136,12 @@ void list_what_there_is(const Mismatch::Filter& filter, const Mismatch& mismatch
 
 }  // namespace
 
-void warn_of_pass(const Statistics& statistics, const SymbolSummary& symbols, std::uint64_t late_records,
-                  bool wants_hardware_trace) {
+void warn_of_pass(const Statistics& statistics, const SymbolSummary& symbols, std::uint64_t late_records) {
   const auto has = [&](RecordType type) {
     return std::ranges::count(statistics.records, type, &RecordCount::type) != 0;
   };
   warn_of_mismatch(statistics.mismatch);
   warn_of_symbols(symbols);
-  if (wants_hardware_trace && has(RecordType::auxtrace))
-    warn("the recording has a hardware trace, which is not decoded");
   if (has(RecordType::stat)) warn("the counts of `perf stat record` are no samples; `perfmill dump` shows them");
   for (const EventStatistics& event : statistics.events) {
     if (event.throttles == 0) continue;
@@ -173,10 +171,27 @@ void warn_of_symbols(const SymbolSummary& summary) {
   warn_of_broken_walks(summary);
 }
 
+void warn_of_undecoded_trace(AuxtraceKind kind) {
+  const std::string which = kind == AuxtraceKind::intel_pt    ? " (Intel PT)"
+                            : kind == AuxtraceKind::coresight ? " (CoreSight)"
+                            : kind == AuxtraceKind::arm_spe   ? " (Arm SPE, but its AUXTRACE_INFO fits no event)"
+                                                              : "";
+  warn("the recording has a hardware trace" + which +
+       ", which is not decoded; `perf inject --itrace` makes a file with samples, which perfmill reads");
+}
+
 void warn_of_loss(const Loss& loss) {
+  if (const std::uint64_t count = loss.aux.truncated; count != 0)
+    warn("the hardware trace was cut short " + counted(count, "time") + ", as its buffer was full");
+  if (const std::uint64_t count = loss.aux.partial; count != 0)
+    warn("the hardware trace has gaps in " + counted(count, "piece"));
+  if (const std::uint64_t count = loss.aux.collisions; count != 0)
+    warn("samples collided and were dropped in " + counted(count, "piece") + " of the hardware trace");
   if (loss.total == 0) return;
   warn("the recording says that it lost " + counted(loss.total, "record") +
        " while it was made; `perfmill stats` tells whose, and when");
+  if (loss.aux.records != 0 && loss.in_hardware != 0)
+    note("that includes any cut records within the hardware trace, which `perfmill stats` does not decode");
 }
 
 void warn_of_unattributed_samples(std::uint64_t count) {

@@ -137,6 +137,10 @@ def write_packed_seeds(recording: Path, output: Path) -> None:
 def main(recordings: Path, output: Path) -> None:
     write_name_seeds(recordings / ".." / "symbols_data", output / "names")
     write_packed_seeds(recordings / ".." / "compat/stored/packed-1.data", output / "packed")
+    for path in sorted((recordings / ".." / "spe_data").glob("*.data")):
+        for folder in ("spe", "file"):
+            (output / folder).mkdir(parents=True, exist_ok=True)
+            (output / folder / f"spe-{path.stem}").write_bytes(path.read_bytes())
     for path in sorted(path for path in recordings.glob("*.data") if path.is_file()):
         for number, (folder, seed) in enumerate(Recording(path.read_bytes()).seeds()):
             (output / folder).mkdir(parents=True, exist_ok=True)

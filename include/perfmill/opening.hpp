@@ -52,6 +52,13 @@ struct OpenOptions {
   std::string tracefs{};
   /// Called after each MiB or so of every pass, by whichever thread is reading. It must not use the Recording.
   std::function<void(const ReadProgress&)> on_progress{};
+  /// Whether an Arm SPE trace gets events of its own, whose samples ReadOptions::expand_samples then makes.
+  bool decodes_trace = true;
+  /// Which events, by the letters of perf's `--itrace`; empty for all. Opening throws as check_itrace() does.
+  std::string itrace{};
 };
+
+/// Throws Error (invalid_argument) for a letter that has no meaning for Arm SPE.
+void check_itrace(std::string_view letters);
 
 }  // namespace perfmill

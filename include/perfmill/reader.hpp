@@ -30,7 +30,7 @@ struct ReadOptions {
   Order order = Order::time;
   /// Give samples as perf counts them. One with counter reads becomes a sample of each counter that has advanced, with
   /// the advance as its period. A deferred callchain is merged into its samples, which keep their place. An off-CPU
-  /// sample gets the thread, period and callchain that its payload holds.
+  /// sample gets the thread, period and callchain that its payload holds. An Arm SPE trace becomes samples.
   bool expand_samples = false;
   /// Records that wait for their turn go to a temporary file above this many bytes.
   std::size_t memory_budget = std::size_t{48} << 20;
@@ -38,7 +38,7 @@ struct ReadOptions {
   /// takes a pass of its own first.
   Selection selection{};
   /// How many threads, the caller's among them, share the pass that indexes a file for a sorted order. 0 chooses by the
-  /// number of CPUs. They end before Recording::records() returns.
+  /// number of CPUs. They also decode a hardware trace. None outlives the call that started it.
   unsigned threads = 1;
 };
 

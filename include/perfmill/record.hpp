@@ -25,6 +25,14 @@ struct RecordFrame {
     kFollowsLost = 1 << 5,  ///< The kernel record before it in the file is a LOST.
     kNoTrailer = 1 << 6,    ///< It is too short for the trailer that its layout has.
     kAfterRounds = 1 << 7,  ///< Only LOST_SAMPLES records stand between it and the last FINISHED_ROUND.
+    kDecoded = 1 << 8,      ///< It was made of a hardware trace. The others tell what such a sample's branch did.
+    kBranch = 1 << 9,
+    kConditional = 1 << 10,
+    kCall = 1 << 11,
+    kReturn = 1 << 12,
+    kMispredicted = 1 << 13,
+    kNotTaken = 1 << 14,
+    kInTransaction = 1 << 15,
   };
 
   const std::byte* data;  ///< At least 64 readable bytes follow the record, so that copies may overshoot.

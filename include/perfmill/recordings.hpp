@@ -23,6 +23,7 @@ class Recordings {
     /// These two are what the Recording said when for_each() last left it.
     std::vector<Damage> damage{};
     std::uint64_t records_read = 0;
+    std::optional<AuxtraceKind> undecoded_trace{};  ///< Likewise.
   };
   /// A path that is in no run.
   struct LeftOut {

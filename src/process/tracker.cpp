@@ -27,7 +27,8 @@ class ProcessTracker::Machine {
       Task& task = is_sample ? running_task(record) : apply(record);
       refresh_snapshot(task);
       if (std::exchange(task.snapshot_batch, batch_) != batch_) states.owners_.push_back(task.snapshot);
-      if (!is_sample || record.is_derived()) follow_deferred(record, task, states);
+      if (!is_sample || (record.is_derived() && !frame_of(record).has(detail::RecordFrame::kDecoded)))
+        follow_deferred(record, task, states);
       states.states_.push_back(task.snapshot.get());
     }
   }

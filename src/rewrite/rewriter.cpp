@@ -74,6 +74,7 @@ void Rewriter::add(const Record& record, Bytes bytes) {
 
 bool Rewriter::has_place(const Record& record) {
   const RecordType type = record.type();
+  if (frame_of(record).has(detail::RecordFrame::kDecoded)) return false;  // The trace itself is written.
   if (has_unknown_event(record)) {
     leave_out(to_string(type) + " records of no known event, at which perf would stop");
     has_left_out_loss_ |= type == RecordType::lost || type == RecordType::lost_samples;
@@ -105,7 +106,7 @@ RewriteSummary Rewriter::finish(const Loss& loss) {
   writer_.set_events(events);
   write_features(events);
   write_provenance(loss);
-  if (!has_counts_ && !have_ids_alike(recording_.events())) {
+  if (!has_counts_ && !have_ids_alike(recording_.stored_events())) {
     note("perf will refuse the file, as its events have their ids in different places");
   }
   summary_.bytes = writer_.finish();
@@ -114,14 +115,14 @@ RewriteSummary Rewriter::finish(const Loss& loss) {
 
 /// A file declares all events at once, so records that were attributed to a pipe's only event may become ambiguous.
 void Rewriter::check_late_events() const {
-  if (!relies_on_sole_event_ || recording_.events().size() == 1) return;
+  if (!relies_on_sole_event_ || recording_.stored_events().size() == 1) return;
   throw Error(ErrorCode::unsupported,
               "the pipe declares more events after samples without an id, so in a file their event could not be told");
 }
 
 std::vector<EventEntry> Rewriter::event_entries() const {
   std::vector<EventEntry> entries;
-  for (const Event& event : recording_.events()) {
+  for (const Event& event : recording_.stored_events()) {
     entries.push_back({options_.adapt_attr ? options_.adapt_attr(event) : event.attr(), {}});
     for (const Descriptor& descriptor : event.descriptors()) entries.back().ids.push_back(descriptor.id);
   }

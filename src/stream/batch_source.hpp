@@ -77,9 +77,12 @@ std::unique_ptr<BatchSource> ordered(detail::RecordingState& state, const ReadOp
 std::unique_ptr<BatchSource> all_pieces(detail::RecordingState& first, const ReadOptions& options);
 std::unique_ptr<BatchSource> expanded(std::unique_ptr<BatchSource> source, format::Input& input,
                                       std::size_t memory_budget);
+/// Adds the samples of the Arm SPE trace, for which the input must have a setup.
+std::unique_ptr<BatchSource> with_spe_samples(std::unique_ptr<BatchSource> source, detail::RecordingState& state,
+                                              const ReadOptions& options);
 std::unique_ptr<BatchSource> selected(std::unique_ptr<BatchSource> source, Selector selector);
 
-/// Whether expanded() would change samples of this event.
+/// Whether expansion would change or make samples of this event.
 bool needs_expansion(const Event& event);
 
 }  // namespace perfmill::stream

@@ -48,7 +48,7 @@ class Expanded : public BatchSource {
   };
 
   bool is_needed() {
-    const std::span<const Event> events = input_.catalog->events();
+    const std::span<const Event> events = input_.catalog->stored_events();
     for (; events_seen_ < events.size(); ++events_seen_) is_needed_ |= needs_expansion(events[events_seen_]);
     return is_needed_;
   }
@@ -167,7 +167,7 @@ class Expanded : public BatchSource {
 bool needs_expansion(const Event& event) {
   const Attr& attr = event.attr();
   return attr.sample_format().has(SampleField::read) || attr.flags().has(AttrFlag::defer_callchain) ||
-         attr.software() == SoftwareEvent::bpf_output;
+         attr.software() == SoftwareEvent::bpf_output || event.is_decoded();
 }
 
 std::unique_ptr<BatchSource> expanded(std::unique_ptr<BatchSource> source, format::Input& input,

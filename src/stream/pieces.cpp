@@ -40,7 +40,8 @@ class PieceChain : public BatchSource {
       return std::ranges::equal(a.attr().bytes(), b.attr().bytes());
     };
     if (later_->input.container != Container::file ||
-        !std::ranges::equal(later_->input.catalog->events(), first_.input.catalog->events(), have_same_attr)) {
+        !std::ranges::equal(later_->input.catalog->stored_events(), first_.input.catalog->stored_events(),
+                            have_same_attr)) {
       throw Error(ErrorCode::io, path + " was replaced while it was read");
     }
     source_ = ordered(*later_, options_);

@@ -17,6 +17,7 @@ using State = std::shared_ptr<detail::RecordingState>;
 
 template <class Open>
 State open_state(const OpenOptions& options, Open open) {
+  check_itrace(options.itrace);
   auto state = std::make_shared<detail::RecordingState>();
   const bool borrows = !options.like.empty() || !options.tracefs.empty();
   state->input.options = options;
@@ -27,6 +28,7 @@ State open_state(const OpenOptions& options, Open open) {
   state->first_pass = std::make_unique<format::RecordStream>(state->input);
   state->first_pass->read_preamble();
   format::check_buffer_files(state->input);
+  state->first_pass->set_up_trace();
   if (borrows) {
     state->first_pass.reset();
     state->borrowing = format::borrow(state->input);
@@ -88,6 +90,10 @@ std::span<const std::string> Recording::files() const {
   return state_->pieces ? state_->pieces->paths : state_->input.paths;
 }
 std::span<const Event> Recording::events() const { return state_->input.catalog->events(); }
+std::span<const Event> Recording::stored_events() const { return state_->input.catalog->stored_events(); }
+std::optional<AuxtraceKind> Recording::undecoded_trace() const {
+  return state_->input.spe ? std::nullopt : state_->input.trace;
+}
 const Metadata& Recording::metadata() const {
   return state_->pieces ? state_->pieces->metadata : state_->input.catalog->metadata();
 }
@@ -123,6 +129,8 @@ Reader Recording::records(const ReadOptions& options) const {
 
   auto source = state_->pieces ? stream::all_pieces(*state_, chosen) : stream::ordered(*state_, chosen);
   if (options.expand_samples) source = stream::expanded(std::move(source), state_->input, options.memory_budget);
+  if (options.expand_samples && state_->input.spe)
+    source = stream::with_spe_samples(std::move(source), *state_, options);
   if (!options.selection.is_everything()) source = stream::selected(std::move(source), std::move(selector));
   return Reader(std::make_unique<Keeper>(state_, std::move(source)));
 }

@@ -128,11 +128,13 @@ void Recordings::for_each(const std::function<void(const Recording&, const Run&)
   for (std::size_t index = 0; Run & run : state_->runs) {
     try {
       const Recording recording = open_run(index++);
+      run.undecoded_trace = recording.undecoded_trace();
       visit(recording, run);
       // A visit that reads nothing must not undo what a pass has found.
       if (recording.records_read() < run.records_read) continue;
       run.damage.assign(recording.damage().begin(), recording.damage().end());
       run.records_read = recording.records_read();
+      run.undecoded_trace = recording.undecoded_trace();
     } catch (const Error& error) {
       if (state_->runs.size() == 1 || error.code() == ErrorCode::cancelled) throw;
       throw Error(error.code(), naming_path(run.name, error), error.offset());

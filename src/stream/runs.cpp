@@ -61,7 +61,7 @@ Surveyed::Surveyed(std::string given_path, const Recording& recording)
       host(recording.metadata().hostname.value_or("")),
       provenance(recording.metadata().provenance) {
   bool has_ids = false;
-  for (const Event& event : recording.events()) {
+  for (const Event& event : recording.stored_events()) {
     for (const std::byte byte : event.attr().bytes()) events += static_cast<char>(byte);
     for (const Descriptor& descriptor : event.descriptors()) events += std::to_string(descriptor.id) + ',';
     has_ids = has_ids || !event.descriptors().empty();

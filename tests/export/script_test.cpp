@@ -246,7 +246,7 @@ TEST(Script, SaysWhyItRefuses) {
   expect_refusal({"-F", "soft:ip"}, 2, "none of hw:");
   expect_refusal({"-F", "+disasm"}, 2, "needs a disassembler");
   expect_refusal({"--reltime", "--deltatime"}, 2, "exclude each other");
-  expect_refusal({"--itrace=i100"}, 2, "--itrace is not supported");
+  expect_refusal({"--call-trace"}, 2, "--call-trace is not supported");
   expect_refusal({"-s", "flamegraph.py"}, 2, "--script is not supported");
   expect_refusal({"-S", "file://names"}, 2, "file:// lists are not supported");
   expect_refusal({"-D"}, 2, "perfmill dump");

@@ -43,7 +43,8 @@ void add_misc(const Record& record, Text& out) {
   const std::size_t start = out.size();
   // perf takes the CPU mode, which is a number, for a set of bits.
   constexpr std::array<std::string_view, 8> kModes{"", "K", "U", "KUH", "G", "KGg", "UG", "KUHGg"};
-  out.add(kModes[static_cast<std::size_t>(record.cpu_mode())]);
+  if (!frame_of(record).has(detail::RecordFrame::kDecoded))
+    out.add(kModes[static_cast<std::size_t>(record.cpu_mode())]);
   if (const auto mmap = record.as<Mmap>(); mmap && mmap->is_data()) out.add('M');
   if (const auto comm = record.as<Comm>(); comm && comm->is_exec()) out.add('E');
   if (const auto change = record.as<Switch>(); change && change->is_out()) out.add(change->is_preempted() ? "Sp" : "S");

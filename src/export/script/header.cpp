@@ -167,7 +167,7 @@ class Header {
   }
 
   void add_events() {
-    const std::span<const Event> events = recording_.events();
+    const std::span<const Event> events = recording_.stored_events();
     for (const Event& event : events) add("event : " + describe_event(event));
     if (metadata_.has(Feature::branch_stack)) add("contains samples with branch stack");
     std::string pmus;

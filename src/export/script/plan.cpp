@@ -91,7 +91,11 @@ Fields Planner::fields_of_class(const Event& event) {
   std::optional<Fields>& settled = settled_[static_cast<std::size_t>(type)];
   if (settled) return *settled;
   if (is_dummy(event)) return choice.fields;
-  settled = without_unrecorded(with_stack_fields(choice, type), choice.demanded, event);
+  // The fields that are asked for may be meant for the decoded events, so a stored one may lack them.
+  const bool is_excused = !event.is_decoded() && recording_.events().back().is_decoded();
+  const Fields fields = with_stack_fields(choice, type);
+  settled = is_excused ? without_unrecorded(fields, {}, event) + (fields & choice.demanded)
+                       : without_unrecorded(fields, choice.demanded, event);
   return *settled;
 }
 
@@ -113,6 +117,7 @@ const Plan& Planner::add(const Event& event) {
   plan.label.assign(name_width_ - std::min(name_width_, event.name().size()), ' ');
   plan.label.append(options_.escape ? printable(event.name()) : std::string(event.name())).append(": ");
   plan.comm_width = plan.fields.has(Field::ip) && options_.callchains && has_callchain(event) ? 0 : 16;
+  plan.has_no_period = event.is_decoded() && !attr.period();
   plan.has_trailers = attr.flags().has(AttrFlag::sample_id_all);
   plan.has_wall_clock = attr.clock().has_value();
   plan.is_branch_trace = attr.hardware() == HardwareEvent::branches && attr.period() == 1U;

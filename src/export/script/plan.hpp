@@ -19,6 +19,7 @@ struct Plan {
   Fields fields;      ///< Empty if its samples are hidden.
   std::string label;  ///< The event column.
   std::size_t comm_width = 0;
+  bool has_no_period = false;  ///< perf then shows 0, although each sample counts.
   bool has_trailers = false;
   bool has_wall_clock = false;
   bool names_addr = false;       ///< The data address gets a symbol too.

@@ -53,12 +53,11 @@ void SamplePrinter::print(const NamedSample& sample, const Plan& plan) {
 
   columns_.add(plan, sample.record(), Origin::of(sample.record()), sample.thread(), out_);
   if (fields_.has(Field::period)) {
-    out_.add_decimal(sample.period(), 10);
+    out_.add_decimal(plan.has_no_period ? 0 : sample.period(), 10);
     out_.add(' ');
   }
   if (fields_.has(Field::event)) out_.add(plan.label);
-  // Only a hardware trace tells what kind of branch a sample is.
-  if (fields_.has(Field::flags)) out_.add_right("", 24);
+  if (fields_.has(Field::flags)) add_sample_flags(sample.record(), out_);
   if (plan.is_branch_trace) {
     if (fields_.has(Field::ip)) add_ip();
     if (fields_.has(Field::addr)) {

@@ -56,6 +56,15 @@ void add_block(Flags<MemoryBlock> block, Text& out) {
   if (block.has(MemoryBlock::address)) out.add(" Addr");
 }
 
+std::string_view branch_name(const detail::RecordFrame& frame) {
+  using Frame = detail::RecordFrame;
+  if (!frame.has(Frame::kCall) && !frame.has(Frame::kReturn)) return frame.has(Frame::kConditional) ? "jcc" : "jmp";
+  if (!frame.has(Frame::kConditional)) return frame.has(Frame::kCall) ? "call" : "return";
+  // perf has no name for these. It shows a letter for each flag, if it has nothing else to show.
+  if (frame.has(Frame::kMispredicted) || frame.has(Frame::kNotTaken) || frame.has(Frame::kInTransaction)) return "";
+  return frame.has(Frame::kCall) ? "bco" : "bro";
+}
+
 bool is_visible(char character) { return character >= ' ' && character <= '~'; }
 
 void add_bpf_row(std::string_view data, std::size_t start, Text& out) {
@@ -134,6 +143,27 @@ void add_branch_flags(const Branch& branch, Text& out) {
   if (branch.type() != BranchType::unknown) out.add(upper_case(name_of(branch.type())));
   out.add('/');
   out.add(branch.speculation() != BranchSpeculation::unknown ? upper_case(name_of(branch.speculation())) : "-");
+  out.add(' ');
+}
+
+void add_sample_flags(const Record& sample, Text& out) {
+  using Frame = detail::RecordFrame;
+  constexpr std::size_t kWidth = 21;
+  const Frame& frame = frame_of(sample);
+  out.add("  ");
+  const std::size_t start = out.size();
+  if (frame.has(Frame::kBranch)) out.add(branch_name(frame));
+  const bool has_outcome = frame.has(Frame::kMispredicted) || frame.has(Frame::kNotTaken);
+  if (has_outcome) {
+    out.add(frame.has(Frame::kMispredicted) ? "/miss" : "/not_taken");
+    out.add(frame.has(Frame::kMispredicted) && frame.has(Frame::kNotTaken) ? ",not_taken/" : "/");
+  }
+  if (frame.has(Frame::kInTransaction)) {
+    // perf 7.2 leaves the parentheses empty, and misplaces them after an outcome.
+    const std::size_t size = out.size() - start;
+    out.add_right("()", size + 2 >= kWidth ? 3 : kWidth - (has_outcome ? 1 : size));
+  }
+  out.pad_right(start, kWidth);
   out.add(' ');
 }
 

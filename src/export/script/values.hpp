@@ -6,6 +6,7 @@
 
 #include "export/text/text.hpp"
 #include "perfmill/metadata.hpp"
+#include "perfmill/record.hpp"
 #include "perfmill/sample.hpp"
 
 // How perf spells the values of a sample that are more than a number.
@@ -18,6 +19,8 @@ std::string upper_case(std::string_view name);
 void add_data_source(DataSource source, Text& out);
 /// What follows a branch's two addresses.
 void add_branch_flags(const Branch& branch, Text& out);
+/// What kind of branch a sample is, which only a hardware trace tells.
+void add_sample_flags(const Record& sample, Text& out);
 void add_page_size(std::uint64_t size, Text& out);
 void add_bpf_output(Bytes data, Text& out);
 

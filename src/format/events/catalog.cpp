@@ -162,8 +162,26 @@ void Catalog::publish() {
     for (const std::size_t event : tracepoints_[id].events) edit(event);
   }
   std::ranges::sort(changed_);
+  const bool moves_decoded = !decoded_.empty() && drafts_.size() != stored_events().size();
+  if (moves_decoded) {
+    events_.erase(events_.end() - std::ssize(decoded_), events_.end());
+    decoded_.clear();
+  }
   for (const std::size_t event : changed_) publish_event(event);
   changed_.clear();
+  if (!moves_decoded) return;
+  for (const detail::EventData& data : decoded_data_) publish_decoded_event(data);
+}
+
+void Catalog::add_decoded_event(const Attr& attr, std::string_view name) {
+  publish_decoded_event(decoded_data_.emplace_back(
+      detail::EventData{.attr = attr, .name = std::string(name), .has_recorded_name = true, .is_decoded = true}));
+}
+
+void Catalog::publish_decoded_event(const detail::EventData& data) {
+  Layout layout = compile_layout(data.attr, data.attr.sample_format(), false);
+  events_.push_back(layout.event.emplace(data, events_.size()));
+  decoded_.push_back(&keep(layout));
 }
 
 void Catalog::publish_added_ids() {

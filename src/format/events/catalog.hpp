@@ -49,6 +49,11 @@ class Catalog {
   void publish_added_ids();
 
   std::span<const Event> events() const { return events_; }
+  std::span<const Event> stored_events() const { return events().first(events_.size() - decoded_.size()); }
+  /// Adds an event whose samples are made of a hardware trace, at once. No stored record is ever attributed to it.
+  void add_decoded_event(const Attr& attr, std::string_view name);
+  /// Those of the decoded events, in their order. They follow the stored ones, and move up if a pipe declares another.
+  std::span<const Layout* const> decoded_layouts() const { return decoded_; }
   const Attribution& attribution() const { return attribution_; }
   /// The fields at the same offsets in all events' samples, or trailers; null if there are none.
   const Layout* common_sample_layout() const { return common_; }
@@ -80,6 +85,7 @@ class Catalog {
   void apply_event_update(const Record& record);
   void index_metadata();
   void publish_event(std::size_t index);
+  void publish_decoded_event(const detail::EventData& data);
   void name_event(std::size_t index, detail::EventData& data) const;
   void join_common_layout(const Layout& layout);
   const Layout& keep(Layout layout);
@@ -109,6 +115,8 @@ class Catalog {
   std::deque<Layout> layouts_;
   std::map<std::tuple<const Layout*, const Layout*, std::uint64_t>, const Layout*> derived_;
   std::vector<Event> events_;
+  std::deque<detail::EventData> decoded_data_;
+  std::vector<const Layout*> decoded_;
   Attribution attribution_;
   const Layout* common_ = nullptr;
   bool trailers_alike_ = true;

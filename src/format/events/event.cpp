@@ -6,6 +6,7 @@ namespace perfmill {
 
 std::string_view Event::name() const { return data_->name; }
 bool Event::has_recorded_name() const { return data_->has_recorded_name; }
+bool Event::is_decoded() const { return data_->is_decoded; }
 const Attr& Event::attr() const { return data_->attr; }
 std::span<const Descriptor> Event::descriptors() const { return data_->descriptors; }
 std::string_view Event::pmu_name() const { return data_->pmu_name; }

@@ -15,6 +15,7 @@ struct EventData {
   Attr attr;
   std::string name;
   bool has_recorded_name = false;
+  bool is_decoded = false;
   std::vector<Descriptor> descriptors;
   std::vector<std::uint32_t> descriptors_by_id;  ///< Indexes into `descriptors`.
   std::string pmu_name;

@@ -202,6 +202,7 @@ Framed frame_records(Bytes bytes, const Catalog& catalog, Origin origin, Positio
     room = room.subspan(1);
     framed.size += next.size;
     framed.has_wrappers |= is_wrapper(next.record.type());
+    framed.has_trace |= next.record.type() == RecordType::auxtrace;
     if (Catalog::is_declaration(next.record.type())) break;
   }
   records.resize(records.size() - room.size());

@@ -62,7 +62,8 @@ struct Framed {
   /// Why framing stopped: `whole` after a declaration, which must be applied before the next record is framed.
   Inspection::Status status = Inspection::Status::partial;
   std::uint64_t needed = 0;
-  bool has_wrappers = false;  ///< Some are COMPRESSED or SPLIT records, which hold others.
+  bool has_wrappers = false;
+  bool has_trace = false;  ///< Some are COMPRESSED or SPLIT records, which hold others.
 };
 
 /// Appends the records at the start of `bytes`, each checked against its layout.

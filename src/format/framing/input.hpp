@@ -13,7 +13,15 @@
 #include "perfmill/opening.hpp"
 #include "perfmill/record.hpp"
 
+namespace perfmill {
+enum class AuxtraceKind : std::uint32_t;
+}
+
 namespace perfmill::format {
+
+namespace spe {
+struct Setup;
+}
 
 /// The records of one file.
 struct Part {
@@ -33,6 +41,9 @@ struct Input {
   std::shared_ptr<Catalog> catalog;  ///< Batches share it, as their records point into it.
   DamageLog damage;
   io::BufferPool buffers;
+
+  std::optional<AuxtraceKind> trace;      ///< Set once a hardware trace has been found.
+  std::shared_ptr<const spe::Setup> spe;  ///< Null unless the trace is decoded.
 
   // The furthest that any pass has come.
   std::uint64_t declarations_applied = 0;

@@ -7,6 +7,7 @@
 #include "format/limits.hpp"
 #include "format/salvage/salvage.hpp"
 #include "io/cancel.hpp"
+#include "perfmill/tool_records.hpp"
 
 namespace perfmill::format {
 namespace {
@@ -38,6 +39,7 @@ Framed Progress::frame(Bytes bytes, Origin origin, std::vector<Record>& records)
     const Origin here{origin.file, origin.offset + (origin.is_packed ? 0 : all.size), origin.is_packed};
     const Framed framed = frame_records(rest, catalog, here, position_, records);
     all = {all.size + framed.size, framed.status, framed.needed, all.has_wrappers || framed.has_wrappers};
+    if (framed.has_trace && !input_.trace) input_.trace = AuxtraceKind::unknown;
     if (framed.status == Status::whole) declare(records.back());
   } while (all.status == Status::whole);
   return all;

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "format/spe/setup.hpp"
 #include "perfmill/error.hpp"
 
 namespace perfmill::format {
@@ -45,6 +46,22 @@ void RecordStream::read_preamble() {
     if (std::ranges::any_of(chunk.records, ends_preamble)) break;
   }
   progress_.input().catalog->publish();
+}
+
+void RecordStream::set_up_trace() {
+  std::optional<AuxtraceInfo> info;
+  std::optional<TimeConv> conversion;
+  for (const Chunk& chunk : ahead_) {
+    for (const Record& record : chunk.records) {
+      if (!info) info = record.as<AuxtraceInfo>();
+      if (!conversion) conversion = record.as<TimeConv>();
+    }
+  }
+  if (!info) return;
+  Input& input = progress_.input();
+  input.trace = info->kind();
+  if (input.trace == AuxtraceKind::arm_spe && input.options.decodes_trace)
+    input.spe = spe::set_up(input, *info, conversion);
 }
 
 void RecordStream::read_ahead(std::size_t size) {

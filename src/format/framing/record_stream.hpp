@@ -23,6 +23,8 @@ class RecordStream {
 
   /// Reads ahead until the events and metadata are declared. next() still delivers the records from the start.
   void read_preamble();
+  /// Right after that: notes the kind of any hardware trace, and adds the events that it is decoded into.
+  void set_up_trace();
   /// Reads about so many bytes of records now, for next() to deliver later, unless many are waiting already.
   void read_ahead(std::size_t size);
 

@@ -31,6 +31,7 @@ std::optional<std::uint32_t> Mmap::map_flags() const {
 
 LostSamples::Cause LostSamples::cause() const {
   if (misc_bit(15)) return Cause::bpf_filter;
+  if (record().is_derived()) return Cause::hardware;
   const detail::Layout* const layout = frame_of(record()).layout;
   if (layout != nullptr && !layout->read_format.has(ReadField::lost)) return Cause::hardware;
   if (record().time() || record().tid()) return record().is_synthesized() ? Cause::exit_total : Cause::hardware;

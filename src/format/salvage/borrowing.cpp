@@ -59,7 +59,7 @@ class Borrower {
     Borrowing::Lender account{.path = lender.path, .agrees_in = check_same_boot(kernel_, lender.kernel, lender.path)};
     std::map<std::string, std::set<std::string>> names;
     for (const auto& [attr, name] : lender.events) names[key_of(attr)].insert(name);
-    for (const Event& event : catalog_.events()) {
+    for (const Event& event : catalog_.stored_events()) {
       if (borrow_format(event, lender)) account.loans.push_back({event.index(), Item::format});
       const auto name = names.find(key_of(event.attr()));
       if (event.has_recorded_name() || name == names.end() || name->second.size() != 1) continue;
@@ -72,7 +72,7 @@ class Borrower {
 
   Borrowing finish() {
     if (!loans_.empty()) check_payloads();
-    for (const Event& event : catalog_.events()) {
+    for (const Event& event : catalog_.stored_events()) {
       if (lacks_format(event)) {
         const std::string id = std::to_string(event.attr().config());
         result_.missing.push_back({event.index(), Item::format, "no readable format has the ID " + id});

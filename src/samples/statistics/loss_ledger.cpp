@@ -34,6 +34,7 @@ bool writes_side_band(const Attr& attr) {
 /// False for the members of a group that only its leader samples.
 bool writes_records(const Event& event) {
   const Attr& attr = event.attr();
+  if (event.is_decoded()) return false;
   return attr.period() || attr.frequency() || writes_side_band(attr) || event.group_leader() == std::nullopt;
 }
 

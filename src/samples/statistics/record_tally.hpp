@@ -20,6 +20,7 @@ class RecordTally {
   /// Writes the indexes of the selected samples to the front of `selected`, and returns their number.
   std::size_t add(const Batch& batch, std::vector<std::uint32_t>& selected, std::vector<std::uint32_t>& left_out);
   void add(const Batch& batch) { add(batch, unused_selected_, unused_left_out_); }
+  const Recording& recording() const { return recording_; }
   Statistics result() const;
   stream::Selector& selector() { return selector_; }
 

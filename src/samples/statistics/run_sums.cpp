@@ -57,7 +57,7 @@ RunSums::RunSums(const Recordings& recordings, const Selection& selection)
       unmet_events_(selection.events.begin(), selection.events.end()) {}
 
 void RunSums::add(const Recording& recording, const Recordings::Run& run, Statistics statistics) {
-  const std::vector<std::uint32_t> numbers = events.end_run(recording.events());
+  const std::vector<std::uint32_t> numbers = events.end_run(recording.events().first(statistics.events.size()));
   if (!has_several_) {
     sum_ = std::move(statistics);
     return;

@@ -14,6 +14,18 @@ namespace perfmill {
 
 using detail::RecordTally;
 
+namespace {
+
+/// The statistics of what is stored do not list the events that a hardware trace would be decoded into.
+Statistics without_unused_decoded(Statistics statistics, const Recording& recording) {
+  const std::size_t stored = recording.stored_events().size();
+  const auto is_used = [](const EventStatistics& event) { return event.samples + event.unselected != 0; };
+  if (std::ranges::none_of(std::span(statistics.events).subspan(stored), is_used)) statistics.events.resize(stored);
+  return statistics;
+}
+
+}  // namespace
+
 RecordTally::RecordTally(Recording recording, const Selection& selection, bool counts_left_out, bool is_one_of_several)
     : recording_(std::move(recording)),
       selector_(selection, recording_, is_one_of_several),
@@ -125,7 +137,7 @@ std::optional<std::uint64_t> RecordTally::last_time(const Record& record) const 
 /// Loss that is still pending at the end shows only in exit totals, so the count is exact only if perf wrote them.
 std::string RecordTally::doubt() const {
   const Metadata& metadata = recording_.metadata();
-  const std::span<const Event> events = recording_.events();
+  const std::span<const Event> events = recording_.stored_events();
   const auto overwrites = [](const Event& event) { return event.attr().flags().has(AttrFlag::write_backward); };
   const auto lacks_totals = [](const Event& event) { return !event.attr().read_format().has(ReadField::lost); };
   const auto switches_output = [](const std::string& word) { return word.starts_with("--switch-output"); };
@@ -174,7 +186,7 @@ StatisticsCollector& StatisticsCollector::operator=(StatisticsCollector&&) noexc
 StatisticsCollector::~StatisticsCollector() = default;
 
 void StatisticsCollector::add(const Batch& batch) { tally_->add(batch); }
-Statistics StatisticsCollector::result() const { return tally_->result(); }
+Statistics StatisticsCollector::result() const { return without_unused_decoded(tally_->result(), tally_->recording()); }
 
 Statistics collect_statistics(const Recording& recording, const Selection& selection) {
   StatisticsCollector collector(recording, selection);
@@ -189,7 +201,7 @@ Statistics collect_statistics(const Recordings& recordings, const Selection& sel
     RecordTally tally(recording, selection, false, recordings.runs().size() > 1);
     Reader reader = recording.records(selection.comms.empty() ? Order::file : Order::causal);
     for (Batch batch; reader.next(batch);) tally.add(batch);
-    sums.add(recording, run, tally.result());
+    sums.add(recording, run, without_unused_decoded(tally.result(), recording));
   });
   return sums.result();
 }
