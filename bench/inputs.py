@@ -8,6 +8,7 @@ import tempfile
 from dataclasses import dataclass
 from pathlib import Path
 
+from bench import arm_spe
 from bench.programs import ROOT, program
 
 
@@ -32,6 +33,7 @@ RECIPES = {
     "jvm": Recipe(250, "", "-e cpu-clock -F 2000 --call-graph dwarf"),
 }
 
+SPE = "spe"  # It is written, not recorded.
 NO_ROUNDS = "-no-rounds"
 PACKED = "-packed"
 FINISHED_ROUND = 68
@@ -42,7 +44,7 @@ RECORD_HEADER = struct.Struct("=IHH")
 
 
 def input_path(directory: Path, name: str, scale: int = 1) -> Path:
-    """Makes the input unless it is there. `name` is a recipe's, perhaps followed by NO_ROUNDS or PACKED."""
+    """Makes the input unless it is there. `name` is SPE or a recipe's, perhaps followed by NO_ROUNDS or PACKED."""
     path = directory / (f"{name}.data" if scale == 1 else f"{name}-x{scale}.data")
     if not path.exists():
         print(f"making {path}", file=sys.stderr)
@@ -53,6 +55,8 @@ def input_path(directory: Path, name: str, scale: int = 1) -> Path:
         elif name.endswith(PACKED):
             original = input_path(directory, name.removesuffix(PACKED), scale)
             subprocess.run([program("perfmill"), "pack", "-i", original, "-o", partial], check=True)
+        elif name == SPE:
+            arm_spe.write_accesses(partial, 250 * scale << 20)
         else:
             record(name, scale, partial.resolve())
         partial.rename(path)

@@ -109,6 +109,20 @@ ROWS = [
         peak_may_grow=True,
     ),
     Row(
+        "spe-script",
+        ours="{perfmill} script -i {input}",
+        peers=["{new_perf} script -i {input}"],
+        floors={"spe": 15},
+        peak_limit_mb=150,
+    ),
+    Row(
+        "spe-memory",
+        ours="{perfmill} report --memory -i {input}",
+        peers=["{new_perf} report --mem-mode --stdio -i {input}"],
+        floors={"spe": 15},
+        peak_limit_mb=150,
+    ),
+    Row(
         "latency",
         ours="{perfmill} latency -i {input}",
         peers=["perf trace -s -o /dev/null -i {input}", "{new_perf} trace -s -o /dev/null -i {input}"],

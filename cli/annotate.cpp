@@ -135,7 +135,6 @@ class AnnotateCommand : public Command {
     options.refuse("--group", "each event has its own listing; --event chooses among them");
     options.refuse("--ignore-vmlinux", "--kallsyms takes names from a list, and code from the recording's kcore");
     options.refuse("--demangle-kernel", "the names in a vmlinux are demangled unless --no-demangle is given");
-    options.refuse("--itrace", "hardware traces are not decoded; `perf inject --itrace` makes samples of them");
     options.refuse("--data-type --type-stat --insn-stat --code-with-type",
                    "data types are not followed; `perfmill report --memory` shows loads and stores");
   }

@@ -121,7 +121,12 @@ Status run(std::span<const char* const> arguments) {
       commands.push_back(make());
     }
     Session session;
-    if (Command* const command = parse_command_line(arguments, commands, session)) command->run(session);
+    try {
+      if (Command* const command = parse_command_line(arguments, commands, session)) command->run(session);
+    } catch (const std::runtime_error&) {
+      session.tell_of_undecoded_traces();
+      throw;
+    }
     return session.finish();
   } catch (const UsageError& error) {
     complain(std::string(error.what()) + " (see --help)");

@@ -33,7 +33,6 @@ void refuse_other_report_flags(Options& options) {
   options.refuse("--show-cpu-utilization", "`--sort dso` tells the kernel from programs");
   options.refuse("--latency --parallelism", "`perfmill flamegraph` shows which threads ran when");
   options.refuse("--raw-trace", "each field of a tracepoint is a key of --sort");
-  options.refuse("--itrace", "`perf inject --itrace` makes a recording with samples");
   options.refuse("--ignore-vmlinux", "--kallsyms names the kernel");
   options.refuse("--ns", "times are shown to the nanosecond where they need it");
   options.refuse("--stdio-color --demangle-kernel --disable-order --stitch-lbr", "there is no counterpart");
@@ -69,7 +68,7 @@ class ReportCommand : public Command {
     options.flag("--no-split-unnamed", joins_unnamed_, "Give a binary's unnamed code one row");
     options.flag("--header", has_header_, "Start with comments on the machine and the events");
     options.flag("--header-only", has_only_header_, "Show only those comments");
-    options.flag("-n,--show-nr-samples,--stdio,--skip-empty,--no-itrace", is_without_effect_,
+    options.flag("-n,--show-nr-samples,--stdio,--skip-empty", is_without_effect_,
                  "Taken for perf's sake: it is always so");
     refuse_other_report_flags(options);
   }
@@ -104,6 +103,8 @@ class ReportCommand : public Command {
   }
 
   void run(Session& session) override {
+    // Arm SPE's other events would only repeat some of these accesses.
+    if (shows_memory_ && !flags_.selects_events()) session.prefer_itrace("M");
     flags_.sort().check(session.recordings());
     if (has_header_ || has_only_header_) {
       session.recordings().for_each(

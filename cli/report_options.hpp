@@ -25,6 +25,7 @@ class ReportFlags {
   const SortOption& sort() const { return sort_; }
   bool is_quiet() const { return is_quiet_; }
   bool ignores_stacks() const { return ignores_stacks_; }
+  bool selects_events() const { return !selection_.events.empty(); }
 
  private:
   SortOption sort_;

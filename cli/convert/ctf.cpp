@@ -33,7 +33,7 @@ class Ctf : public Conversion {
     const std::string others =
         summary.other_records != 0 ? " and " + counted(summary.other_records, "other record") : "";
     note("wrote " + counted(summary.samples, "sample") + others + " to " + target);
-    warn_of_pass(summary, !raw_);
+    warn_of_pass(summary);
   }
 
  private:

@@ -46,7 +46,7 @@ void describe(const Outline& out, const Recording& recording) {
     describe_machine(out, recording.metadata());
     describe_run(out, recording.metadata());
     out.sink().begin_list("events");
-    for (const Event& event : recording.events()) out.object({}, [&] { describe_event(out, event); });
+    for (const Event& event : recording.stored_events()) out.object({}, [&] { describe_event(out, event); });
     out.sink().end_list();
     describe_code(out, recording.metadata());
   });

@@ -153,7 +153,7 @@ stored::Header header_of(const Recording& recording, const Transcriber& transcri
   if (header.container == Container::pipe) return header;
 
   header.features = recording.metadata().sections;
-  for (const Event& event : recording.events()) {
+  for (const Event& event : recording.stored_events()) {
     stored::Header::StoredEvent& entry = header.events.emplace_back();
     entry.attr.assign(event.attr().bytes().begin(), event.attr().bytes().end());
     for (const Descriptor& descriptor : event.descriptors()) entry.ids.push_back(descriptor.id);
