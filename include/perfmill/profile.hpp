@@ -101,6 +101,7 @@ struct Profile {
     Index function = 0;
     Index file = kNone;
     std::uint32_t line = 0;
+    std::uint32_t start_line = 0;  ///< See Frame::start_line.
   };
   /// A place in the code.
   struct Site {

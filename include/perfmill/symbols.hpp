@@ -67,6 +67,8 @@ struct Frame {
   std::string_view file;
   std::uint32_t line = 0;
   bool is_inlined = false;  ///< Into the next frame of its Site or Location.
+  /// The line on which the function starts. It needs both SymbolOptions::inline_frames and `source_lines`.
+  std::uint32_t start_line = 0;
 };
 
 /// A place in a binary, whatever process ran it, with its names.

@@ -44,6 +44,7 @@ TEST(Pprof, HasAPairOfSampleTypesForEachEvent) {
   EXPECT_THAT(total("page-faults/period=5/_samples"), HasSubstr("of 17 total"));
   EXPECT_THAT(total("page-faults/period=5/"), HasSubstr("of 85 total"));
   EXPECT_THAT(total("sched:sched_switch"), HasSubstr("of 20 total"));
+  EXPECT_THAT(total("samples"), HasSubstr("of 70 total"));  // The clock's alone.
 }
 
 // The counts are from `perf script -F ip,sym,srcline`, and the build id from readelf.
@@ -71,8 +72,8 @@ TEST(Pprof, KeepsOddNamesAndEventsOfOneNameApart) {
   scene.sample(1, {kAt(0)}, 5);
   EXPECT_THAT(Converted(scene.write(), scene.root.path()).show({"-raw"}),
               AllOf(HasSubstr("cycles_samples/count cycles/count[dflt] cycles#1_samples/count cycles#1/count"),
-                    ContainsRegex("1 +3 +0 +0: 1 2"), ContainsRegex("0 +0 +1 +5: 1"), HasSubstr(R"(thread:[a b\x0a])"),
-                    HasSubstr("tid:[7]"), HasSubstr(R"(f<int>(a; b)\xff)")));
+                    ContainsRegex("1 +3 +0 +0 +1: 1 2"), ContainsRegex("0 +0 +1 +5 +1: 1"),
+                    HasSubstr(R"(thread:[a b\x0a])"), HasSubstr("tid:[7]"), HasSubstr(R"(f<int>(a; b)\xff)")));
 }
 
 TEST(Pprof, ManyPiecesMakeOneGzipFileForAnyNumberOfThreads) {

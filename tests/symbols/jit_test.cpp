@@ -185,8 +185,8 @@ TEST_F(Jit, LinesMoveWithTheirFunction) {
   load_dump(DumpBuilder().add(2, 9, lines).load(10, 0x1000, 1, "a").move(20, 0x1000, 0x2000, 1).data());
   std::vector<Frame> frames;
   for (const std::uint64_t address : {0x100f, 0x2010}) loaded.image->source({}, address, 25, frames);
-  EXPECT_THAT(frames,
-              testing::ElementsAre(testing::FieldsAre("", "a.js", 3, false), testing::FieldsAre("", "a.js", 8, false)));
+  EXPECT_THAT(frames, testing::ElementsAre(testing::FieldsAre("", "a.js", 3, false, 0),
+                                           testing::FieldsAre("", "a.js", 8, false, 0)));
 }
 
 TEST_F(Jit, ADumpThatIsStillBeingWrittenKeepsItsWholeRecords) {

@@ -209,8 +209,8 @@ TEST_F(Kernel, AVmlinuxGivesInlinedFunctionsAndLinesUnderKaslr) {
   ASSERT_EQ(kernel_name(), "schedule+0x2");
   std::vector<Frame> frames;
   loaded.image->source({}, kText + kSlide + 0x12, 0, frames);
-  EXPECT_THAT(frames, testing::ElementsAre(testing::FieldsAre("tick", "/src/vmlinux.c", 10, true),
-                                           testing::FieldsAre(testing::_, "/src/vmlinux.c", 14, false)));
+  EXPECT_THAT(frames, testing::ElementsAre(testing::FieldsAre("tick", "/src/vmlinux.c", 10, true, 9),
+                                           testing::FieldsAre(testing::_, "/src/vmlinux.c", 14, false, 13)));
 }
 
 TEST_F(Kernel, AVmlinuxNamesItsCodeBeyondTheMapping) {

@@ -40,7 +40,8 @@ class Renumbering {
                          function_of(site.symbol, site.build),
                          site.cpu_mode == CpuMode::kernel || site.cpu_mode == CpuMode::guest_kernel};
     for (const Frame& frame : site.frames) {
-      copied.lines.push_back({function_of(frame.function, site.build), file_of(frame.file), frame.line});
+      copied.lines.push_back(
+          {function_of(frame.function, site.build), file_of(frame.file), frame.line, frame.start_line});
     }
     if (site.image() != nullptr) copied.linked_address = site.image()->address_in_file(site);
     copied.unnamed_start = table_.functions[site.split_function_id].unnamed_start;

@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <map>
 #include <numeric>
+#include <tuple>
 
 #include "base/escape.hpp"
 #include "export/pprof/schema.hpp"
@@ -53,8 +54,8 @@ void add_mappings(Builder<Top>& top, const Profile& profile, const std::vector<K
 void append_code(std::string& out, const Profile& profile, StringTable& strings) {
   Builder<Top> top(out);
   std::vector<Known> known(profile.binaries.size());
-  // pprof's lines have no file of their own, so a function has an id for each of its files.
-  std::map<std::pair<Index, Index>, std::uint64_t> function_ids;
+  // pprof's lines have no file of their own, so a function has an id for each of its files and starts.
+  std::map<std::tuple<Index, Index, std::uint32_t>, std::uint64_t> function_ids;
 
   for (Index index = 0; index < profile.sites.size(); ++index) {
     const Profile::Site& site = profile.sites[index];
@@ -64,7 +65,8 @@ void append_code(std::string& out, const Profile& profile, StringTable& strings)
     location.add_uint64(Location::address, site.address);
     for (const Profile::Line& frame : site.lines) {
       if (profile.functions[frame.function].name.empty() && frame.file == Profile::kNone) continue;
-      const auto function = function_ids.try_emplace({frame.function, frame.file}, function_ids.size() + 1).first;
+      const auto function =
+          function_ids.try_emplace({frame.function, frame.file, frame.start_line}, function_ids.size() + 1).first;
       Builder<Line> line(location, Location::line);
       line.add_uint64(Line::function_id, function->second);
       line.add_uint64(Line::line, frame.line);
@@ -76,11 +78,12 @@ void append_code(std::string& out, const Profile& profile, StringTable& strings)
 
   // With a system name equal to the name, pprof would cut template arguments and parameters from it.
   for (const auto& [key, id] : function_ids) {
+    const auto [named, file, start_line] = key;
     Builder<Function> function(top, Top::function);
     function.add_uint64(Function::id, id);
-    function.add_uint64(Function::name, strings.index_of(profile.functions[key.first].name));
-    if (key.second != Profile::kNone)
-      function.add_uint64(Function::filename, strings.index_of(profile.files[key.second]));
+    function.add_uint64(Function::name, strings.index_of(profile.functions[named].name));
+    if (file != Profile::kNone) function.add_uint64(Function::filename, strings.index_of(profile.files[file]));
+    if (start_line != 0) function.add_uint64(Function::start_line, start_line);
   }
   add_mappings(top, profile, known, strings);
 }

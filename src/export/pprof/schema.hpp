@@ -39,7 +39,7 @@ enum class Mapping : protozero::pbf_tag_type {
 };
 enum class Location : protozero::pbf_tag_type { id = 1, mapping_id, address, line };
 enum class Line : protozero::pbf_tag_type { function_id = 1, line };
-enum class Function : protozero::pbf_tag_type { id = 1, name, system_name, filename };
+enum class Function : protozero::pbf_tag_type { id = 1, name, system_name, filename, start_line };
 
 template <class Message>
 using Builder = protozero::pbf_builder<Message>;

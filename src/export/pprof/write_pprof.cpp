@@ -11,9 +11,29 @@ namespace perfmill {
 namespace exporting::pprof {
 namespace {
 
+bool is_waiting(const Profile::Event& event) {
+  return event.is_off_cpu || event.is_wall_clock || event.name == "offcpu-time";
+}
+
+/// Which events show where the CPU's time went: the clocks and cycles, or else the first that has samples.
+std::vector<bool> cpu_events(const std::vector<Profile::Event>& events) {
+  const auto may_serve = [](const Profile::Event& event) { return event.samples != 0 && !is_waiting(event); };
+  std::vector<bool> chosen;
+  for (const Profile::Event& event : events) {
+    const bool is_cycles =
+        event.name.find("cycles") != std::string::npos && event.name.find("stall") == std::string::npos;
+    chosen.push_back(may_serve(event) && (event.counts_nanoseconds || is_cycles));
+  }
+  const auto first = std::ranges::find_if(events, may_serve);
+  if (first != events.end() && std::count(chosen.begin(), chosen.end(), true) == 0)
+    chosen[first - events.begin()] = true;
+  return chosen;
+}
+
 class Encoder {
  public:
-  explicit Encoder(const Profile& profile) : profile_(profile), columns_(profile.events.size()) {
+  explicit Encoder(const Profile& profile)
+      : profile_(profile), columns_(profile.events.size()), is_cpu_event_(cpu_events(profile.events)) {
     add_sample_types();
     for (const Profile::Thread& thread : profile.threads) thread_labels_.push_back(labels_of(thread));
     cpu_key_ = strings_.index_of("cpu");
@@ -42,6 +62,7 @@ class Encoder {
       const std::size_t column = columns_[entry.event];
       values[column] = entry.samples;
       values[column + 1] = entry.period;
+      if (has_cpu_samples_) values.back() = is_cpu_event_[entry.event] ? entry.samples : 0;
       sample.add_packed_uint64(Sample::value, values.begin(), values.end());
       values[column] = values[column + 1] = 0;
 
@@ -71,6 +92,11 @@ class Encoder {
       columns_[index] = column_count_;
       column_count_ += 2;
     }
+    // `go build -pgo` looks for this name and unit.
+    has_cpu_samples_ = std::count(is_cpu_event_.begin(), is_cpu_event_.end(), true) != 0 && !names.contains("samples");
+    if (!has_cpu_samples_) return;
+    add("samples", "count");
+    ++column_count_;
   }
 
   void add_remarks() {
@@ -114,6 +140,8 @@ class Encoder {
   StringTable strings_;
   std::string tables_;
   std::vector<std::size_t> columns_;  ///< Of each event's first value.
+  std::vector<bool> is_cpu_event_;
+  bool has_cpu_samples_ = false;  ///< As the last column.
   std::size_t column_count_ = 0;
   std::vector<std::vector<std::string>> thread_labels_;
   std::uint64_t cpu_key_ = 0;

@@ -36,7 +36,7 @@ class FrameTable {
       const Frame& frame = frames[depth];
       const bool is_symbol = caller == 0 && !frame.is_inlined && frame.function == symbol;
       const symbols::packed::FrameRow row{is_symbol ? 0 : text(frame.function), text(frame.file), frame.line,
-                                          frame.is_inlined ? 1U : 0U, caller};
+                                          frame.is_inlined ? 1U : 0U,           caller,           frame.start_line};
       if (depth == 0 && row == symbols::packed::FrameRow()) return 0;
       const auto [known, is_new] = rows_.try_emplace(row, frames_.rows.size() + 1);
       if (is_new) frames_.rows.push_back(row);

@@ -29,6 +29,8 @@ Attribute attribute_of(std::uint64_t name) {
       return Attribute::call_file;
     case DW_AT_call_line:
       return Attribute::call_line;
+    case DW_AT_decl_line:
+      return Attribute::decl_line;
     case DW_AT_sibling:
       return Attribute::sibling;
     case DW_AT_stmt_list:

@@ -20,6 +20,7 @@ enum class Attribute : std::uint8_t {
   ranges,
   call_file,
   call_line,
+  decl_line,
   sibling,
   stmt_list,
   comp_dir,

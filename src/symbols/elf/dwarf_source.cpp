@@ -205,7 +205,8 @@ class DwarfSource::Reader {
     if (scope == nullptr && !frame.file.empty()) frames.push_back(frame);
     while (scope != nullptr) {
       const Scope* const caller = scope->caller();
-      frames.push_back({shown(contents.scopes->name_of(*scope)), frame.file, frame.line, caller != nullptr});
+      frames.push_back({shown(contents.scopes->name_of(*scope)), frame.file, frame.line, caller != nullptr,
+                        contents.lines ? contents.scopes->start_line_of(*scope) : 0});
       if (caller != nullptr && contents.lines) place_at(scope->call_file, scope->call_line);
       scope = caller;
     }

@@ -39,6 +39,7 @@ struct GoTable::Function {
   std::uint64_t inline_table = 0;
   std::uint64_t first_file = 0;     ///< Of its unit, in `units_`.
   std::uint64_t inlined_calls = 0;  ///< An address, or 0.
+  std::uint32_t start_line = 0;     ///< Since Go 1.20.
 };
 
 std::unique_ptr<GoTable> GoTable::open(const ElfFile& file) {
@@ -138,6 +139,7 @@ std::optional<GoTable::Function> GoTable::function_at(std::uint64_t address) con
       functions_ + at(functions_ + (2 * index + 1) * entry_size).fixed(entry_size) + entry_size;
   const auto field = [&](std::uint64_t number) { return at(fields + 4 * number).fixed(4); };
   Function function{entry_of(index), entry_of(index + 1), field(0), field(4), field(5), 0, field(7)};
+  if (version_ == Version::go_1_20) function.start_line = static_cast<std::uint32_t>(field(8));
   // Padding or C code may follow a function, and only its table of stack depths ends where it does.
   if (!value_at(field(3), address - function.entry)) return std::nullopt;
 
@@ -200,13 +202,18 @@ void GoTable::source(std::uint64_t address, bool wants_inlined, bool wants_lines
     }
     const bool may_be_inlined = wants_inlined && function->inlined_calls != 0;
     const auto call = may_be_inlined ? value_at(function->inline_table, offset) : std::nullopt;
-    if (!call) break;
+    if (!call) {
+      // The line may be that of an inlined function, unless those were followed.
+      if (wants_lines && wants_inlined) frame.start_line = function->start_line;
+      break;
+    }
     // An `inlinedCall` has the name, and then the offset of an instruction whose line is that of the call.
     DwarfCursor fields =
         at(function->inlined_calls + (version_ == Version::go_1_20 ? *call * 16ULL + 4 : *call * 20ULL + 12));
     frame.function = text_at(names_ + fields.fixed(4));
     frame.is_inlined = true;
     offset = fields.fixed(4);
+    if (wants_lines && version_ == Version::go_1_20) frame.start_line = static_cast<std::uint32_t>(fields.fixed(4));
   }
   if (file_.has_changed() || frames.back().is_inlined) frames.resize(known);
 }

@@ -109,12 +109,12 @@ class ScopeIndex::Builder {
       const auto [place, is_new] = names_by_origin_.try_emplace(origin.form << 48 ^ origin.number, number);
       if (!is_new) return place->second;
     }
-    index_.names_.push_back(find_name(entry));
+    index_.names_.push_back(find_name(entry, index_.start_lines_.emplace_back()));
     return number;
   }
 
-  /// From the entry, or from the declaration that it refers to.
-  Bytes find_name(DwarfEntry entry) {
+  /// The name and the line are from the entry, or from the declaration that it refers to.
+  Bytes find_name(DwarfEntry entry, std::uint32_t& start_line) {
     constexpr int kLongestChain = 16;
     constexpr std::array kBestFirst{Attribute::linkage_name, Attribute::mips_linkage_name, Attribute::name};
     std::size_t rank = kBestFirst.size();
@@ -130,7 +130,8 @@ class ScopeIndex::Builder {
         best = text;
         is_in_unit = value.form == DW_FORM_string;
       }
-      if (rank == 0) break;
+      if (start_line == 0) start_line = static_cast<std::uint32_t>(entry[Attribute::decl_line].number_or(0));
+      if (rank == 0 && start_line != 0) break;
       const DwarfValue origin = entry[Attribute::abstract_origin];
       std::tie(unit, entry) = unit->follow(origin ? origin : entry[Attribute::specification]);
     }
@@ -151,6 +152,7 @@ ScopeIndex::ScopeIndex(const DwarfUnit& unit, CodeBounds code) : ranges_(unit.co
   packed_.shrink_to_fit();
   functions_.shrink_to_fit();
   names_.shrink_to_fit();
+  start_lines_.shrink_to_fit();
 }
 
 const Scope* ScopeIndex::innermost(std::uint64_t address) {

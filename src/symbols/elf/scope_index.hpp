@@ -33,6 +33,8 @@ class ScopeIndex {
   const Scope* innermost(std::uint64_t address);
   /// The linkage name, or else the plain one, as from DwarfUnit::place_of_text().
   Bytes name_of(const Scope& scope) const { return names_[scope.name]; }
+  /// The line on which the function is declared, or 0.
+  std::uint32_t start_line_of(const Scope& scope) const { return start_lines_[scope.name]; }
 
  private:
   class Builder;
@@ -59,7 +61,8 @@ class ScopeIndex {
   std::vector<Function> functions_;
   RangeMap by_address_;  ///< Of the functions.
   std::vector<Bytes> names_;
-  std::deque<std::string> own_names_;  ///< Those that are in the entries themselves.
+  std::vector<std::uint32_t> start_lines_;  ///< One for each name.
+  std::deque<std::string> own_names_;       ///< Those that are in the entries themselves.
 };
 
 }  // namespace perfmill::symbols

@@ -14,8 +14,8 @@ namespace {
 using protozero::pbf_tag_type;
 using protozero::pbf_wire_type;
 
-constexpr std::array kFrameColumns{&FrameRow::function, &FrameRow::file, &FrameRow::line, &FrameRow::is_inlined,
-                                   &FrameRow::caller};
+constexpr std::array kFrameColumns{&FrameRow::function,   &FrameRow::file,   &FrameRow::line,
+                                   &FrameRow::is_inlined, &FrameRow::caller, &FrameRow::start_line};
 constexpr std::array kSiteColumns{&SiteRow::offset,       &SiteRow::since,   &SiteRow::flags,         &SiteRow::symbol,
                                   &SiteRow::symbol_start, &SiteRow::bias,    &SiteRow::unnamed_start, &SiteRow::frame,
                                   &SiteRow::shortfall,    &SiteRow::function};

@@ -179,6 +179,7 @@ class PackedImage final : public Image {
       if (!options_.inline_frames) return;
       frame.function = table.text(row.function);
       frame.is_inlined = row.is_inlined != 0;
+      if (has_lines) frame.start_line = static_cast<std::uint32_t>(row.start_line);
     }
   }
 

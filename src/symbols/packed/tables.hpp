@@ -35,6 +35,7 @@ struct FrameRow {
   std::uint64_t line = 0;
   std::uint64_t is_inlined = 0;
   std::uint64_t caller = 0;  ///< An earlier frame.
+  std::uint64_t start_line = 0;
 
   auto operator<=>(const FrameRow&) const = default;
 };
