@@ -190,7 +190,7 @@ void AtomicDirectory::move_contents_in(const std::vector<std::string>& old_entri
   std::error_code error;
   const std::vector<std::string> entries = list(path(), error);
   check(error, "read", path());
-  fs::remove(target_ + "/" + keystone_, error);
+  if (!keystone_.empty()) fs::remove(target_ + "/" + keystone_, error);
   check(error, "replace", target_);
   for (const std::string& entry : old_entries) {
     fs::remove_all(entry, error);
@@ -199,7 +199,7 @@ void AtomicDirectory::move_contents_in(const std::vector<std::string>& old_entri
   for (const fs::path entry : entries) {
     if (entry.filename() != keystone_) move(entry, target_ / entry.filename());
   }
-  move(path() + "/" + keystone_, target_ + "/" + keystone_);
+  if (!keystone_.empty()) move(path() + "/" + keystone_, target_ + "/" + keystone_);
 }
 
 void AtomicDirectory::clean_up() noexcept {

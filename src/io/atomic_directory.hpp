@@ -18,7 +18,7 @@ class AtomicDirectory {
   /// Gets the path of an entry that the target already has, and throws if it may not be removed.
   using RemovalCheck = std::function<void(const std::string& entry)>;
 
-  /// `keystone` names the file without which the contents mean nothing.
+  /// `keystone` names the file without which the contents mean nothing. It is empty if each file stands alone.
   AtomicDirectory(const std::string& target, std::string keystone, RemovalCheck check_removal);
   AtomicDirectory(const AtomicDirectory&) = delete;
   AtomicDirectory& operator=(const AtomicDirectory&) = delete;

@@ -35,7 +35,20 @@ void require_file(const std::string& path) {
   throw Error(ErrorCode::io, "cannot read " + path + ": it is a directory");
 }
 
-symbols::Environment environment_of(const Recording& recording, const SymbolOptions& options) {
+void add_full_dumps(const FullDumps& more, FullDumps& sum) {
+  if (more.stacks == 0) return;
+  const bool is_known = more.enough_bytes && (sum.stacks == 0 || sum.enough_bytes);
+  sum.enough_bytes = is_known ? std::max(sum.enough_bytes, more.enough_bytes) : std::nullopt;
+  sum.stacks += more.stacks;
+}
+
+void note_packed_dumps(const symbols::Environment& environment, std::optional<FullDumps>& sum) {
+  if (environment.packed) add_full_dumps(environment.packed->contents().full_dumps, sum ? *sum : sum.emplace());
+}
+
+}  // namespace
+
+symbols::Environment samples::environment_of(const Recording& recording, const SymbolOptions& options) {
   require_directory(options.symfs);
   std::ranges::for_each(options.debug_directories, require_directory);
   require_file(options.kallsyms);
@@ -54,19 +67,6 @@ symbols::Environment environment_of(const Recording& recording, const SymbolOpti
   return environment;
 }
 
-void add_full_dumps(const FullDumps& more, FullDumps& sum) {
-  if (more.stacks == 0) return;
-  const bool is_known = more.enough_bytes && (sum.stacks == 0 || sum.enough_bytes);
-  sum.enough_bytes = is_known ? std::max(sum.enough_bytes, more.enough_bytes) : std::nullopt;
-  sum.stacks += more.stacks;
-}
-
-void note_packed_dumps(const symbols::Environment& environment, std::optional<FullDumps>& sum) {
-  if (environment.packed) add_full_dumps(environment.packed->contents().full_dumps, sum ? *sum : sum.emplace());
-}
-
-}  // namespace
-
 std::string_view name_of(StackEnd end) {
   return pick(std::array{"complete", "not_recorded", "depth_limit", "stack_dump_exhausted", "no_mapping", "no_binary",
                          "no_unwind_information", "bad_frame", "unsupported_architecture", "deferred_part_missing",
@@ -81,12 +81,12 @@ std::string_view name_of(BinaryStatus status) {
 }
 
 Symbolizer::Symbolizer(const Recording& recording, const SymbolOptions& options)
-    : shared_(std::make_shared<Shared>(environment_of(recording, options))) {
+    : shared_(std::make_shared<Shared>(samples::environment_of(recording, options))) {
   note_packed_dumps(shared_->images.environment(), shared_->packed_dumps);
 }
 
 void Symbolizer::move_on(const Recording& recording) {
-  symbols::Environment environment = environment_of(recording, shared_->images.environment().options);
+  symbols::Environment environment = samples::environment_of(recording, shared_->images.environment().options);
   environment.live_files = shared_->images.environment().live_files;
   note_packed_dumps(environment, shared_->packed_dumps);
   shared_->has_moved_on = true;

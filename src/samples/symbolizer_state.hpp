@@ -14,6 +14,9 @@ namespace perfmill {
 
 namespace samples {
 
+/// Throws Error (io) if a file or directory that the options name cannot be read.
+symbols::Environment environment_of(const Recording& recording, const SymbolOptions& options);
+
 struct ProblemCount {
   void add(const BinaryProblem& other) {
     // The processes without a map file share one problem, which then has no one name.

@@ -30,6 +30,7 @@ struct Environment {
   std::shared_ptr<RecordedFiles> recorded_files{};
   std::shared_ptr<LiveFiles> live_files{};
   std::shared_ptr<const PackedNames> packed{};  ///< Null unless the recording is packed.
+  bool reads_names = true;                      ///< If not, load_elf() only finds the binary, for Image::file().
 };
 
 class UnwindTable;
@@ -146,6 +147,8 @@ class Image {
   virtual bool depends_on_time() const { return false; }
   /// Of the file that the names are from, if that is a program or library.
   virtual Bytes build_id() const { return {}; }
+  /// The program, library or vmlinux itself; null if it is not at hand.
+  virtual const ElfFile* file() const { return nullptr; }
   /// Null unless the image has the binary's own file.
   virtual const UnwindTable* unwind_table() const { return nullptr; }
 };

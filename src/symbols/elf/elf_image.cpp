@@ -130,6 +130,8 @@ class ElfImage : public Image {
     return file != nullptr ? file->build_id() : Bytes();
   }
 
+  const ElfFile* file() const override { return files_.binary.get(); }
+
   const UnwindTable* unwind_table() const override { return unwind_table_ ? &*unwind_table_ : nullptr; }
 
   bool has_dwarf() const override { return dwarf_ != nullptr; }

@@ -16,6 +16,26 @@
 namespace perfmill::symbols {
 namespace {
 
+class NamelessImage final : public Image {
+ public:
+  explicit NamelessImage(std::unique_ptr<ElfFile> file) : file_(std::move(file)) {}
+
+  std::optional<SymbolHit> symbol(const Mapping&, std::uint64_t, std::uint64_t) const override { return std::nullopt; }
+  const ElfFile* file() const override { return file_.get(); }
+
+ private:
+  std::unique_ptr<ElfFile> file_;
+};
+
+void add_debug_file(ElfFiles& files, const Binary& binary, const Environment& environment) {
+  if (environment.reads_names) complete(files, binary, environment.options);
+}
+
+LoadedImage image_of(ElfFiles files, const Environment& environment) {
+  if (environment.reads_names) return make_elf_image(std::move(files), environment.options);
+  return {std::make_unique<NamelessImage>(std::move(files.binary)), BinaryStatus::ok};
+}
+
 /// The root of the recorded process, if it still runs here and sees another file at `path` than we do.
 std::optional<std::string> container_root(const Binary& binary, const Environment& environment) {
   constexpr std::int64_t kRoundingSeconds = 2;
@@ -91,8 +111,8 @@ LoadedImage load_identified(std::unique_ptr<ElfFile> file, const Binary& binary,
   const bool is_live = file->path().starts_with("/proc/");
   ElfFiles files{.binary = std::move(file), .root = environment.options.symfs};
   if (is_live) files.root = container_root(binary, environment).value_or("");
-  complete(files, binary, environment.options);
-  LoadedImage loaded = make_elf_image(std::move(files), environment.options);
+  add_debug_file(files, binary, environment);
+  LoadedImage loaded = image_of(std::move(files), environment);
   loaded.own_build_id = std::move(own_build_id);
   return loaded;
 }
@@ -180,10 +200,10 @@ void cast_doubt(LoadedImage& loaded, std::string doubt) {
   loaded.reason = std::move(doubt);
 }
 
-LoadedImage load_files(ElfFiles files, const Binary& binary, const SymbolOptions& options, std::string doubt = {}) {
-  if (!files.debug) complete(files, binary, options);
-  if (!files.binary && !files.debug) return with_refusal(explain_failure(binary, options), files);
-  LoadedImage loaded = make_elf_image(std::move(files), options);
+LoadedImage load_files(ElfFiles files, const Binary& binary, const Environment& environment, std::string doubt = {}) {
+  if (!files.debug) add_debug_file(files, binary, environment);
+  if (!files.binary && !files.debug) return with_refusal(explain_failure(binary, environment.options), files);
+  LoadedImage loaded = image_of(std::move(files), environment);
   cast_doubt(loaded, std::move(doubt));
   return loaded;
 }
@@ -194,7 +214,7 @@ LoadedImage load_by_path(const Binary& binary, const Environment& environment) {
   if (auto file = doubt.empty() ? nullptr : open_renamed(binary, environment)) {
     return load_identified(std::move(file), binary, environment);
   }
-  return load_files(std::move(files), binary, environment.options, std::move(doubt));
+  return load_files(std::move(files), binary, environment, std::move(doubt));
 }
 
 /// perf lists several builds for one path if their containers still run when it ends.
@@ -214,18 +234,17 @@ std::unique_ptr<ElfFile> open_other_listed_build(const Binary& binary, const Env
 
 LoadedImage load_by_listed_id(const Binary& binary, const Environment& environment) {
   ElfFiles files = find_by_build_id(binary, environment);
-  if (!files.binary) complete(files, binary, environment.options);
+  if (!files.binary) add_debug_file(files, binary, environment);
   // Doubting can take a pass over the recording, which is wasted if there is no file to doubt.
   const bool is_found = files.binary || files.debug;
   const auto doubt = is_found ? doubt_listed_build_id(binary, files.binary.get(), environment) : std::nullopt;
-  if (is_found && !doubt) return load_files(std::move(files), binary, environment.options);
+  if (is_found && !doubt) return load_files(std::move(files), binary, environment);
 
   std::unique_ptr<ElfFile> file = open_renamed(binary, environment);
   if (!file) file = open_other_listed_build(binary, environment);
   if (file) return load_identified(std::move(file), binary, environment);
   if (!doubt) return with_refusal(explain_failure(binary, environment.options), files);
-  if (doubt->status == BinaryStatus::suspect)
-    return load_files(std::move(files), binary, environment.options, doubt->reason);
+  if (doubt->status == BinaryStatus::suspect) return load_files(std::move(files), binary, environment, doubt->reason);
   return {.status = doubt->status, .reason = doubt->reason, .own_build_id = std::vector<std::byte>()};
 }
 
@@ -235,7 +254,7 @@ LoadedImage find_and_load(const Binary& binary, const Environment& environment) 
   const bool has_id = !binary.build_id.empty();
   const bool has_identity = binary.identity && binary.identity->inode != 0;
   // A record has an inode or a build id of its own. So an id beside an inode is from the list, which goes by path.
-  if (has_id && !has_identity) return load_files(find_by_build_id(wanted, environment), wanted, environment.options);
+  if (has_id && !has_identity) return load_files(find_by_build_id(wanted, environment), wanted, environment);
 
   const bool is_deleted = wanted.path != binary.path;
   const std::string path = environment.options.symfs + wanted.path;

@@ -43,6 +43,8 @@ class VmlinuxImage final : public Image {
 
   std::optional<std::uint64_t> address_in_file(const Site& site) const override { return site.offset - shift_; }
 
+  const ElfFile* file() const override { return file_.get(); }
+
   FunctionCode code_around(const Site& /*site*/, std::uint64_t address) const override {
     const std::optional<SymbolHit> function = table_.find(address - shift_);
     FunctionCode code{.site_address = address - shift_,
