@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from bench import arm_spe
+from bench.branch_stacks import write_branch_stacks
 from bench.programs import ROOT, program
 
 
@@ -33,7 +34,10 @@ RECIPES = {
     "jvm": Recipe(250, "", "-e cpu-clock -F 2000 --call-graph dwarf"),
 }
 
-SPE = "spe"  # It is written, not recorded.
+# These two are written, not recorded.
+SPE = "spe"
+BRANCHES = "branches"
+WRITTEN_MEGABYTES = 250
 NO_ROUNDS = "-no-rounds"
 PACKED = "-packed"
 FINISHED_ROUND = 68
@@ -44,7 +48,7 @@ RECORD_HEADER = struct.Struct("=IHH")
 
 
 def input_path(directory: Path, name: str, scale: int = 1) -> Path:
-    """Makes the input unless it is there. `name` is SPE or a recipe's, perhaps followed by NO_ROUNDS or PACKED."""
+    """Makes the input unless it is there. Its name may end in NO_ROUNDS or PACKED."""
     path = directory / (f"{name}.data" if scale == 1 else f"{name}-x{scale}.data")
     if not path.exists():
         print(f"making {path}", file=sys.stderr)
@@ -56,7 +60,9 @@ def input_path(directory: Path, name: str, scale: int = 1) -> Path:
             original = input_path(directory, name.removesuffix(PACKED), scale)
             subprocess.run([program("perfmill"), "pack", "-i", original, "-o", partial], check=True)
         elif name == SPE:
-            arm_spe.write_accesses(partial, 250 * scale << 20)
+            arm_spe.write_accesses(partial, WRITTEN_MEGABYTES * scale << 20)
+        elif name == BRANCHES:
+            write_branch_stacks(program("workload"), WRITTEN_MEGABYTES * scale, partial)
         else:
             record(name, scale, partial.resolve())
         partial.rename(path)

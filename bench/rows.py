@@ -135,6 +135,16 @@ ROWS = [
         floors={"trace": 1 / 4},
         peak_limit_mb=150,
     ),
+    *(
+        Row(
+            tool,
+            ours=f"{{perfmill}} convert -i {{input}} --to-{tool} {{output}}",
+            peers=["perf script -F pid,brstack -i {input}", "{new_perf} script -F pid,brstack -i {input}"],
+            floors={"branches": 30},
+            peak_limit_mb=150,
+        )
+        for tool in ("llvm-profgen", "bolt", "autofdo")
+    ),
     Row(
         "real-script",
         ours="{perfmill} script --no-inline -i {input}",

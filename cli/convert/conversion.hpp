@@ -45,5 +45,8 @@ std::unique_ptr<Conversion> folded_conversion();
 std::unique_ptr<Conversion> pprof_conversion();
 std::unique_ptr<Conversion> perfetto_conversion();
 std::unique_ptr<Conversion> firefox_conversion();
+std::unique_ptr<Conversion> llvm_profgen_conversion();
+std::unique_ptr<Conversion> bolt_conversion();
+std::unique_ptr<Conversion> autofdo_conversion();
 
 }  // namespace perfmill::cli

@@ -19,6 +19,9 @@ class Convert : public Command {
     conversions_.push_back(pprof_conversion());
     conversions_.push_back(perfetto_conversion());
     conversions_.push_back(firefox_conversion());
+    conversions_.push_back(llvm_profgen_conversion());
+    conversions_.push_back(bolt_conversion());
+    conversions_.push_back(autofdo_conversion());
   }
 
   About about() const override {

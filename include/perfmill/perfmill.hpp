@@ -37,6 +37,7 @@
 #include "perfmill/pack.hpp"
 #include "perfmill/parallel.hpp"
 #include "perfmill/perfetto.hpp"
+#include "perfmill/pgo.hpp"
 #include "perfmill/pprof.hpp"
 #include "perfmill/process.hpp"
 #include "perfmill/profile.hpp"
