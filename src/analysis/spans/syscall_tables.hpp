@@ -1,4 +1,4 @@
-// Written by scripts/syscall-tables, with the numbers of Linux 7.2.
+// Written by scripts/syscall_tables.py, with the numbers of Linux 7.2.
 #pragma once
 
 #include <array>

@@ -39,7 +39,7 @@ def main() -> None:
         tables[abi] = table
     version = importlib.metadata.version("system-calls")
     path = Path(__file__).resolve().parent.parent / "src/analysis/spans/syscall_tables.hpp"
-    path.write_text(f"""// Written by scripts/syscall-tables, with the numbers of Linux {version}.
+    path.write_text(f"""// Written by scripts/syscall_tables.py, with the numbers of Linux {version}.
 #pragma once
 
 #include <array>
