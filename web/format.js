@@ -59,8 +59,11 @@ function fileName(path) {
 function shortened(name, letters) {
   if (name.length <= letters) return name;
   const scopes = withoutArguments(name).split("::");
-  while (scopes.length > 1 && scopes.join("::").length > letters) scopes.shift();
+  let dropped = "";
+  while (scopes.length > 1 && scopes.join("::").length > letters) dropped = scopes.shift() ?? "";
   const short = scopes.join("::");
+  const room = letters - short.length - "…::".length;
+  if (dropped && scopes.length === 1 && room >= 4) return `${dropped.slice(0, room)}…::${short}`;
   return short.length > letters ? `${short.slice(0, letters - 1)}…` : short;
 }
 

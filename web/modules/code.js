@@ -1,5 +1,6 @@
 // The chosen function's source lines and instructions.
 
+import { functionColumns, functionRows } from "./functions.js";
 import { Rows, barCell, cell, heading } from "./rows.js";
 
 const MOST_FILES = 3;
@@ -59,9 +60,11 @@ function nearSamples(instructions) {
 }
 
 export class Code {
-  /** @param {Data} data */
-  constructor(data) {
+  /** @param {Data} data @param {(index: number) => void} choose */
+  constructor(data, choose) {
     this.data = data;
+    this.choose = choose;
+    this.coded = new Rows("coded");
     this.lines = new Rows("lines");
     this.instructions = new Rows("instructions");
     /** @type {Promise<{functions: Listing[]}> | undefined} */
@@ -70,12 +73,13 @@ export class Code {
   }
 
   /** @param {View} view */
-  async show({ chosen, choice, compares }) {
+  async show(view) {
+    const { chosen, choice, compares } = view;
     const key = `${chosen} ${choice.event.name}`;
-    if (key === this.shown) return;
+    if (key === this.shown && !byId("listing").hidden) return;
+    const hadFocus = byId("code-tab").contains(document.activeElement);
     this.shown = key;
     if (!this.data.has_code) return this.say("This page holds no code. `perfmill flamegraph --code` puts it in.");
-    if (chosen === null) return this.say("Choose a function to see its source lines and instructions.");
     this.say("Unpacking the code…");
     try {
       /** @type {{functions: Listing[]}} */
@@ -84,19 +88,38 @@ export class Code {
       const all = functions.filter(({ index }) => index === chosen);
       const event = all.find((listing) => listing.event === choice.event.name)?.event ?? all[0]?.event;
       const listings = all.filter((listing) => listing.event === event);
-      if (listings.length > 0) return this.showListing(listings, 0, compares);
-      this.say(
-        "This page holds no code of this function. It has that of the hottest ones whose code was found; inlined code is listed in its caller.",
-      );
+      if (listings.length > 0) this.showListing(listings, 0, compares);
+      else this.offerFunctions(view, functions);
+      const first = byId("code-tab").querySelector(':is(#listing, #coded-box):not([hidden]) [tabindex="0"]');
+      if (hadFocus && first instanceof HTMLElement) first.focus();
     } catch (error) {
       this.say(`The code in this page is damaged: ${error}`);
     }
   }
 
+  /** @param {View} view @param {Listing[]} listings All in the page. */
+  offerFunctions(view, listings) {
+    if (listings.length === 0) return this.say("The code of none of the functions was found.");
+    this.say(
+      view.chosen === null
+        ? "Choose a function to see its source lines and instructions."
+        : "This page holds no code of this function. It has that of the hottest ones whose code was found; inlined code is listed in its caller.",
+    );
+    const columns = functionColumns(view).slice(0, 1);
+    const indices = [...new Set(listings.map(({ index }) => index))]
+      .filter((index) => view.data.functions[index] && (view.matches?.[index] ?? true))
+      .sort((a, b) => columns[0].rank(b) - columns[0].rank(a));
+    byId("coded-box").hidden = false;
+    this.coded.show(
+      [heading("number", columns[0].title), heading("function", "Functions with code")],
+      functionRows(view, indices, columns, this.choose),
+    );
+  }
+
   /** @param {string} text */
   say(text) {
     byId("code-note").replaceChildren(...withCode(text));
-    byId("listing").hidden = true;
+    byId("listing").hidden = byId("coded-box").hidden = true;
   }
 
   /** @param {Listing[]} listings Of functions that share the name. @param {number} at @param {boolean} compares */
@@ -125,6 +148,7 @@ export class Code {
       offer(`Show all ${grouped(all.length)}`, at, true);
     }
     byId("listing").hidden = false;
+    byId("coded-box").hidden = true;
     byId("lines-box").hidden = lines.length === 0;
     byId("instructions-box").hidden = instructions.length === 0;
 

@@ -3,6 +3,7 @@
 import { amountColumn, beforeAndAfter, changeColumn, ratioColumn, shareColumn } from "./columns.js";
 import { labeller } from "./names.js";
 import { Rows, cell, heading } from "./rows.js";
+import { KERNEL, foldKeys } from "./shape.js";
 
 /** @typedef {import("./columns.js").Column} Column */
 
@@ -41,6 +42,37 @@ export function functionColumns(view) {
   return [{ ...ofTotal, rank }, ...beforeAndAfter(view, total), changeColumn(view, "Change", total), selfChange];
 }
 
+/**
+ * All waits end in the scheduler, so self tells nothing. This column counts a stack to the program's innermost function,
+ * or else to the system library's, or else to the stack's innermost.
+ * @param {View} view
+ */
+function innermostColumn(view) {
+  const { functions } = view.data;
+  const [program, library, other] = [2, 1, 0];
+  const levels = foldKeys(view.data).map((key) =>
+    key === "" || key === KERNEL ? other : SYSTEM_LIBRARY.test(fileName(key)) ? library : program,
+  );
+  const tree = view.choice.event.trees[1];
+  const { self } = view.sides[0].nodes[1];
+  const owners = new Uint32Array(self.length);
+  const sums = new Float64Array(functions.length);
+  for (let node = 1; node < owners.length; node++) {
+    const [index, parent] = [functionAt(tree, node), tree.parents[node]];
+    owners[node] = parent === 0 || levels[index] > levels[owners[parent]] ? index : owners[parent];
+    const isSettled = functions[index].kind !== "pruned" || levels[owners[node]] === program;
+    if (isSettled) sums[owners[node]] += self[node];
+  }
+  return shareColumn(view, "Share", (_, index) => sums[index], tree.widest_pruned === null ? "" : "≥ ");
+}
+
+/** By more than sampling noise. @param {View} view @param {number} index */
+function hasChanged(view, index) {
+  const { sides } = view;
+  if (!view.isUnchanged((side) => sides[side].functions.self[index])) return true;
+  return !sides[0].lacksPruned && !view.isUnchanged((side) => sides[side].functions.total[index]);
+}
+
 /** Those that have samples and match the search. @param {View} view @param {Column} column */
 function ranked({ data, sides, matches }, column) {
   const listed = [...data.functions.keys()].filter(
@@ -60,10 +92,16 @@ function ranked({ data, sides, matches }, column) {
  * @returns {import("./rows.js").Row[]}
  */
 export function functionRows({ data, chosen }, indices, columns, choose) {
-  const label = labeller(indices.map((index) => data.functions[index].name));
+  const names = indices.map((index) => data.functions[index].name);
+  const label = labeller(names);
+  const lastWithName = new Map(names.map((name, at) => [name, at]));
+  const shared = new Set(names.filter((name, at) => lastWithName.get(name) !== at));
+  /** @param {Func} func */
+  const nameCell = ({ name, binary }) =>
+    cell("function", label(name), shared.has(name) ? element("em", {}, ` ${fileName(binary)}`) : "");
   return indices.map((index) => ({
     key: index,
-    cells: [...columns.map((column) => column.cell(index)), cell("function", label(data.functions[index].name))],
+    cells: [...columns.map((column) => column.cell(index)), nameCell(data.functions[index])],
     isChosen: index === chosen,
     choose: () => choose(index),
   }));
@@ -96,6 +134,8 @@ export class FunctionTables {
     const headings = columns.map((column, at) => {
       const button = element("button", { id: `column-${at}` }, column.title);
       button.addEventListener("click", () => this.change({ sort: at > 0 ? column.title : "" }));
+      if (view.compares && at === 0)
+        button.title = "Sorts by the change, weighted by how large a part of the whole function it is";
       const made = heading("number", button);
       if (column === sorted) made.setAttribute("aria-sort", "descending");
       return made;
@@ -112,11 +152,18 @@ export class FunctionTables {
 
   /** @param {View} view */
   showTop(view) {
-    const columns = functionColumns(view).slice(0, view.compares ? 3 : 1);
-    byId("top-title").textContent = view.matches ? "Matches" : view.compares ? "Largest changes" : "Hottest functions";
+    const { is_off_cpu, is_wall_clock } = view.choice.event;
+    const hasWaits = !view.matches && !view.compares && (is_off_cpu || is_wall_clock);
+    const columns = hasWaits ? [innermostColumn(view)] : functionColumns(view).slice(0, view.compares ? 3 : 1);
+    const listed = ranked(view, columns[0]).filter(
+      (index) => view.matches || (view.compares ? hasChanged(view, index) : columns[0].rank(index) > 0),
+    );
+    const changes = listed.length > 0 ? "Largest changes" : "No change beyond sampling noise";
+    const title = is_wall_clock ? "Where threads run or wait" : is_off_cpu ? "Where threads wait" : "Hottest functions";
+    byId("top-title").textContent = view.matches ? "Matches" : view.compares ? changes : title;
     this.top.show(
       [...columns.map(({ title }) => heading("number", title)), heading("function", "Function")],
-      functionRows(view, ranked(view, columns[0]).slice(0, TOP_ROWS), columns, this.choose),
+      functionRows(view, listed.slice(0, TOP_ROWS), columns, this.choose),
     );
   }
 }

@@ -1,8 +1,10 @@
 // Short names for a list of functions, which still tell the functions apart.
 
-/** Without arguments, Rust's too, nor the return type that a C++ template's name begins with. @param {string} name */
+const LONGEST_UNBROKEN = 26;
+
+/** Without arguments, Rust's too, nor LLVM's hash, nor the return type that a C++ template's name begins with. @param {string} name */
 export function bareName(name) {
-  const bare = withoutArguments(name.replaceAll("::<", "<"));
+  const bare = withoutArguments(name.replaceAll("::<", "<").replace(/ \[clone \.llvm\.\d+\]/, ""));
   return name.includes(">(") ? bare.replace(/^(?:(?!operator)[\w:*&]+ )+(?=\w)/, "") : bare;
 }
 
@@ -49,7 +51,9 @@ export function labeller(names) {
     const scope = short.includes("::") ? short.slice(0, short.lastIndexOf("::") + 2) : "";
     const label = element("bdi", { class: "name", title: name });
     for (const part of scope.match(/.*?::/g) ?? []) label.append(element("span", {}, part), element("wbr", {}));
-    label.append(short.slice(scope.length));
+    const last = short.slice(scope.length);
+    const words = last.length > LONGEST_UNBROKEN ? last.split(/(?<=[a-z\d]_)|(?<=[a-z])(?=[A-Z@])/) : [last];
+    label.append(...words.flatMap((word) => [element("wbr", {}), word]).slice(1));
     if (group.length > 1 && short !== name)
       label.append(element("small", {}, ` …${hints.get(short)?.[group.indexOf(name)]}…`));
     return label;

@@ -7,6 +7,7 @@ import { Code } from "./code.js";
 import { Controls } from "./controls.js";
 import { FunctionTables } from "./functions.js";
 import { naming, sceneMaker } from "./scene.js";
+import { foldKeys } from "./shape.js";
 import { Spans } from "./spans.js";
 import { Timeline } from "./timeline.js";
 import { addTooltip } from "./tooltip.js";
@@ -36,7 +37,7 @@ export class Page {
     this.functions = new FunctionTables(change, choose);
     this.calls = new Calls(choose);
     this.spans = new Spans(data, change);
-    this.code = new Code(data);
+    this.code = new Code(data, choose);
     addTooltip(this.graph);
     this.listen();
     this.arrive();
@@ -186,10 +187,37 @@ export class Page {
     return true;
   }
 
+  /** The reader of a stale or cut link must not take the view for the sender's, so the page says what it ignores. */
+  dropUnknownSettings() {
+    const { data, settings } = this;
+    const scene = (this.scene = this.sceneOf(settings));
+    const { event, weight, threads, slices } = scene.choice;
+    const folds = new Set(foldKeys(data));
+    const isKnown = {
+      tab: this.tab === settings.tab,
+      event: event.name === settings.event,
+      weight: weight === settings.weight,
+      threads: threads !== ALL_THREADS,
+      time: slices !== null,
+      inverted: settings.inverted === "1",
+      recursion: settings.recursion === "1",
+      fold: settings.fold.split("\n").every((key) => folds.has(key)),
+      [this.zoomKey]: scene.shape.nodeNamed(settings[this.zoomKey]) > 0,
+      function: scene.chosen !== null,
+      span: this.spans.all.some(({ key }) => key === settings.span),
+    };
+    const known = new Map(Object.entries(isKnown));
+    const unknown = Object.entries(settings).filter(([key, value]) => value && known.get(key) === false);
+    const list = unknown.map(([key, value]) => `${key} “${value}”`).join(", ");
+    byId("ignored").textContent = list && `The link asks for what this page lacks, which is ignored: ${list}`;
+    this.settings = { ...settings, ...Object.fromEntries(unknown.map(([key]) => [key, ""])) };
+  }
+
   /** At the view that the address holds. */
   arrive() {
     this.ownZoom = {};
     this.settings = this.address.read();
+    this.dropUnknownSettings();
     this.show();
     const nodes = this.framesOf(this.marked());
     const node = this.tab === "" ? nodes.find((any) => this.graph.isDrawn(any)) : nodes[0];
@@ -199,6 +227,7 @@ export class Page {
   /** @param {Partial<Settings>} change */
   change(change, gesture = `step ${performance.now()}`) {
     const last = this.settings;
+    byId("ignored").textContent = "";
     const zoomed = functionAt(this.scene.tree, this.scene.shape.nodeNamed(last[this.zoomKey]));
     this.settings = { ...last, ...change };
     const differs = (/** @type {keyof Settings} */ key) => last[key] !== this.settings[key];

@@ -6,11 +6,27 @@ import { Rows, barCell, cell, heading } from "./rows.js";
 
 /** @typedef {LongSpan & {side: number, key: string}} ListedSpan */
 
-/** @param {Data} data @returns {ListedSpan[]} */
+/** A key names its span, so a link never leads to another one in a page that is written anew. @param {Data} data @returns {ListedSpan[]} */
 export function longestSpans(data) {
   return data.sides.flatMap(({ longest = [] }, side) =>
-    longest.map((span, at) => ({ ...span, side, key: `${side}.${at}` })),
+    longest.map((span, at) => {
+      const when = span.begin === null ? at : seconds(data.sides[side], span.begin);
+      return { ...span, side, key: [side, span.kind, span.tid, when, span.duration_ns].join() };
+    }),
   );
+}
+
+/** To the microsecond, so that a column of them lines up. @param {Side} side @param {number} time */
+function startTime(side, time) {
+  const [whole, fraction = ""] = seconds(side, time).split(".");
+  return `${whole}.${fraction.padEnd(6, "0").slice(0, 6)}`;
+}
+
+/** @param {ListedSpan} inner @param {ListedSpan} outer */
+function isWithin(inner, outer) {
+  if (inner.side !== outer.side || inner.tid !== outer.tid || inner.begin === null || outer.begin === null)
+    return false;
+  return inner.begin >= outer.begin && inner.begin + inner.duration_ns <= outer.begin + outer.duration_ns;
 }
 
 /** @param {LongSpan} span */
@@ -43,9 +59,11 @@ export class Spans {
     this.rows = new Rows("spans");
   }
 
-  /** Those of the chosen threads that overlap the chosen time. @param {View} view @param {ListedSpan | undefined} chosen */
-  showList({ data, choice: { threads, slices, event } }, chosen) {
-    const listed = this.all.filter(({ lane, begin, duration_ns }) => {
+  /** Those of the chosen threads and time that match the search. @param {View} view @param {ListedSpan | undefined} chosen */
+  showList({ data, matches, choice: { threads, slices, event } }, chosen) {
+    const wanted = new Set(matches && data.functions.filter((_, index) => matches[index]).map(({ name }) => name));
+    const listed = this.all.filter(({ lane, begin, duration_ns, stack }) => {
+      if (matches && !stack.some((name) => wanted.has(name))) return false;
       if (threads !== ALL_THREADS && (lane === null || !threads.includes(data.lanes[lane]))) return false;
       if (!slices) return true;
       return (
@@ -73,7 +91,7 @@ export class Spans {
           cell("kind", ofSide(data, span.side, span.kind + (span.idle ? ", idle" : ""))),
           cell("function", element("bdi", { class: "name", title: span.name }, titleOf(span))),
           cell("thread", threadOf(span)),
-          cell("binary", span.begin === null ? "" : seconds(data.sides[span.side], span.begin)),
+          cell("binary", span.begin === null ? "" : startTime(data.sides[span.side], span.begin)),
         ],
         isChosen: span === chosen,
         attributes: span.idle ? { class: "muted" } : undefined,
@@ -103,9 +121,18 @@ export class Spans {
       parts.push(button);
     }
     parts.push(element("h3", {}, "Stack"), stackOf("span-stack", span));
+    // A system call has no waker, but the wait within it has.
+    const wait = this.all.find((other) => other.waker && isWithin(other, span));
     if (waker) {
       const who = waker.tid === null ? "an interrupt" : threadOf(waker);
       parts.push(element("h3", { id: "waker" }, `Woken by ${who}`), stackOf("waker-stack", waker));
+    } else if (wait) {
+      const button = element("button", { id: "span-wait", class: "button" }, "Show that wait and its waker");
+      button.addEventListener("click", () => {
+        this.change({ span: wait.key });
+        byId("span-graph").focus();
+      });
+      parts.push(element("h3", {}, `Within it, a wait of ${duration(wait.duration_ns)}`), button);
     } else if (span.kind === "blocked") {
       parts.push(element("h3", { id: "waker" }, "No waker was recorded"));
     }

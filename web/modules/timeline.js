@@ -37,6 +37,20 @@ export class Timeline {
     this.box.addEventListener("pointerup", () => this.drag?.hasMoved === false && change({ time: "" }));
     this.box.addEventListener("lostpointercapture", () => (this.drag = null));
     onKey(this.box, (event) => this.takeKey(event));
+    this.box.addEventListener("scroll", () => this.countLanesBelow());
+    byId("more-lanes").addEventListener("click", () => this.box.scrollBy(0, this.box.clientHeight - this.pinnedHeight));
+  }
+
+  get pinnedHeight() {
+    return [...this.box.querySelectorAll(".all")].reduce((sum, row) => sum + row.clientHeight, 0);
+  }
+
+  /** Many systems show no scrollbar, and the lanes in sight would pass for all. */
+  countLanesBelow() {
+    const { scrollHeight, scrollTop, clientHeight, firstElementChild } = this.box;
+    const below = Math.round(ratio(scrollHeight - scrollTop - clientHeight, firstElementChild?.clientHeight ?? 0));
+    byId("more-lanes").hidden = below <= 0;
+    byId("more-lanes").textContent = `${counted(below, "more lane")} ▾`;
   }
 
   get count() {
@@ -134,10 +148,10 @@ export class Timeline {
       const first = this.tracks.findIndex(({ lanes }) => lanes.every((lane) => threads.includes(data.lanes[lane])));
       const row = spanRow ?? rows[first];
       if (!row || row.classList.contains("all")) return void (this.box.scrollTop = 0);
-      const pinned = this.box.querySelectorAll(".all").length * row.offsetHeight;
       const least = row.offsetTop + row.offsetHeight - this.box.clientHeight;
-      this.box.scrollTop = clamp(this.box.scrollTop, least, row.offsetTop - pinned);
+      this.box.scrollTop = clamp(this.box.scrollTop, least, row.offsetTop - this.pinnedHeight);
     });
+    this.countLanesBelow();
   }
 
   /** @param {import("./tracks.js").Track} track */
