@@ -50,7 +50,7 @@ struct FlameGraphSummary {
 FlameGraphSummary write_flamegraph(const FlameGraphInput& input, const FlameGraphOptions& options,
                                    const Output& output);
 
-/// The same as a picture in SVG, of the first event that has samples, and that any baseline has too.
+/// The same as a picture in SVG, of the event on which the page would open.
 FlameGraphSummary write_flamegraph_svg(const FlameGraphInput& input, const FlameGraphOptions& options,
                                        const Output& output);
 

@@ -64,6 +64,17 @@ std::vector<Match> match_events(std::span<const Side> sides) {
   return matches;
 }
 
+/// The first, unless that only counts context switches and there are waits, as on the page.
+const Match& most_telling(std::span<const Match> matches) {
+  const std::string& name = matches.front().event->name;
+  if (!name.starts_with("sched:") && !name.starts_with("context-switches")) return matches.front();
+  const auto is_of_waits = [](const Match& match) {
+    return match.indices[0] != kNone && (match.event->is_wall_clock || match.event->is_off_cpu);
+  };
+  const auto waits = std::ranges::find_if(matches, is_of_waits);
+  return waits != matches.end() ? *waits : matches.front();
+}
+
 using EntriesByEvent = std::vector<std::vector<const Profile::Entry*>>;
 
 EntriesByEvent entries_by_event(const Side& side) {
@@ -182,10 +193,11 @@ FlameGraphSummary write_flamegraph_svg(const FlameGraphInput& input, const Flame
   flame::Scene scene(input, options);
   const std::vector<flame::Match> matches = flame::match_events(scene.sides);
   if (matches.empty()) throw Error(ErrorCode::invalid_argument, "there are no samples to draw");
-  const std::vector<flame::EventSide> sides = flame::take_event_sides(matches.front(), scene.sides, scene.entries);
+  const flame::Match& match = flame::most_telling(matches);
+  const std::vector<flame::EventSide> sides = flame::take_event_sides(match, scene.sides, scene.entries);
   const flame::Tree tree =
       flame::grow_tree(sides, flame::Direction::callers_first, scene.functions.all().size(), options.max_frames);
-  output(flame::draw_picture(input, options.baseline, *matches.front().event, sides, tree, scene.functions));
+  output(flame::draw_picture(input, options.baseline, *match.event, sides, tree, scene.functions));
   return {tree.widest_pruned};
 }
 
