@@ -114,10 +114,7 @@ void warn_of_doubts(const Profile& profile, const ProfileOptions& options) {
     without_stack += profile.stacks[entry.stack].size == 0 ? entry.period : 0;
   }
   // A wait that began before the selected time has none.
-  const Selection& selection = options.selection;
-  const bool has_all_time =
-      selection.time.is_everything() && selection.time_ranges.empty() && selection.time_percentages.empty();
-  if (options.stacks && has_all_time && without_stack > waited / 2) {
+  if (options.stacks && !options.selection.narrows_time() && without_stack > waited / 2) {
     warn(
         "most of the time is in waits without a stack; record with -g and -e context-switches -c 1, or -e "
         "sched:sched_switch");

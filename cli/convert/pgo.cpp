@@ -63,7 +63,7 @@ class Pgo : public Conversion {
       note("there are no branch stacks, so give AutoFDO --use_lbr=false; `perf record -j any,u` makes better profiles");
     }
     warn_of_profiles(summary);
-    warn_of_pass(summary.statistics, {}, summary.late_records, true);
+    warn_of_pass(summary.statistics, {}, summary.late_records);
   }
 
  private:

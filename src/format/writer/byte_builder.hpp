@@ -21,7 +21,7 @@ class ByteBuilder {
     return *this;
   }
   ByteBuilder& zeros(std::size_t count) {
-    bytes_.resize(size() + count);
+    bytes_.insert(bytes_.end(), count, std::byte{0});
     return *this;
   }
 
