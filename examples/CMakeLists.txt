@@ -16,3 +16,10 @@ foreach(source IN LISTS examples)
     add_dependencies(perfmill_tests example_${name})
   endif()
 endforeach()
+
+# The tutorial compiles its program itself. This target is for the linters.
+if(TARGET perfmill_tests)
+  add_library(tutorial_shop OBJECT EXCLUDE_FROM_ALL tutorial/shop.cpp)
+  target_compile_features(tutorial_shop PRIVATE cxx_std_20)
+  perfmill_warnings(tutorial_shop)
+endif()
