@@ -4,7 +4,7 @@
 #include "export/flamegraph/counts.hpp"
 #include "export/flamegraph/waits.hpp"
 
-// Each of these writes one of the objects that page/data.js describes.
+// Each of these writes one of the objects that web/data.js describes.
 namespace perfmill::exporting::flame {
 
 void describe_side(FieldSink& sink, const FlameGraphInput& input, const Side& side);

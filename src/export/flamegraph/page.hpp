@@ -7,7 +7,7 @@
 
 namespace perfmill::exporting::flame {
 
-/// The files of page/, joined by cmake/EmbedPage.cmake.
+/// The files of web/, joined by cmake/EmbedPage.cmake.
 std::string_view page_template();
 
 /// Deflated, and in Base64. Nothing from a recording is in the page in any other form, so none of it can be markup.
