@@ -11,19 +11,6 @@
 namespace perfmill::cli {
 namespace {
 
-void tell_of_pairing(const Diff& diff) {
-  for (const auto& [before, after] : diff.renamed) note("taking " + before + " and " + after + " for the same program");
-  for (const std::string& binary : diff.unnamed) {
-    warn(binary + " is compared as a whole, as only one of the recordings has names for it");
-  }
-  const auto left_out = [&](const std::string& event, const std::string& side) {
-    const bool is_pair = diff.runs_before + diff.runs_after == 2;
-    warn("left out " + event + (is_pair ? ", which only the " + side + " recording has" : ", which some runs lack"));
-  };
-  for (const std::string& event : diff.only_before) left_out(event, "first");
-  for (const std::string& event : diff.only_after) left_out(event, "second");
-}
-
 /// In perf's diff, -c is --compute and -C is --comms. Here they are --comms and --cpu, as in all other commands.
 void guard_short_flags(Options& options) {
   const auto split_off = [&options](const std::string& letter) {
@@ -119,11 +106,9 @@ class DiffCommand : public Command {
       if (flags_.is_quiet()) return;
       for (std::size_t run = 0; run < runs.size(); ++run) {
         const WarningsAbout about(paths[run]);
-        warn_of_doubts(runs[run], options);
+        tell(warnings_of(runs[run], options));
       }
-      tell_of_pairing(diff);
-      if (runs.size() == 3)
-        warn("three runs tell little of the spread, so noise may be too low; give two on each side");
+      tell(warnings_of(diff));
     };
     write_and_warn([&] { is_markdown_ ? write_markdown(diff, style, print) : write_report(diff, style, print); },
                    give_warnings);

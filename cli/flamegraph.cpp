@@ -82,8 +82,8 @@ class FlameGraph : public Command {
         (is_picture() ? write_flamegraph_svg : write_flamegraph)(input, options_, file.output());
     file.finish();
 
-    if (baseline) tell(*baseline);
-    tell(input);
+    if (baseline) tell_of(*baseline);
+    tell_of(input);
     const auto events =
         std::ranges::count_if(input.profile.events, [](const auto& event) { return event.samples != 0; });
     if (is_picture() && events > 1)
@@ -103,7 +103,7 @@ class FlameGraph : public Command {
     return input;
   }
 
-  void tell(const FlameGraphInput& input) const {
+  void tell_of(const FlameGraphInput& input) const {
     std::optional<WarningsAbout> about;
     if (baseline_) about.emplace(input.name);
     if (input.profile.entries.empty()) warn("there are no samples to show");

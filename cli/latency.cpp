@@ -103,11 +103,7 @@ class LatencyCommand : public Command {
   }
 
   void give_warnings(const LatencyReport& report, const Recordings& recordings) const {
-    warn_of_pass(report);
-    if (report.may_span_loss)
-      warn(
-          "records may be missing within a span, which is then too long: the recording is filtered or repaired, or a "
-          "pipe with loss or damage");
+    tell(warnings_of(report));
     std::uint64_t unmeasured = 0;
     for (const auto& [cause, count] : report.unmeasured) unmeasured += count;
     if (is_csv_ && unmeasured != 0) warn(counted(unmeasured, "span") + " could not be measured; --json says why");

@@ -14,21 +14,6 @@
 namespace perfmill::cli {
 namespace {
 
-void tell_of_missing_names(const PackSummary& summary) {
-  warn_of_pass(summary);
-  if (!summary.symbols.problems.empty()) {
-    note("pack this file again where these binaries or their debug files are at hand, to add their names");
-  }
-  if (const auto cut = summary.symbols.stack_ends.find(StackEnd::no_binary); cut != summary.symbols.stack_ends.end()) {
-    warn(counted(cut->second, "stack") +
-         " ended at a missing binary; only the original recording can be unwound further");
-  }
-  if (!summary.missing_sources.empty()) {
-    warn("found no text for " + counted(summary.missing_sources.size(), "sampled source file") + ", such as " +
-         summary.missing_sources.front() + "; see --source-dir and --source-map");
-  }
-}
-
 class PackCommand : public Command {
  public:
   About about() const override {
@@ -73,7 +58,7 @@ class PackCommand : public Command {
     if (summary.written.samples == 0 && !options_.selection.is_everything() && !summary.statistics.mismatch) {
       warn_of_mismatch(find_mismatch(recording, options_.selection));
     }
-    tell_of_missing_names(summary);
+    tell(warnings_of(summary));
     for_perf_.advise(recording);
   }
 

@@ -121,7 +121,7 @@ class ReportCommand : public Command {
     if (shows_branches_ || shows_memory_) options.stacks = false;
     if (call_graph_.is_on()) {
       options.stacks = true;
-    } else if (options.stacks && !function_ && !wants_waits(options) && totals_suffice(report)) {
+    } else if (options.stacks && !function_ && !options.wants_waits() && totals_suffice(report)) {
       options.stacks = false;
       options.totals = true;
     }
@@ -168,7 +168,7 @@ class ReportCommand : public Command {
 
   void give_warnings(const Profile& profile, const ReportOptions& report, const ProfileOptions& options) const {
     if (flags_.is_quiet()) return;
-    warn_of_doubts(profile, options);
+    tell(warnings_of(profile, options));
     const auto has = [&report](ReportKey key) { return std::ranges::count(report.keys, key) != 0; };
     if (flags_.style().format == ReportFormat::readable && has(ReportKey::pid) && !has(ReportKey::tid))
       tell_of_pid_key(profile);

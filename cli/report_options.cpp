@@ -2,11 +2,7 @@
 
 #include <unistd.h>
 
-#include <algorithm>
-
-#include "console.hpp"
 #include "selection_options.hpp"
-#include "warnings.hpp"
 #include "words.hpp"
 
 namespace perfmill::cli {
@@ -63,18 +59,11 @@ ReportOptions ReportFlags::report(const std::vector<ReportKey>& usual) const {
 }
 
 ProfileOptions ReportFlags::profile(const ReportOptions& report, unsigned threads) const {
-  const auto has = [&report](ReportKey key) { return std::ranges::find(report.keys, key) != report.keys.end(); };
-  const bool has_lines = has(ReportKey::srcline) || has(ReportKey::srcfile);
-  const bool is_of_code =
-      has_lines || has(ReportKey::dso) || has(ReportKey::symbol) || has(ReportKey::address) || has(ReportKey::vaddr);
-  ProfileOptions options{.selection = selection_,
-                         .symbols = symbols_.get(),
-                         .stacks = is_of_code && !ignores_stacks_,
-                         .by_cpu = has(ReportKey::cpu),
-                         .off_cpu = off_cpu_,
-                         .threads = threads,
-                         .by_thread = has(ReportKey::comm) || has(ReportKey::pid) || has(ReportKey::tid)};
-  options.symbols.source_lines = has_lines;
+  ProfileOptions options = profile_options_for(report, {.selection = selection_,
+                                                        .symbols = symbols_.get(),
+                                                        .stacks = !ignores_stacks_,
+                                                        .off_cpu = off_cpu_,
+                                                        .threads = threads});
   // JSON and CSV have promised that a wait's own cost is the scheduler's.
   options.waits_at_callers = !is_json_ && !is_csv_;
   sort_.ask_for_values(options);
@@ -97,36 +86,6 @@ void write_and_warn(const std::function<void()>& write, const std::function<void
   if (!is_terminal) give_warnings();
   write();
   if (is_terminal) give_warnings();
-}
-
-bool wants_waits(const ProfileOptions& options) {
-  const auto is_made = [](const std::string& event) { return event == "off-cpu" || event == "wall-clock"; };
-  return options.off_cpu || std::ranges::any_of(options.selection.events, is_made);
-}
-
-void warn_of_doubts(const Profile& profile, const ProfileOptions& options) {
-  warn_of_pass(profile);
-  std::uint64_t waited = 0;
-  std::uint64_t without_stack = 0;
-  for (const Profile::Entry& entry : profile.entries) {
-    if (entry.event < profile.statistics.events.size()) continue;
-    waited += entry.period;
-    without_stack += profile.stacks[entry.stack].size == 0 ? entry.period : 0;
-  }
-  // A wait that began before the selected time has none.
-  if (options.stacks && !options.selection.narrows_time() && without_stack > waited / 2) {
-    warn(
-        "most of the time is in waits without a stack; record with -g and -e context-switches -c 1, or -e "
-        "sched:sched_switch");
-  }
-  const bool wants_wall_clock = std::ranges::count(options.selection.events, "wall-clock") != 0;
-  if (wants_waits(options) && (profile.events.empty() || !profile.events.back().is_off_cpu)) {
-    warn("no wait was measured; record with --switch-events, and with -e context-switches -c 1 -g for their stacks");
-  } else if (wants_wall_clock && std::ranges::none_of(profile.events, &Profile::Event::is_wall_clock)) {
-    warn("wall-clock needs samples of running threads too; record with -e cpu-clock");
-  } else if (profile.unmeasured_waits != 0) {
-    warn("left out " + counted(profile.unmeasured_waits, "wait") + " whose end the recording does not show");
-  }
 }
 
 }  // namespace perfmill::cli

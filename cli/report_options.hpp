@@ -42,12 +42,6 @@ class ReportFlags {
   SymbolFlags symbols_{/*inlines_unless_told=*/false};
 };
 
-/// By `--off-cpu` or by `--event`.
-bool wants_waits(const ProfileOptions& options);
-
-/// Tells of all that makes the profile's names or numbers doubtful.
-void warn_of_doubts(const Profile& profile, const ProfileOptions& options);
-
 /// On a terminal the warnings come last, to stay in view. Elsewhere they come first, as `head` ends us in mid-table.
 void write_and_warn(const std::function<void()>& write, const std::function<void()>& give_warnings);
 

@@ -45,12 +45,6 @@ void refuse_the_rest(Options& options) {
                  "there is no counterpart");
 }
 
-void warn_of_formats(const std::vector<std::string>& formats) {
-  if (formats.empty()) return;
-  const std::string others = formats.size() > 1 ? " and " + counted(formats.size() - 1, "other tracepoint") : "";
-  warn("no print format can be used for " + formats.front() + others + "; known fields are shown as name=value");
-}
-
 class Script : public Command {
  public:
   About about() const override {
@@ -96,16 +90,10 @@ class Script : public Command {
     script_.threads = session.threads();
 
     if (has_header_ || has_only_header_) write_script_header(session.recording(), print);
-    if (!has_only_header_) tell(write_script(session.recording(), script_, print));
+    if (!has_only_header_) tell(warnings_of(write_script(session.recording(), script_, print)));
   }
 
  private:
-  void tell(const ScriptSummary& summary) const {
-    warn_of_formats(summary.unprintable_formats);
-    if (summary.guest_samples != 0) warn("left out " + counted(summary.guest_samples, "sample") + " of guests");
-    warn_of_pass(summary);
-  }
-
   ScriptOptions script_;
   SymbolFlags symbols_;
   bool from_first_line_ = false;

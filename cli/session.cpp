@@ -165,20 +165,20 @@ void Session::tell_of_undecoded_traces() const {
   }
   for (const Recording& recording : further_recordings_) kinds.insert(recording.undecoded_trace());
   for (const std::optional<AuxtraceKind>& kind : kinds) {
-    if (kind) warn_of_undecoded_trace(*kind);
+    if (kind) tell(warnings_of(*kind));
   }
 }
 
 Status Session::finish() const {
   bool is_damaged = false;
-  const auto tell = [&](const Recording& recording) {
+  const auto tell_of = [&](const Recording& recording) {
     warn_of_unreadable_formats(recording.metadata());
     if (recording.is_complete()) return;
     warn_of_damage(recording);
     is_damaged = true;
   };
   if (recording_) {
-    tell(*recording_);
+    tell_of(*recording_);
   } else if (recordings_) {
     is_damaged = !std::ranges::all_of(recordings_->left_out(), &Recordings::LeftOut::is_duplicate);
     for (const Recordings::Run& run : recordings_->runs()) {
@@ -186,7 +186,7 @@ Status Session::finish() const {
       is_damaged = is_damaged || !run.damage.empty();
     }
   }
-  for (const Recording& recording : further_recordings_) tell(recording);
+  for (const Recording& recording : further_recordings_) tell_of(recording);
   tell_of_undecoded_traces();
   return is_damaged && !expects_damage_ ? Status::damaged : outcome_;
 }

@@ -9,19 +9,6 @@
 namespace perfmill::cli {
 namespace {
 
-void warn_of_timeline(const FirefoxSummary& summary) {
-  if (summary.unmarked_spans != 0) {
-    warn("no markers for the shortest " + counted(summary.unmarked_spans, "span") + ", of up to " +
-         std::to_string(summary.longest_unmarked_ns) + " ns; narrow --time, or raise --markers");
-  }
-  if (summary.untimed_samples != 0)
-    warn("the start of the timeline holds " + counted(summary.untimed_samples, "sample") + " without a time");
-  std::uint64_t unmeasured = 0;
-  for (const auto& [what, count] : summary.unmeasured) unmeasured += count;
-  if (unmeasured != 0) note(counted(unmeasured, "span") + " could not be measured; the profile's info panel says why");
-  if (summary.may_span_loss) warn("some spans may reach across lost records, which a pipe tells of too late");
-}
-
 class Firefox : public Conversion {
  public:
   About about() const override {
@@ -51,8 +38,7 @@ class Firefox : public Conversion {
     file.finish();
     note("wrote " + counted(summary.samples, "sample") + " and " + counted(summary.marked_spans, "span") + " to " +
          (target == "-" ? "standard output" : target));
-    warn_of_timeline(summary);
-    warn_of_pass(summary);
+    tell(warnings_of(summary));
   }
 
  private:

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "../console.hpp"
-#include "../report_options.hpp"
+#include "../warnings.hpp"
 #include "conversion.hpp"
 #include "perfmill/output_file.hpp"
 #include "perfmill/profile.hpp"
@@ -60,7 +60,7 @@ class Folded : public Conversion {
       if (target != "-") note("wrote " + counted(event->samples, "sample") + " of " + event->name + " to " + target);
       warn_of_other_events(profile, *event);
     }
-    warn_of_doubts(profile, options);
+    tell(warnings_of(profile, options));
   }
 
  private:

@@ -3,7 +3,7 @@
 #include <unistd.h>
 
 #include "../console.hpp"
-#include "../report_options.hpp"
+#include "../warnings.hpp"
 #include "conversion.hpp"
 #include "perfmill/output_file.hpp"
 #include "perfmill/profile.hpp"
@@ -27,7 +27,7 @@ class Pprof : public Conversion {
     std::uint64_t samples = 0;
     for (const Profile::Event& event : profile.events) samples += event.samples;
     if (target != "-") note("wrote " + counted(samples, "sample") + " to " + target);
-    warn_of_doubts(profile, options);
+    tell(warnings_of(profile, options));
   }
 };
 

@@ -64,4 +64,5 @@
 #include "perfmill/tracepoint.hpp"
 #include "perfmill/tracing_data.hpp"
 #include "perfmill/version.hpp"
+#include "perfmill/warnings.hpp"
 #include "perfmill/writer.hpp"

@@ -56,6 +56,9 @@ struct ProfileOptions {
   bool waits_at_callers = false;
   /// With the off-CPU event, gets each span of any kind, one at a time, and fills Profile::running and `runnable`.
   std::function<void(const Span&, const Recordings::Run&)> on_span{};
+
+  /// By `off_cpu`, or by an event's name in the selection.
+  bool wants_waits() const;
 };
 
 /// A recording's samples, as perf counts them, summed by all that they have in common. Its tables refer to each other

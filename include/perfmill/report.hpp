@@ -37,6 +37,9 @@ struct ReportOptions {
   bool only_named = false;
 };
 
+/// `options` with the lines, CPUs and threads that such rows need, and without what they do not.
+ProfileOptions profile_options_for(const ReportOptions& report, ProfileOptions options = {});
+
 /// What a row is about. A member is empty if it cannot be told, or if no key asks for it.
 struct ReportLabel {
   std::string symbol;

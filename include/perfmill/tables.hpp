@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <exception>
+#include <map>
 #include <memory>
 #include <mutex>
 #include <optional>
@@ -10,6 +11,7 @@
 #include <vector>
 
 #include "perfmill/arrow_abi.hpp"
+#include "perfmill/spans.hpp"
 #include "perfmill/statistics.hpp"
 #include "perfmill/symbols.hpp"
 
@@ -21,7 +23,7 @@ struct SharedRecording;
 struct TableOutcome;
 }  // namespace detail
 
-enum class Table : std::uint8_t { samples, tracepoint, losses, mappings, threads, switches };
+enum class Table : std::uint8_t { samples, tracepoint, losses, mappings, threads, switches, spans };
 
 std::string_view name_of(Table);
 
@@ -32,7 +34,7 @@ struct TableOptions {
   std::string event{};
   /// In this order. Empty for the default ones.
   std::vector<std::string> columns{};
-  /// Only for samples and tracepoints.
+  /// Only for samples, tracepoints and spans.
   Selection selection{};
   /// The columns decide `source_lines`, and whether symbols are read at all.
   SymbolOptions symbols{};
@@ -40,6 +42,10 @@ struct TableOptions {
   unsigned threads = 0;
   /// A batch ends soon after this many rows, or sooner where the rows are very large.
   std::size_t batch_rows = 60'000;
+  /// For Table::spans. Empty for all but `running`.
+  std::vector<SpanKind> span_kinds{};
+  /// Names are `utf8` rather than dictionaries: larger, but more of a consumer's operations take them.
+  bool plain_names = false;
 };
 
 struct TableColumn {
@@ -58,6 +64,10 @@ struct TableSummary {
   Statistics statistics;
   SymbolSummary symbols;       ///< Empty if no column needed symbols.
   std::vector<Damage> damage;  ///< Recording::damage().
+  /// For Table::spans, as in SpanSummary.
+  std::map<std::pair<SpanKind, SpanGap>, std::uint64_t> unmeasured_spans{};
+  bool may_span_loss = false;
+  std::optional<AuxtraceKind> undecoded_trace{};  ///< Recording::undecoded_trace().
 };
 
 /// Tells what became of a stream, also after its release. Any thread may use it at any time.

@@ -97,7 +97,8 @@ Recordings::Recordings(const Recording& recording) : state_(std::make_shared<Sta
                           one.files,
                           one.host,
                           {recording.damage().begin(), recording.damage().end()},
-                          recording.records_read()});
+                          recording.records_read(),
+                          recording.undecoded_trace()});
 }
 
 std::span<const Recordings::Run> Recordings::runs() const { return state_->runs; }

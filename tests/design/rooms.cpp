@@ -64,7 +64,7 @@ const std::vector<Room>& library_rooms() {
       {"src/rewrite/", {"filter", "pack", "repair"}, {"fmt/"}},
       {"src/export/",
        {"arrow_abi", "ctf", "dump", "firefox", "flamegraph", "folded", "info", "json", "output_file", "perfetto",
-        "perfmill", "pgo", "pprof", "script", "tables"},
+        "perfmill", "pgo", "pprof", "script", "tables", "warnings"},
        {"fmt/", "protozero/", "zlib.h"}}};
   return rooms;
 }

@@ -49,7 +49,8 @@ export class Address {
     clearTimeout(this.retry);
     const given = new URLSearchParams(Object.entries(settings).filter(([, value]) => value !== ""));
     const fragment = String(given).replaceAll("%2C", ",");
-    if (fragment === location.hash.slice(1)) return;
+    // In a notebook's frame the page has no address of its own.
+    if (fragment === location.hash.slice(1) || location.protocol === "about:") return;
     try {
       history[gesture && gesture === this.gesture ? "replaceState" : "pushState"](null, "", `#${fragment}`);
       this.gesture = gesture;

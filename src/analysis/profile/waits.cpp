@@ -171,3 +171,10 @@ void add_made_events(const ProfileOptions& options, std::span<const std::string>
 }
 
 }  // namespace perfmill::analysis
+
+bool perfmill::ProfileOptions::wants_waits() const {
+  const auto is_made = [](const std::string& event) {
+    return event == analysis::kOffCpu || event == analysis::kWallClock;
+  };
+  return off_cpu || std::ranges::any_of(selection.events, is_made);
+}

@@ -181,6 +181,19 @@ std::vector<std::vector<CostRow>> sorted_costs(const Profile& profile, const Sit
 
 }  // namespace analysis
 
+ProfileOptions profile_options_for(const ReportOptions& report, ProfileOptions options) {
+  using enum ReportKey;
+  const auto has = [&report](std::initializer_list<ReportKey> keys) {
+    return std::ranges::find_first_of(report.keys, keys) != report.keys.end();
+  };
+  options.symbols.inline_frames = report.inline_frames;
+  options.symbols.source_lines = has({srcline, srcfile});
+  options.stacks = options.stacks && (report.keys.empty() || has({srcline, srcfile, dso, symbol, address, vaddr}));
+  options.by_cpu = has({cpu});
+  options.by_thread = has({comm, pid, tid});
+  return options;
+}
+
 bool totals_suffice(const ReportOptions& options) {
   const auto count = [&options](ReportKey key) { return std::ranges::count(options.keys, key); };
   const bool is_by_function = options.keys.empty() || count(ReportKey::symbol) != 0;

@@ -27,18 +27,6 @@ bool tells_of_every_switch(const Event& event) {
          (is_switch && !event.attr().frequency() && event.attr().period().value_or(1) <= 1);
 }
 
-/// Hands the batches of a pass that has no other work to its SpanTracker.
-class SpanOnlyWorker final : public SampleWorker {
- public:
-  explicit SpanOnlyWorker(SpanTracker& tracker) : worker_(tracker) {}
-
-  void work(const SampleBatch& batch) override { worker_.work(batch); }
-  void commit(const SampleBatch& batch) override { worker_.commit(batch); }
-
- private:
-  SpanTracker::Worker worker_;
-};
-
 }  // namespace
 
 SpanTracker::SpanTracker(const Recording& recording, detail::SamplePass& pass, const Selection& selection,
@@ -156,6 +144,13 @@ void SpanTracker::Worker::commit(const SampleBatch& batch, std::size_t end) {
   if (end == batch.records().size()) next_record_ = next_stack_ = 0;
 }
 
+detail::PassOptions span_pass_options(const SpanOptions& options) {
+  SymbolOptions symbols = options.symbols;
+  symbols.source_lines = true;  // They tell the standard library's inlined functions from the program's.
+  return {
+      .selection = options.selection, .symbols = symbols, .threads = options.threads, .merges_unmapped_callers = true};
+}
+
 }  // namespace analysis
 
 SpanSummary find_spans(const Recordings& recordings, const SpanOptions& options,
@@ -166,12 +161,7 @@ SpanSummary find_spans(const Recordings& recordings, const SpanOptions& options,
 SpanSummary analysis::find_spans(const Recordings& recordings, const SpanOptions& options, SpanChoice choice,
                                  const std::function<void(const Span&, const Recordings::Run&)>& take) {
   SpanSummary summary;
-  SymbolOptions symbols = options.symbols;
-  symbols.source_lines = true;  // They tell the standard library's inlined functions from the program's.
-  detail::JointPass pass(recordings, {.selection = options.selection,
-                                      .symbols = symbols,
-                                      .threads = options.threads,
-                                      .merges_unmapped_callers = true});
+  detail::JointPass pass(recordings, analysis::span_pass_options(options));
   pass.run([&](const detail::JointPass::Part& part) {
     analysis::SpanTracker tracker(part.recording, part.pass, options.selection, choice, summary,
                                   [&](const Span& span, const analysis::Opening& /*begin*/) { take(span, part.run); });

@@ -95,6 +95,21 @@ class SpanTracker::Worker {
   std::size_t next_stack_ = 0;
 };
 
+/// Hands the batches of a pass that has no other work to its SpanTracker.
+class SpanOnlyWorker : public SampleWorker {
+ public:
+  explicit SpanOnlyWorker(SpanTracker& tracker) : worker_(tracker) {}
+
+  void work(const SampleBatch& batch) override { worker_.work(batch); }
+  void commit(const SampleBatch& batch) override { worker_.commit(batch); }
+
+ private:
+  SpanTracker::Worker worker_;
+};
+
+/// What a pass needs that is only for spans.
+detail::PassOptions span_pass_options(const SpanOptions& options);
+
 SpanSummary find_spans(const Recordings& recordings, const SpanOptions& options, SpanChoice choice,
                        const std::function<void(const Span&, const Recordings::Run&)>& take);
 

@@ -82,6 +82,10 @@ void Column::add_text(std::string_view text) {
 }
 
 void Column::take(Column& piece, const Names& names) {
+  if (piece.kind_ != kind_) {
+    take_names_as_texts(piece, names);
+    return piece.clear();
+  }
   for (const std::uint32_t row : piece.nulls_) mark_null(size_ + row);
   if (kind_ == Kind::name) {
     take_names(piece, names);
@@ -111,6 +115,12 @@ void Column::take_names(Column& piece, const Names& names) {
     } else {
       out[row] = index = static_cast<std::int32_t>(dictionary_->intern(names[values[row]])) - 1;
     }
+  }
+}
+
+void Column::take_names_as_texts(const Column& piece, const Names& names) {
+  for (const Name name : piece.values_.as<Name>()) {
+    name == Name::null ? add_null() : add_bytes(std::as_bytes(std::span(names[name])));
   }
 }
 

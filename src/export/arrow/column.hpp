@@ -61,6 +61,7 @@ class Column {
   bool has_offsets() const;
   void clear();
   void take_names(Column& piece, const Names& names);
+  void take_names_as_texts(const Column& piece, const Names& names);
   void take_offsets(const Column& piece);
 
   Field::Kind kind_;

@@ -10,6 +10,7 @@
 
 #include "export/arrow/column.hpp"
 #include "export/arrow/row_frames.hpp"
+#include "perfmill/spans.hpp"
 #include "perfmill/statistics.hpp"
 
 // What a column is and how it is filled, and the columns of each table.
@@ -28,6 +29,7 @@ struct Rows {
   Names& names;
   const RowFrames* frames = nullptr;
   const Loss* loss = nullptr;  ///< In place of `rows`, for the table of losses.
+  const Span* span = nullptr;  ///< Likewise, the one row of a piece of the table of spans.
 };
 
 /// Work that is done only if a chosen column asks for it.
@@ -56,6 +58,7 @@ Definitions loss_columns();
 Definitions mapping_columns();
 Definitions thread_columns();
 Definitions switch_columns();
+Definitions span_columns();
 
 // Those that several tables have.
 Definition comm_column();

@@ -29,11 +29,19 @@ const TracepointFormat& first_format(stream::Selector& named, std::span<const Ev
   throw Error(ErrorCode::invalid_argument, "the table " + table + " has no column '" + name + "'; it has " + known);
 }
 
+void make_names_plain(Field& field) {
+  if (field.kind == Field::Kind::name) field.kind = Field::Kind::text;
+  for (Field& child : field.children) make_names_plain(child);
+}
+
 }  // namespace
 
 Definitions columns_of(const TableOptions& options, std::span<const Event> events) {
   if (options.table != Table::tracepoint && !options.event.empty()) {
     throw Error(ErrorCode::invalid_argument, "only the table of a tracepoint takes an event's name");
+  }
+  if (options.table != Table::spans && !options.span_kinds.empty()) {
+    throw Error(ErrorCode::invalid_argument, "only the table of spans takes kinds of span");
   }
   switch (options.table) {
     case Table::samples:
@@ -50,6 +58,8 @@ Definitions columns_of(const TableOptions& options, std::span<const Event> event
       return thread_columns();
     case Table::switches:
       return switch_columns();
+    case Table::spans:
+      return span_columns();
   }
   throw Error(ErrorCode::invalid_argument, "there is no table " + to_string(options.table));
 }
@@ -69,12 +79,14 @@ Plan::Plan(const TableOptions& options, std::span<const Event> events) {
     row.children.push_back(column.field);
     needs = Flags<Need>(needs.bits() | column.needs.bits());
   }
+  exported = row;
+  if (options.plain_names) make_names_plain(exported);
 }
 
 RowFilter::RowFilter(const TableOptions& options, std::span<const Event> events) : table_(options.table) {
   if (table_ == Table::tracepoint) {
     format_text_ = first_format(tracepoint_events_.emplace(events_named(options.event, events)), events).text();
-  } else if (table_ != Table::samples && !options.selection.is_everything()) {
+  } else if (table_ != Table::samples && table_ != Table::spans && !options.selection.is_everything()) {
     throw Error(ErrorCode::invalid_argument, "a selection is of samples, not of " + to_string(table_));
   }
 }

@@ -18,6 +18,7 @@ struct Plan {
 
   Definitions columns;
   Field row{.kind = Field::Kind::structure};
+  Field exported;  ///< The same, but for TableOptions::plain_names.
   Flags<Need> needs;
 
   bool needs_symbols() const { return needs.has(Need::leaves) || needs.has(Need::stacks); }

@@ -1,5 +1,6 @@
 #include "export/arrow/table_reader.hpp"
 
+#include "analysis/spans/span_tracker.hpp"
 #include "io/cancel.hpp"
 
 #include <functional>
@@ -12,6 +13,9 @@ constexpr std::size_t kMostBatchBytes = std::size_t{32} << 20;
 constexpr std::size_t kMostCacheBytes = std::size_t{16} << 20;
 
 detail::PassOptions pass_options(const TableOptions& options, const Plan& plan) {
+  if (options.table == Table::spans)
+    return analysis::span_pass_options(
+        {.selection = options.selection, .symbols = options.symbols, .threads = options.threads});
   // Debug information is read only if a column shows some of it.
   SymbolOptions symbols = options.symbols;
   symbols.source_lines = plan.needs.has(Need::lines);
@@ -25,7 +29,7 @@ detail::PassOptions pass_options(const TableOptions& options, const Plan& plan) 
 
 void fill(const Plan& plan, const Rows& rows, Column& piece) {
   for (std::size_t index = 0; index < plan.columns.size(); ++index) plan.columns[index].fill(rows, piece.child(index));
-  piece.end_structures(piece.child().size());
+  piece.end_structures(piece.child().size() - piece.size());
 }
 
 }  // namespace
@@ -88,6 +92,28 @@ class TableReader::Worker final : public SampleWorker {
   std::uint64_t last_output_ = 0;
 };
 
+struct TableReader::Spans {
+  Recording recording;
+  Selection selection;
+  std::vector<SpanKind> kinds;
+  Names names{};
+  SpanSummary summary{};
+  std::optional<analysis::SpanTracker> tracker{};  ///< Made for the first batch, as that takes a pass.
+
+  bool wants(SpanKind kind) const { return kinds.empty() || std::ranges::count(kinds, kind) != 0; }
+};
+
+/// Spans show only in the commit step. Counting records instead makes the batches the same for any number of threads.
+class TableReader::SpanWorker final : public analysis::SpanOnlyWorker {
+ public:
+  explicit SpanWorker(TableReader& table) : SpanOnlyWorker(*table.spans_->tracker), table_(table) {}
+
+  void prepare(const SampleBatch& batch) override { table_.rows_ += batch.records().size(); }
+
+ private:
+  TableReader& table_;
+};
+
 TableReader::TableReader(const Recording& recording, const TableOptions& options, const std::atomic<bool>& cancel)
     : cancel_(cancel),
       table_(options.table),
@@ -95,25 +121,46 @@ TableReader::TableReader(const Recording& recording, const TableOptions& options
       plan_(options, recording.events()),
       filter_(options, recording.events()),
       pass_(recording, pass_options(options, plan_)),
-      joined_(plan_.row) {}
+      spans_(table_ == Table::spans ? new Spans{recording, options.selection, options.span_kinds} : nullptr),
+      joined_(plan_.exported) {}
+
+TableReader::~TableReader() = default;
 
 bool TableReader::next(ArrowArray& out) {
   if (at_end_) return false;
   if (table_ == Table::losses) {
     add_losses();
+  } else if (spans_) {
+    add_spans();
   } else {
-    rows_ = bytes_ = 0;
-    const auto has_room = [this] {
-      io::throw_if_cancelled(&cancel_);
-      return rows_ < batch_rows_ && bytes_ < kMostBatchBytes;
-    };
-    at_end_ = !pass_.run([this] { return std::make_unique<Worker>(*this); }, has_room);
+    read_on([this] { return std::make_unique<Worker>(*this); });
   }
   if (joined_.size() == 0) return false;
   total_rows_ += joined_.size();
   ++batches_;
   joined_.export_to(out);
   return true;
+}
+
+void TableReader::read_on(const std::function<std::unique_ptr<SampleWorker>()>& make_worker) {
+  rows_ = bytes_ = 0;
+  const auto has_room = [this] {
+    io::throw_if_cancelled(&cancel_);
+    return rows_ < batch_rows_ && bytes_ < kMostBatchBytes;
+  };
+  at_end_ = !pass_.run(make_worker, has_room);
+}
+
+void TableReader::add_spans() {
+  if (!spans_->tracker) {
+    const auto add = [this](const Span& span, const analysis::Opening& /*begin*/) {
+      if (spans_->wants(span.kind)) fill(plan_, {.names = spans_->names, .span = &span}, joined_);
+    };
+    const analysis::SpanChoice choice{.running = std::ranges::count(spans_->kinds, SpanKind::running) != 0};
+    spans_->tracker.emplace(spans_->recording, pass_, spans_->selection, choice, spans_->summary, add);
+  }
+  while (!at_end_ && joined_.size() < batch_rows_) read_on([this] { return std::make_unique<SpanWorker>(*this); });
+  if (at_end_) spans_->tracker->finish();
 }
 
 /// A row is about as large as its record, but for a stack dump that is only unwound.
@@ -136,7 +183,15 @@ void TableReader::add_losses() {
 
 TableSummary TableReader::summary() const {
   PassSummary pass = pass_.summary();
-  return {total_rows_, pass.late_records, std::move(pass.statistics), std::move(pass.symbols), std::move(pass.damage)};
+  TableSummary summary{total_rows_, pass.late_records, std::move(pass.statistics), std::move(pass.symbols),
+                       std::move(pass.damage)};
+  if (spans_) {
+    summary.unmeasured_spans = spans_->summary.unmeasured;
+    summary.may_span_loss = spans_->summary.may_span_loss;
+    const auto is_unwanted = [this](const auto& entry) { return !spans_->wants(entry.first.first); };
+    std::erase_if(summary.unmeasured_spans, is_unwanted);
+  }
+  return summary;
 }
 
 }  // namespace perfmill::arrow

@@ -80,6 +80,7 @@ class Stream {
     const std::scoped_lock turn(shared_->mutex);
     if (!reader_ || reader_->next(out)) return;
     TableSummary summary = std::exchange(reader_, nullptr)->summary();
+    summary.undecoded_trace = shared_->recording.undecoded_trace();
     const std::scoped_lock lock(outcome_->mutex);
     outcome_->summary = std::move(summary);
   }
@@ -138,7 +139,7 @@ void refuse_tracepoint(Table table) {
 }  // namespace
 
 std::string_view name_of(Table table) {
-  constexpr std::array kNames{"samples", "tracepoint", "losses", "mappings", "threads", "switches"};
+  constexpr std::array kNames{"samples", "tracepoint", "losses", "mappings", "threads", "switches", "spans"};
   const auto index = static_cast<std::size_t>(table);
   return index < kNames.size() ? kNames[index] : "";
 }
@@ -150,7 +151,7 @@ std::vector<TableColumn> table_columns(Table table) {
 
 void export_table_schema(const TableOptions& options, ArrowSchema* out) {
   refuse_tracepoint(options.table);
-  arrow::export_schema(arrow::Plan(options, {}).row, *out);
+  arrow::export_schema(arrow::Plan(options, {}).exported, *out);
 }
 
 std::optional<TableSummary> TablePass::summary() const {
@@ -175,7 +176,7 @@ std::vector<TableColumn> Tables::columns(const TableOptions& options) const {
 
 void Tables::export_schema(const TableOptions& options, ArrowSchema* out) const {
   const std::scoped_lock turn(shared_->mutex);
-  arrow::export_schema(arrow::Plan(options, shared_->recording.events()).row, *out);
+  arrow::export_schema(arrow::Plan(options, shared_->recording.events()).exported, *out);
 }
 
 TablePass Tables::export_stream(const TableOptions& options, ArrowArrayStream* out) const {
