@@ -42,11 +42,7 @@ nb::object capsule_of(const char* name, const std::function<void(Structure*)>& f
   return capsule;
 }
 
-bool has_findings(const TableSummary& summary) {
-  const Statistics& statistics = summary.statistics;
-  return !summary.damage.empty() || summary.late_records != 0 || statistics.loss.total != 0 ||
-         statistics.unattributed_samples != 0;
-}
+bool has_findings(const TableSummary& summary) { return !summary.damage.empty() || !warnings_of(summary).empty(); }
 
 /// Stands between a consumer and the library's stream, to let go of the GIL, heed signals and warn.
 class Relay {
@@ -139,6 +135,17 @@ Handle Handle::open_reader(nb::handle read, std::optional<std::uint64_t> size, O
   return {*recording, nullptr, true};
 }
 
+Handle Handle::open_paths(const std::vector<std::string>& paths, OpenOptions options) {
+  const Flag cancel = std::make_shared<std::atomic<bool>>(false);
+  options.cancel = cancel.get();
+  std::optional<Handle> handle;
+  watching_signals(*cancel, [&] {
+    const Recordings several = Recordings::open(paths, options);
+    handle.emplace(Handle(several.open_run(0), cancel, false)).several_ = several;
+  });
+  return *handle;
+}
+
 void Handle::run(const std::function<void()>& work) const {
   // Python's own reads heed signals, even while they are blocked, as long as they stay on the main thread.
   if (reads_python_) return without_gil(work);
@@ -150,6 +157,10 @@ void Handle::use(const std::function<void(const Recording&)>& work) const {
     const std::unique_lock turn = tables_.lock();
     work(recording_);
   });
+}
+
+void Handle::use_all(const std::function<void(const Recordings&)>& work) const {
+  use([&](const Recording& recording) { work(several_ ? *several_ : Recordings(recording)); });
 }
 
 Stream::Stream(const Handle& handle, const TableOptions& options, nb::handle on_findings) {

@@ -7,12 +7,14 @@
 
 namespace perfmill::python {
 
-/// An open recording. Copies share it, and any threads may use them.
+/// An open recording, or several. Copies share them, and any threads may use the copies.
 class Handle {
  public:
   static Handle open_path(const std::string& path, OpenOptions options);
   /// `read(offset, size)` gives bytes.
   static Handle open_reader(nb::handle read, std::optional<std::uint64_t> size, OpenOptions options);
+  /// All but use_all() is then about the first run alone.
+  static Handle open_paths(const std::vector<std::string>& paths, OpenOptions options);
 
   const Tables& tables() const { return tables_; }
 
@@ -20,6 +22,7 @@ class Handle {
   void run(const std::function<void()>& work) const;
   /// The same, while no one else is at the recording.
   void use(const std::function<void(const Recording&)>& work) const;
+  void use_all(const std::function<void(const Recordings&)>& work) const;
 
  private:
   using Flag = std::shared_ptr<std::atomic<bool>>;
@@ -29,6 +32,7 @@ class Handle {
 
   Flag cancel_;
   Recording recording_;
+  std::optional<Recordings> several_;
   Tables tables_;
   bool reads_python_;
 };
@@ -38,7 +42,7 @@ class Stream {
  public:
   using Failure = std::shared_ptr<std::exception_ptr>;
 
-  /// `on_findings(summary)` is called at the end, if the pass met damage, loss or disorder. It may raise.
+  /// `on_findings(summary)` is called at the end, if there is something to warn of. It may raise.
   /// With None, the caller must look at pass() itself, and call raise_failure().
   Stream(const Handle& handle, const TableOptions& options, nb::handle on_findings);
 

@@ -1,3 +1,4 @@
+#include "definitions.hpp"
 #include "handle.hpp"
 #include "perfmill/dump.hpp"
 #include "perfmill/info.hpp"
@@ -6,10 +7,6 @@
 
 namespace perfmill::python {
 namespace {
-
-Output appending_to(std::string& text) {
-  return [&text](std::string_view piece) { text += piece; };
-}
 
 /// A pass over the records, as the lines of `dump --json`. It holds the recording only while it reads a batch.
 class Records {
@@ -47,7 +44,33 @@ std::string info_of(const Recording& recording) {
   return json;
 }
 
-Statistics statistics_of(const Recording& recording) { return collect_statistics(recording); }
+nb::object statistics_of(const Handle& handle) {
+  Statistics statistics;
+  handle.use_all([&](const Recordings& recordings) { statistics = collect_statistics(recordings); });
+  return to_python(statistics);
+}
+
+/// Each run's name, and what the passes so far could not read of it.
+nb::list runs_of(const Handle& handle) {
+  std::vector<Recordings::Run> runs;
+  handle.use_all(
+      [&](const Recordings& recordings) { runs.assign(recordings.runs().begin(), recordings.runs().end()); });
+  nb::list list;
+  for (const Recordings::Run& run : runs) {
+    const Warnings of_trace = run.undecoded_trace ? warnings_of(*run.undecoded_trace) : Warnings();
+    list.append(nb::make_tuple(to_python(run.name), to_python(run.damage), to_python(of_trace)));
+  }
+  return list;
+}
+
+nb::object left_out_of(const Handle& handle) {
+  Warnings warnings;
+  handle.use_all([&](const Recordings& recordings) {
+    for (const Recordings::LeftOut& file : recordings.left_out())
+      warnings.push_back({file.reason + (file.is_duplicate ? "" : "; it is left out")});
+  });
+  return to_python(warnings);
+}
 
 std::vector<Damage> damage_of(const Recording& recording) {
   return {recording.damage().begin(), recording.damage().end()};
@@ -73,12 +96,17 @@ void define_opening(nb::module_& module) {
   module.def("open_pipe", [](nb::handle read, const nb::dict& options) {
     return Handle::open_reader(read, std::nullopt, open_options_of(options));
   });
+  module.def("open_paths", [](const nb::list& paths, const nb::dict& options) {
+    return Handle::open_paths(list_of(paths, text_of), open_options_of(options));
+  });
   nb::class_<Handle>(module, "Handle")
       .def("info", ask<info_of>)
-      .def("statistics", ask<statistics_of>)
+      .def("statistics", statistics_of)
       .def("damage", ask<damage_of>)
+      .def("runs", runs_of)
+      .def("left_out", left_out_of)
       .def("records", [](const Handle& handle, nb::handle order, const nb::dict& selection) {
-        return Records(handle, {.order = order_of(order), .selection = selection_of(selection)});
+        return Records(handle, {.order = named<Order>(order), .selection = selection_of(selection)});
       });
   nb::class_<Records>(module, "Records").def("next", &Records::next).def("late_records", &Records::late_records);
 }
@@ -125,4 +153,6 @@ NB_MODULE(_core, module) {
   module.attr("VERSION") = PERFMILL_VERSION;
   define_opening(module);
   define_tables(module);
+  define_reports(module);
+  define_outputs(module);
 }

@@ -1,5 +1,7 @@
 #include "values.hpp"
 
+#include <array>
+
 namespace perfmill::python {
 namespace {
 
@@ -8,46 +10,8 @@ nb::object checked(PyObject* result) {
   return nb::steal(result);
 }
 
-template <class Number>
-Number number_of(nb::handle value) {
-  Number number{};
-  if (nb::try_cast(value, number)) return number;
-  throw Error(ErrorCode::invalid_argument, std::string(nb::repr(value).c_str()) + " is not a whole number in range");
-}
-
 std::optional<std::uint64_t> time_of(nb::handle value) {
   return value.is_none() ? std::nullopt : std::optional(number_of<std::uint64_t>(value));
-}
-
-template <class Item>
-std::vector<Item> list_of(const nb::object& values, Item (*convert)(nb::handle)) {
-  std::vector<Item> items;
-  for (const nb::handle value : values) items.push_back(convert(value));
-  return items;
-}
-
-template <class Enumeration>
-Enumeration named(nb::handle name, Enumeration last) {
-  const std::string wanted = text_of(name);
-  std::string known;
-  for (int number = 0; number <= static_cast<int>(last); ++number) {
-    const auto value = static_cast<Enumeration>(number);
-    if (name_of(value) == wanted) return value;
-    known.append(known.empty() ? "" : ", ").append(name_of(value));
-  }
-  throw Error(ErrorCode::invalid_argument, "'" + wanted + "' is not one of " + known);
-}
-
-SymbolOptions symbol_options_of(const nb::dict& options) {
-  return {.symfs = text_of(options["symfs"]),
-          .debug_directories = list_of(options["debug_directories"], text_of),
-          .build_id_cache = text_of(options["build_id_cache"]),
-          .kallsyms = text_of(options["kallsyms"]),
-          .vmlinux = text_of(options["vmlinux"]),
-          .debuginfod = nb::cast<bool>(options["debuginfod"]),
-          .demangle = nb::cast<bool>(options["demangle"]),
-          .inline_frames = nb::cast<bool>(options["inline_frames"]),
-          .max_stack = number_of<std::size_t>(options["max_stack"])};
 }
 
 const char* class_of(ErrorCode code) {
@@ -62,6 +26,8 @@ const char* class_of(ErrorCode code) {
       return "LimitError";
     case ErrorCode::unsupported:
       return "UnsupportedError";
+    case ErrorCode::exists:
+      return "ExistsError";
     case ErrorCode::invalid_argument:
       return "InvalidArgumentError";
     default:
@@ -83,7 +49,8 @@ OpenOptions open_options_of(const nb::dict& options) {
           .strict = nb::cast<bool>(options["strict"]),
           .spool = nb::cast<bool>(options["spool"]),
           .like = text_of(options["like"]),
-          .tracefs = text_of(options["tracefs"])};
+          .tracefs = text_of(options["tracefs"]),
+          .itrace = text_of(options["itrace"])};
 }
 
 Selection selection_of(const nb::dict& options) {
@@ -98,17 +65,42 @@ Selection selection_of(const nb::dict& options) {
   return selection;
 }
 
+SymbolOptions symbol_options_of(const nb::dict& options) {
+  return {.symfs = text_of(options["symfs"]),
+          .debug_directories = list_of(options["debug_directories"], text_of),
+          .build_id_cache = text_of(options["build_id_cache"]),
+          .kallsyms = text_of(options["kallsyms"]),
+          .vmlinux = text_of(options["vmlinux"]),
+          .debuginfod = nb::cast<bool>(options["debuginfod"]),
+          .demangle = nb::cast<bool>(options["demangle"]),
+          .inline_frames = nb::cast<bool>(options["inline_frames"]),
+          .max_stack = number_of<std::size_t>(options["max_stack"])};
+}
+
 TableOptions table_options_of(const nb::dict& options) {
-  TableOptions table{.table = named(options["table"], Table::switches)};
+  TableOptions table{.table = named<Table>(options["table"])};
   if (options.contains("event")) table.event = text_of(options["event"]);
   if (options.contains("columns")) table.columns = list_of(options["columns"], text_of);
   if (options.contains("selection")) table.selection = selection_of(nb::cast<nb::dict>(options["selection"]));
   if (options.contains("symbols")) table.symbols = symbol_options_of(nb::cast<nb::dict>(options["symbols"]));
   if (options.contains("threads")) table.threads = number_of<std::uint8_t>(options["threads"]);
+  if (options.contains("kinds")) table.span_kinds = list_of(options["kinds"], named<SpanKind>);
+  table.plain_names = options.contains("plain_names");
   return table;
 }
 
-Order order_of(nb::handle name) { return named(name, Order::time); }
+std::function<std::string(const std::string&)> path_map_of(nb::handle function) {
+  if (function.is_none()) return nullptr;
+  return [shared = share(function)](const std::string& path) {
+    std::string moved;
+    with_gil([&] { moved = text_of(nb::handle(shared.get())(nb::bytes(path.data(), path.size()))); });
+    return moved;
+  };
+}
+
+Output appending_to(std::string& text) {
+  return [&text](std::string_view piece) { text += piece; };
+}
 
 nb::object to_python(std::string_view text) {
   return checked(PyUnicode_DecodeUTF8(text.data(), static_cast<Py_ssize_t>(text.size()), "backslashreplace"));
@@ -116,7 +108,7 @@ nb::object to_python(std::string_view text) {
 
 nb::object to_python(const Statistics& statistics) {
   std::string json;
-  write_statistics(statistics, TextFormat::json, [&](std::string_view piece) { json += piece; });
+  write_statistics(statistics, TextFormat::json, appending_to(json));
   return to_python(json);
 }
 
@@ -143,13 +135,31 @@ nb::object to_python(const TableSummary& summary) {
   }
   const nb::dict stack_ends;
   for (const auto& [end, count] : summary.symbols.stack_ends) stack_ends[to_python(name_of(end))] = count;
+  nb::list unmeasured;
+  for (const auto& [what, count] : summary.unmeasured_spans)
+    unmeasured.append(nb::make_tuple(to_python(name_of(what.first)), to_python(name_of(what.second)), count));
   return nb::make_tuple(summary.rows, summary.late_records, to_python(summary.statistics), to_python(summary.damage),
-                        nb::make_tuple(summary.symbols.samples, problems, stack_ends));
+                        nb::make_tuple(summary.symbols.samples, problems, stack_ends), unmeasured,
+                        to_python(warnings_of(summary)));
+}
+
+nb::object to_python(const Warnings& warnings) {
+  constexpr std::array kKinds{"other", "names", "stacks", "loss", "note"};
+  nb::list list;
+  for (const Warning& warning : warnings) {
+    std::string text = printable(warning.message);
+    for (const std::string& line : warning.details) text.append("\n").append(printable(line));
+    list.append(nb::make_tuple(kKinds.at(static_cast<std::size_t>(warning.kind)), to_python(text)));
+  }
+  return list;
 }
 
 void set_exception(const Error& error) {
   const nb::object type = nb::module_::import_("perfmill._errors").attr(class_of(error.code()));
-  const nb::object exception = type(to_python(error.what()));
+  std::string message = error.what();
+  if (constexpr std::string_view kFlag = "-f replaces it"; message.ends_with(kFlag))
+    message.replace(message.size() - kFlag.size(), 2, "replace=True");
+  const nb::object exception = type(to_python(message));
   if (error.offset()) exception.attr("offset") = *error.offset();
   PyErr_SetObject(type.ptr(), exception.ptr());
 }

@@ -1,7 +1,7 @@
-"""Reads Linux perf.data recordings, as records and as Arrow tables. Start with `perfmill.open()`.
+"""Reads Linux perf.data recordings, as reports, flame graphs, Arrow tables and files for other tools.
 
-`perfmill.dask` and `perfmill.dataset` read many recordings at once. Only what is in `__all__`, here and there, is
-public. `__version__` is that of the library and the command too.
+Start with `perfmill.open()`. `perfmill.dask` and `perfmill.dataset` read many recordings at once. Only what is in
+`__all__`, here and there, is public. `__version__` is that of the library and the command too.
 """
 
 from perfmill import _core
@@ -9,6 +9,7 @@ from perfmill._errors import (
     DamagedError,
     DamageWarning,
     Error,
+    ExistsError,
     InvalidArgumentError,
     LimitError,
     LossWarning,
@@ -21,6 +22,8 @@ from perfmill._errors import (
 from perfmill._findings import BinaryProblem, Damage, SymbolSummary, TableSummary
 from perfmill._options import Selection, SymbolOptions
 from perfmill._recording import Recording, open
+from perfmill._results import Diff, FlameGraph, Report
+from perfmill._several import Recordings, diff, open_all
 from perfmill._table import Table
 
 __version__: str = _core.VERSION
@@ -30,7 +33,10 @@ __all__ = [
     "Damage",
     "DamageWarning",
     "DamagedError",
+    "Diff",
     "Error",
+    "ExistsError",
+    "FlameGraph",
     "InvalidArgumentError",
     "LimitError",
     "LossWarning",
@@ -38,6 +44,8 @@ __all__ = [
     "ReadError",
     "Recording",
     "RecordingWarning",
+    "Recordings",
+    "Report",
     "Selection",
     "SymbolOptions",
     "SymbolSummary",
@@ -45,5 +53,7 @@ __all__ = [
     "Table",
     "TableSummary",
     "UnsupportedError",
+    "diff",
     "open",
+    "open_all",
 ]

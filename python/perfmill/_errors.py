@@ -15,6 +15,10 @@ class ReadError(Error, OSError):
     """The system refused to open or read something."""
 
 
+class ExistsError(Error, FileExistsError):
+    """An output is there already, and may not be replaced."""
+
+
 class NotARecordingError(Error):
     """The input is something else."""
 
@@ -48,4 +52,4 @@ class LossWarning(RecordingWarning):
 
 
 class SymbolWarning(RecordingWarning):
-    """Names are missing or doubtful. Only Dask DataFrames give it: a Table has its `summary` for that."""
+    """Names are missing or doubtful, or stacks are broken."""

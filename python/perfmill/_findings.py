@@ -3,16 +3,17 @@
 from __future__ import annotations
 
 import json
+import logging
 import sys
 import warnings
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
 from perfmill._errors import DamageWarning, LossWarning, RecordingWarning, SymbolWarning
 
 if TYPE_CHECKING:
-    from perfmill._core import _Damage, _Summary, _Symbols
+    from perfmill._core import _Damage, _Summary, _Symbols, _Warning
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -78,6 +79,7 @@ class TableSummary:
         statistics: The object of `perfmill stats --json`.
         symbols: How well the rows could be named.
         damage: All that was read past.
+        unmeasured: In the table of spans, how many have no row, by kind and reason, such as `("syscall", "no_end")`.
     """
 
     rows: int
@@ -85,6 +87,7 @@ class TableSummary:
     statistics: dict[str, Any]
     symbols: SymbolSummary
     damage: list[Damage]
+    unmeasured: dict[tuple[str, str], int] = field(default_factory=dict)
 
 
 def damage_of(raw: Iterable[_Damage]) -> list[Damage]:
@@ -104,13 +107,14 @@ def _symbol_summary_of(raw: _Symbols) -> SymbolSummary:
 
 
 def summary_of(raw: _Summary) -> TableSummary:
-    rows, late_records, statistics, damage, symbols = raw
+    rows, late_records, statistics, damage, symbols, unmeasured, _ = raw
     return TableSummary(
         rows=rows,
         late_records=late_records,
         statistics=json.loads(statistics),
         symbols=_symbol_summary_of(symbols),
         damage=damage_of(damage),
+        unmeasured={(kind, reason): count for kind, reason, count in unmeasured},
     )
 
 
@@ -122,20 +126,21 @@ def warnings_of_reading(name: str, damage: Sequence[Damage], late_records: int =
         yield RecordingWarning(f"{name}: {late_records} records came too late to be put in order")
 
 
-def warnings_of_pass(name: str, summary: TableSummary) -> Iterator[RecordingWarning]:
-    yield from warnings_of_reading(name, summary.damage, summary.late_records)
-    if lost := summary.statistics["lost"]["total"]:
-        yield LossWarning(f"{name}: {lost} records were lost while it was recorded")
-    if unattributed := summary.statistics["unattributed_samples"]:
-        yield RecordingWarning(f"{name}: the event of {unattributed} samples cannot be told, so they have no row")
+def warnings_of_library(name: str, raw: Iterable[_Warning]) -> Iterator[RecordingWarning]:
+    """What the command would give as a mere note is logged."""
+    for kind, text in raw:
+        if kind == "note":
+            logging.getLogger("perfmill").info("%s: %s", name, text)
+        elif kind == "names":
+            yield SymbolWarning(f"{name}: names are missing or doubtful; {text}")
+        else:
+            yield {"stacks": SymbolWarning, "loss": LossWarning}.get(kind, RecordingWarning)(f"{name}: {text}")
 
 
-def warnings_of_names(name: str, symbols: SymbolSummary) -> Iterator[RecordingWarning]:
-    if problems := symbols.problems:
-        yield SymbolWarning(
-            f"{name}: names are missing or doubtful for {len(problems)} of its binaries, "
-            f"such as {problems[0].name}: {problems[0].reason}"
-        )
+def warnings_of_pass(name: str, raw: _Summary) -> Iterator[RecordingWarning]:
+    _, _, _, damage, _, _, others = raw
+    yield from warnings_of_reading(name, damage_of(damage))
+    yield from warnings_of_library(name, others)
 
 
 def warn(findings: Iterable[RecordingWarning]) -> None:

@@ -1,7 +1,7 @@
 """Options, and the plain form in which the extension takes them."""
 
 import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, TypeAlias, TypedDict
@@ -9,6 +9,7 @@ from typing import Any, TypeAlias, TypedDict
 from perfmill._errors import InvalidArgumentError
 
 StrPath: TypeAlias = str | os.PathLike[str]
+Names: TypeAlias = str | Iterable[str]
 TimeRange: TypeAlias = tuple[int | None, int | None] | str
 
 
@@ -71,12 +72,32 @@ def listed(name: str, value: object) -> list[Any]:
     return items
 
 
+def listed_or_all(name: str, value: object) -> list[Any]:
+    return [] if value is None else listed(name, value)
+
+
+def plain_sources(
+    source_directories: StrPath | Iterable[StrPath] | None, source_map: Mapping[StrPath, StrPath] | None
+) -> dict[str, object]:
+    def moved(recorded: bytes) -> StrPath:
+        # A build outside its sources records paths such as `build/../src/main.c`.
+        path = os.fsdecode(recorded)
+        for old, new in (source_map or {}).items():
+            for spelling in (Path(os.path.normpath(path)), Path(path)):
+                if spelling.is_relative_to(old):
+                    return Path(new, spelling.relative_to(old))
+        return path
+
+    function: Callable[[bytes], StrPath] | None = moved if source_map else None
+    return {"source_directories": listed_or_all("source_directories", source_directories), "source_map": function}
+
+
 def plain_selection(selection: Selection) -> dict[str, object]:
     plain: dict[str, list[Any]] = {name: [] for name in Selection.__annotations__}
     for name, value in selection.items():
         if name not in plain:
             raise TypeError(f"unexpected keyword argument {name!r}")
-        plain[name] = [] if value is None else listed(name, value)
+        plain[name] = listed_or_all(name, value)
     times = plain.pop("time")
     if times and not any(isinstance(item, Iterable) for item in times):
         times = [times]

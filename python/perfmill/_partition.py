@@ -1,6 +1,6 @@
 """One recording's part of a Parquet data set.
 
-Its two files are named after the recording's location, so doing it again replaces them. Each is moved into place
+Its files are named after the recording's location, so doing it again replaces them. Each is moved into place
 when it is whole, and the row in `recordings/` comes last: it says that the work is done, and from what input.
 """
 
@@ -11,8 +11,8 @@ import posixpath
 import uuid
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
-from dataclasses import dataclass, field, fields
+from contextlib import ExitStack, contextmanager, suppress
+from dataclasses import dataclass, field, fields, replace
 from typing import Any, BinaryIO
 from urllib.parse import quote
 
@@ -20,8 +20,7 @@ import fsspec
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from perfmill._errors import Error, InvalidArgumentError, UnsupportedError
-from perfmill._findings import warnings_of_names, warnings_of_reading
+from perfmill._errors import Error, InvalidArgumentError, LossWarning, UnsupportedError
 from perfmill._locations import Location
 from perfmill._options import SymbolOptions
 from perfmill._parquet import FORMAT_VERSION, write_parquet
@@ -60,13 +59,15 @@ class Dataset:
     root: str
     columns: list[str]
     symbols: SymbolOptions
+    has_spans: bool
 
     def parts_of(self, locations: Sequence[Location]) -> list[list[str]]:
-        """What each has in `samples/`. Its row in `recordings/` may be gone, and its host may have changed."""
+        """The files of each. Its row in `recordings/` may be gone, and its host may have changed."""
         parts: dict[str, list[str]] = defaultdict(list)
-        for path in self.filesystem.find(f"{self.root}/samples"):
-            *_, host, name = path.split("/")
-            parts[name].append(f"samples/{host}/{name}")
+        for table in ("samples", "spans"):
+            for path in self.filesystem.find(f"{self.root}/{table}"):
+                *_, host, name = path.split("/")
+                parts[name].append(f"{table}/{host}/{name}")
         return [parts[_name_of(location)] for location in locations]
 
     def add(self, location: Location, old_parts: Sequence[str]) -> Outcome:
@@ -74,7 +75,7 @@ class Dataset:
         name = _name_of(location)
         fingerprint = self._fingerprint(location)
         old = self._row(f"recordings/{name}")
-        if old and old["fingerprint"] == fingerprint and self.filesystem.exists(f"{self.root}/{old['part']}"):
+        if old and old["fingerprint"] == fingerprint and self._has_all_of(old["part"]):
             notes = [] if old["complete"] else [f"{location.name}: it was unfinished or damaged when it was converted"]
             return Outcome(False, old["samples"], old["lost"], old["complete"], notes)
 
@@ -86,6 +87,10 @@ class Dataset:
                 raise Error(f"{error}; its {old['samples']} rows from an earlier run stay") from error
             raise
 
+    def _has_all_of(self, part: str) -> bool:
+        parts = [part, _spans_beside(part)] if self.has_spans else [part]
+        return all(self.filesystem.exists(f"{self.root}/{path}") for path in parts)
+
     def _fingerprint(self, location: Location) -> str:
         """Options that are at their default are left out, so that one which a later release adds changes nothing."""
         chosen = {
@@ -93,16 +98,25 @@ class Dataset:
             for option in fields(self.symbols)
             if (value := getattr(self.symbols, option.name)) != option.default and value != []
         }
+        if self.has_spans:
+            chosen["spans"] = True
         return _digest(json.dumps([location.version(), self.columns, chosen], default=os.fspath, sort_keys=True))
 
     def _convert(self, location: Location, name: str, fingerprint: str, old_parts: Sequence[str]) -> Outcome:
         with location.open(self.symbols) as recording:
             host = recording.hostname
             part = f"samples/host={quote(host, safe='') if host else NO_HOST}/{name}"
-            with self._publishing(part) as file:
-                summary, facts = write_parquet(recording.samples(self.columns)._start(), file, location.name)
+            passes = {part: recording.samples(self.columns)._start()}
+            if self.has_spans:
+                passes[_spans_beside(part)] = recording.spans(recording.spans().available_columns)._start()
+            with ExitStack() as drafts:
+                written = [
+                    write_parquet(reading, drafts.enter_context(self._publishing(path)), location.name)
+                    for path, reading in passes.items()
+                ]
                 self._withdraw(f"recordings/{name}", *old_parts)
 
+        summary, facts = written[0]
         times = facts["sample_times"] or {}
         row = {
             "file": location.name,
@@ -118,15 +132,17 @@ class Dataset:
         }
         with self._publishing(f"recordings/{name}") as file:
             pq.write_table(pa.Table.from_pylist([row], RECORDINGS), file)
-        notes = [str(finding) for finding in warnings_of_reading(location.name, summary.damage, summary.late_records)]
-        if unattributed := summary.statistics["unattributed_samples"]:
-            notes.append(f"{location.name}: the event of {unattributed} samples cannot be told, so they have no row")
-        notes += map(str, warnings_of_names(location.name, summary.symbols))
+        # Loss has columns of its own.
+        findings = [finding for reading in passes.values() for finding in reading.warnings(location.name)]
+        notes = list(dict.fromkeys(_one_line(finding) for finding in findings if not isinstance(finding, LossWarning)))
         return Outcome(True, summary.rows, facts["lost"]["total"], facts["complete"], notes)
 
     def store_manifest(self) -> None:
+        manifest = {"format_version": FORMAT_VERSION, "columns": self.columns}
+        if self.has_spans:
+            manifest["spans"] = True
         with self._publishing(MANIFEST) as file:
-            file.write(json.dumps({"format_version": FORMAT_VERSION, "columns": self.columns}).encode() + b"\n")
+            file.write(json.dumps(manifest).encode() + b"\n")
 
     def remove_drafts(self) -> None:
         """A worker that is killed leaves its draft behind."""
@@ -159,19 +175,22 @@ class Dataset:
             raise
 
 
-def settle_columns(filesystem: fsspec.AbstractFileSystem, root: str, names: list[str], are_chosen: bool) -> list[str]:
-    """The first run decides, as query engines need one schema in all files."""
-    path = f"{root}/{MANIFEST}"
-    if not filesystem.exists(path):
-        _require_empty(filesystem, root)
-        Dataset(filesystem, root, names, SymbolOptions()).store_manifest()
-        return names
-    stored = _columns_in(path, filesystem.cat_file(path))
-    if are_chosen and names != stored:
+def settle_tables(wished: Dataset, are_columns_chosen: bool) -> Dataset:
+    """The first run decides the columns, as query engines need one schema in all files. Any run may add spans."""
+    path = f"{wished.root}/{MANIFEST}"
+    if not wished.filesystem.exists(path):
+        _require_empty(wished.filesystem, wished.root)
+        wished.store_manifest()
+        return wished
+    columns, has_spans = _tables_in(path, wished.filesystem.cat_file(path))
+    if are_columns_chosen and wished.columns != columns:
         raise InvalidArgumentError(
-            f"the data set has the columns {','.join(stored)}; for others, use another directory"
+            f"the data set has the columns {','.join(columns)}; for others, use another directory"
         )
-    return stored
+    settled = replace(wished, columns=columns, has_spans=has_spans or wished.has_spans)
+    if settled.has_spans != has_spans:
+        settled.store_manifest()
+    return settled
 
 
 def _require_empty(filesystem: fsspec.AbstractFileSystem, root: str) -> None:
@@ -182,14 +201,23 @@ def _require_empty(filesystem: fsspec.AbstractFileSystem, root: str) -> None:
             raise InvalidArgumentError(f"the output {root} is neither empty nor a data set")
 
 
-def _columns_in(path: str, manifest: bytes) -> list[str]:
+def _tables_in(path: str, manifest: bytes) -> tuple[list[str], bool]:
     try:
         stored = json.loads(manifest)
         if (version := stored["format_version"]) != FORMAT_VERSION:
             raise UnsupportedError(f"{path} has the format version {version!r}, which needs a later perfmill")
-        return list(stored["columns"])
+        return list(stored["columns"]), bool(stored.get("spans"))
     except (ValueError, KeyError, TypeError) as error:
         raise Error(f"{path} is not the manifest of a data set") from error
+
+
+def _spans_beside(part: str) -> str:
+    return "spans" + part.removeprefix("samples")
+
+
+def _one_line(finding: Warning) -> str:
+    message, *details = str(finding).split("\n")
+    return f"{message} {'; '.join(map(str.strip, details))}".rstrip()
 
 
 def _name_of(location: Location) -> str:

@@ -7,7 +7,9 @@ from collections.abc import Iterator, Mapping
 from typing import TYPE_CHECKING, Any
 
 from perfmill import _core
-from perfmill._findings import TableSummary, summary_of
+from perfmill._errors import RecordingWarning
+from perfmill._extras import importing_extra
+from perfmill._findings import TableSummary, summary_of, warnings_of_pass
 
 if TYPE_CHECKING:
     import pyarrow as pa
@@ -31,7 +33,8 @@ class Pass:
     """One reading by pyarrow. It raises the very exception that ended it, and leaves warnings to its caller."""
 
     def __init__(self, handle: _core.Handle, options: Mapping[str, object]) -> None:
-        import pyarrow as pa
+        with importing_extra("arrow"):
+            import pyarrow as pa
 
         self.handle = handle
         self.is_of_samples = options["table"] in ("samples", "tracepoint")
@@ -59,6 +62,13 @@ class Pass:
 
     @property
     def summary(self) -> TableSummary:
+        return summary_of(self._ending)
+
+    def warnings(self, name: str) -> Iterator[RecordingWarning]:
+        return warnings_of_pass(name, self._ending)
+
+    @property
+    def _ending(self) -> _core._Summary:
         raw = self._stream.summary()
         assert raw is not None, "the pass has not ended"
-        return summary_of(raw)
+        return raw

@@ -5,16 +5,25 @@ from __future__ import annotations
 import io
 import json
 import os
-import tempfile
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, Protocol
 
 from perfmill import _core
-from perfmill._errors import InvalidArgumentError
 from perfmill._findings import Damage, damage_of, warn, warnings_of_reading
-from perfmill._options import Selection, StrPath, SymbolOptions, listed, plain_selection, plain_symbols
+from perfmill._options import (
+    Names,
+    Selection,
+    StrPath,
+    SymbolOptions,
+    listed,
+    listed_or_all,
+    plain_selection,
+    plain_sources,
+)
+from perfmill._source import open_options
+from perfmill._summing import Summing
 from perfmill._table import Table
 
 if TYPE_CHECKING:
@@ -25,26 +34,19 @@ class Readable(Protocol):
     def read(self, size: int, /) -> bytes: ...
 
 
-class Recording:
+class Recording(Summing):
     """An open recording, which only `perfmill.open()` makes. Any number of threads may use it, and take turns.
 
     What it gives stays valid after `close()`. Where a method takes `columns`, None means the table's default ones;
-    `Table.available_columns` lists all. `selection` is the keywords of `Selection`.
+    `Table.available_columns` lists all. `selection` is the keywords of `Selection`. An output appears whole or
+    not at all, and takes the place of another only with `replace=True`.
     """
 
     def __init__(
         self, handle: _core.Handle, name: str, inputs: Sequence[os.stat_result], symbols: SymbolOptions, threads: int
     ) -> None:
-        self._name = name
+        super().__init__(handle, name, symbols, threads)
         self._inputs = inputs
-        self._open_handle: _core.Handle | None = handle
-        self._table_options = {"symbols": plain_symbols(symbols), "threads": threads}
-        self._statistics: str | None = None
-
-    @property
-    def name(self) -> str:
-        """What warnings call it: the path as it was given, or the file object's `name`, or "the file object"."""
-        return self._name
 
     @property
     def metadata(self) -> dict[str, Any]:
@@ -60,19 +62,6 @@ class Recording:
     def events(self) -> list[dict[str, Any]]:
         """The `events` of the metadata: each has a `name`, its attr, and a tracepoint's fields."""
         return list(self.metadata.get("events", []))
-
-    @property
-    def statistics(self) -> dict[str, Any]:
-        """As by `perfmill stats --json`. The first use makes a pass, which uses up a pipe that is not spooled."""
-        if self._statistics is None:
-            self._statistics = self._handle.statistics()
-            warn(warnings_of_reading(self.name, self.damage))
-        return dict(json.loads(self._statistics))
-
-    @property
-    def loss(self) -> dict[str, Any]:
-        """The `lost` of the statistics: its `total`, whether that is `exact`, and the gaps of each CPU."""
-        return dict(self.statistics["lost"])
 
     @property
     def damage(self) -> list[Damage]:
@@ -125,29 +114,87 @@ class Recording:
         """A row for each record of `perf record --switch-events`."""
         return self._table("switches", columns)
 
-    def close(self) -> None:
-        """The input is let go once its tables and iterators are gone too. A file object is never closed."""
-        self._open_handle = None
+    def spans(
+        self, columns: Sequence[str] | None = None, *, kinds: Names | None = None, **selection: Unpack[Selection]
+    ) -> Table:
+        """A row for each wait, system call, lock, block request, interrupt and probed call, as `latency()` sums them.
 
-    def __enter__(self) -> Recording:
-        return self
+        `kinds` are those of `latency()`, and "running" for the times on a CPU, which only this argument adds.
+        """
+        return self._table("spans", columns, kinds=listed_or_all("kinds", kinds), selection=plain_selection(selection))
 
-    def __exit__(self, *exception: object) -> None:
-        self.close()
+    def to_script(
+        self,
+        path: StrPath,
+        fields: Names | None = None,
+        *,
+        nanoseconds: bool = False,
+        callchains: bool = True,
+        header: bool = False,
+        replace: bool = False,
+        **selection: Unpack[Selection],
+    ) -> None:
+        """Writes the text of `perf script`. Each of `fields` is an argument of its `-F`, such as "+pid,-period"."""
+        flags = {"nanoseconds": bool(nanoseconds), "callchains": bool(callchains), "header": bool(header)}
+        self._write(_core.script, path, replace, selection, fields=listed_or_all("fields", fields), **flags)
 
-    def __repr__(self) -> str:
-        return f"<perfmill.Recording {self.name!r}>"
+    def to_json(self, path: StrPath, *, replace: bool = False, **selection: Unpack[Selection]) -> None:
+        """Writes the JSON of `perf data convert --to-json`."""
+        self._write(_core.json, path, replace, selection)
 
-    @property
-    def _handle(self) -> _core.Handle:
-        if self._open_handle is None:
-            raise InvalidArgumentError("the recording is closed")
-        return self._open_handle
+    def to_perfetto(
+        self, path: StrPath, *, all_tracepoints: bool = False, replace: bool = False, **selection: Unpack[Selection]
+    ) -> None:
+        """Writes a timeline for Perfetto. With `all_tracepoints`, system calls also have their fields."""
+        self._write(_core.perfetto, path, replace, selection, all_tracepoints=bool(all_tracepoints))
+
+    def to_ctf(
+        self,
+        directory: StrPath,
+        *,
+        names: bool = False,
+        all_records: bool = False,
+        time_of_day: bool = False,
+        raw: bool = False,
+        replace: bool = False,
+        **selection: Unpack[Selection],
+    ) -> None:
+        """Writes a CTF trace. The options are `--symbols`, `--all`, `--tod` and `--raw` of `perfmill convert`."""
+        flags = {"names": names, "all_records": all_records, "time_of_day": time_of_day, "raw": raw}
+        self._write(_core.ctf, directory, replace, selection, **{name: bool(is_on) for name, is_on in flags.items()})
+
+    def pack(
+        self,
+        path: StrPath,
+        *,
+        code: bool = False,
+        source_directories: StrPath | Iterable[StrPath] | None = None,
+        source_map: Mapping[StrPath, StrPath] | None = None,
+        for_perf: str | None = None,
+        replace: bool = False,
+        **selection: Unpack[Selection],
+    ) -> None:
+        """Writes a small recording that has its names, as `perfmill pack` does. A pipe needs `spool=True`.
+
+        `code` adds what `annotate()` needs, whose options the next two are. `for_perf` is as for `repair()`.
+        """
+        sources = plain_sources(source_directories, source_map)
+        self._write(_core.pack, path, replace, selection, **sources, code=bool(code), for_perf=for_perf, compress=True)
+
+    def filter(
+        self, path: StrPath, *, compress: bool = False, replace: bool = False, **selection: Unpack[Selection]
+    ) -> None:
+        """Writes the selected samples as a recording of their own. A pipe needs `spool=True`."""
+        self._write(_core.filter, path, replace, selection, compress=bool(compress))
+
+    def repair(self, path: StrPath, *, for_perf: str | None = None, replace: bool = False) -> None:
+        """Writes all that can be read as one whole file, which the perf of version `for_perf`, such as "6.1", opens."""
+        self._write(_core.repair, path, replace, {}, for_perf=for_perf, compress=False)
 
     def _table(self, table: str, columns: Sequence[str] | None, **options: object) -> Table:
         if columns is not None:
             options["columns"] = listed("columns", columns)
-        return Table(self._handle, self.name, self._inputs, {"table": table, **self._table_options, **options})
+        return Table(self._handle, self.name, self._inputs, {"table": table, **self._pass_options, **options})
 
 
 def open(
@@ -159,6 +206,7 @@ def open(
     tracefs: StrPath | None = None,
     symbols: SymbolOptions | None = None,
     threads: int = 0,
+    itrace: str | None = None,
 ) -> Recording:
     """Opens a path, or a binary file object from its present position.
 
@@ -169,16 +217,11 @@ def open(
         spool: Copy a pipe to a temporary file, so that it can be read more than once.
         like: A recording of the same boot, to borrow missing event names and tracepoint formats from.
         tracefs: A tracefs or a copy of one, to borrow missing tracepoint formats from.
-        symbols: How tables name addresses; None is `SymbolOptions()`.
-        threads: How many work on each table. 0 chooses by the number of CPUs, and is 1 for a file object.
+        symbols: How addresses are named; None is `SymbolOptions()`.
+        threads: How many work on each pass. 0 chooses by the number of CPUs, and is 1 for a file object.
+        itrace: The samples to make of an Arm SPE trace, by perf's letters, such as "M"; None for all.
     """
-    options = {
-        "temp_directory": tempfile.gettempdir(),
-        "strict": bool(strict),
-        "spool": bool(spool),
-        "like": like or "",
-        "tracefs": tracefs or "",
-    }
+    options = open_options(strict, spool, like, tracefs, itrace)
     inputs: list[os.stat_result] = []  # What no output may replace.
     if isinstance(source, str | os.PathLike):
         name = os.fsdecode(source)

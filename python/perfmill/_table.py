@@ -9,7 +9,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from perfmill import _core
-from perfmill._findings import TableSummary, summary_of, warn, warnings_of_pass
+from perfmill._extras import importing_extra
+from perfmill._findings import TableSummary, warn, warnings_of_pass
 from perfmill._options import StrPath
 from perfmill._pass import Pass, metadata_of
 
@@ -49,31 +50,35 @@ class Table:
         """The names of all columns that a table of this kind can have."""
         return _core.columns(self._handle, self._options)
 
+    def with_strings(self) -> Table:
+        """The same table with names as plain strings, which pyarrow and Polars can also sort, search and join."""
+        return Table(self._handle, self._name, self._inputs, {**self._options, "plain_names": True})
+
     def to_arrow(self) -> pa.Table:
-        """All rows. Unlike `pyarrow.table()`, it raises perfmill's own exceptions."""
-        reading = self._start()
-        table = reading.read_all()
-        self._finish(reading.summary)
-        return table
+        """All rows. Unlike `pyarrow.table()`, it gives each column one dictionary, and raises perfmill's exceptions."""
+        return self._read_all().unify_dictionaries()
 
     def to_pandas(self) -> pd.DataFrame:
         """All rows, in Arrow-backed columns, so that an address stays exact beside a null."""
-        from perfmill._frames import frame_of
+        with importing_extra("pandas"):
+            from perfmill._frames import frame_of
 
-        return frame_of(self.to_arrow())
+        return frame_of(self._read_all())
 
     def to_parquet(self, path: StrPath) -> TableSummary:
         """Writes batch by batch, with the recording's host name, times and loss under the metadata key `perfmill`.
 
         The file appears, and replaces any other, only when it is whole. Only its owner can read it.
         """
-        from perfmill._parquet import replacing, write_parquet
+        with importing_extra("arrow"):
+            from perfmill._parquet import replacing, write_parquet
 
         # The path of a directory's `data` opens the files beside it too.
         parts = [Path(name).stat() for name in metadata_of(self._handle).get("files", []) if Path(name).is_file()]
         with replacing(Path(path), [*self._inputs, *parts]) as file:
-            summary, _ = write_parquet(self._start(), file)
-            self._finish(summary)
+            reading = self._start()
+            summary, _ = write_parquet(reading, file)
+            self._finish(reading)
         return summary
 
     def __repr__(self) -> str:
@@ -82,10 +87,16 @@ class Table:
     def _start(self) -> Pass:
         return Pass(self._handle, self._options)
 
-    def _finish(self, summary: TableSummary) -> None:
-        self._summary = summary
-        warn(warnings_of_pass(self._name, summary))
+    def _read_all(self) -> pa.Table:
+        reading = self._start()
+        table = reading.read_all()
+        self._finish(reading)
+        return table
+
+    def _finish(self, reading: Pass) -> None:
+        self._summary = reading.summary
+        warn(reading.warnings(self._name))
 
 
 def _warn_of_findings(name: str, raw: _core._Summary) -> None:
-    warn(warnings_of_pass(name, summary_of(raw)))
+    warn(warnings_of_pass(name, raw))

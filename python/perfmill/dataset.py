@@ -10,18 +10,21 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-import distributed
-import fsspec
-import pyarrow as pa
-from dask.system import CPU_COUNT
-from fsspec.implementations.local import LocalFileSystem
-
 from perfmill import _core
 from perfmill._errors import Error, InvalidArgumentError
-from perfmill._locations import Location, find_recordings
+from perfmill._extras import importing_extra
 from perfmill._options import StrPath, SymbolOptions, listed, with_absolute_paths
-from perfmill._partition import Dataset, Outcome, settle_columns
 from perfmill._pass import Schema
+
+with importing_extra("dask", exits=__name__ == "__main__"):
+    import distributed
+    import fsspec
+    import pyarrow as pa
+    from dask.system import CPU_COUNT
+    from fsspec.implementations.local import LocalFileSystem
+
+    from perfmill._locations import Location, find_recordings
+    from perfmill._partition import Dataset, Outcome, settle_tables
 
 __all__ = ["DatasetSummary", "local_cluster", "write_dataset"]
 
@@ -58,6 +61,7 @@ def write_dataset(
     symbols: SymbolOptions | None = None,
     storage_options: Mapping[str, Any] | None = None,
     output_storage_options: Mapping[str, Any] | None = None,
+    spans: bool = False,
 ) -> DatasetSummary:
     """Adds the recordings that `output` lacks, or that have changed. One that fails does not stop the others.
 
@@ -69,6 +73,7 @@ def write_dataset(
         symbols: How addresses are named; None is `SymbolOptions()`. Other options convert all again.
         storage_options: For fsspec, to open `source`.
         output_storage_options: For fsspec, to open `output`.
+        spans: Also write all columns of `Recording.spans()`. A data set that has them keeps them.
     """
     wanted = [] if columns is None else [name for name in listed("columns", columns) if name not in ("file", "host")]
     if columns is not None and not wanted:
@@ -79,8 +84,8 @@ def write_dataset(
     if glob.has_magic(root) and not isinstance(filesystem, LocalFileSystem):
         raise InvalidArgumentError(f"fsspec would take {output} for a pattern")
     filesystem.makedirs(root, exist_ok=True)
-    names = settle_columns(filesystem, root, names, are_chosen=columns is not None)
-    dataset = Dataset(filesystem, root, names, with_absolute_paths(symbols or SymbolOptions()))
+    wished = Dataset(filesystem, root, names, with_absolute_paths(symbols or SymbolOptions()), bool(spans))
+    dataset = settle_tables(wished, are_columns_chosen=columns is not None)
 
     futures = client.map(_add, locations, dataset.parts_of(locations), dataset=dataset, pure=False)
     outcomes: dict[object, Outcome | str] = {}
@@ -156,6 +161,7 @@ def _parser() -> argparse.ArgumentParser:
     add("source", nargs="+", help="a directory to search for *.data and *.data.*, a pattern, or a recording")
     add("output", help="the data set's directory; both may be fsspec URLs")
     add("--columns", type=lambda text: text.split(","), metavar="NAME,...", help="of the samples")
+    add("--spans", action="store_true", help="also write waits, system calls and locks, into spans/")
     add("--symfs", type=_existing, metavar="DIR", help="a copy of the recording machines' root")
     add("--debug-dir", type=_existing, action="append", default=[], metavar="DIR", help="also look here for binaries")
     add("--debuginfod", action="store_true", help="ask the servers in the workers' DEBUGINFOD_URLS")
@@ -175,7 +181,9 @@ def _main() -> int:
     symbols = SymbolOptions(symfs=options.symfs, debug_directories=options.debug_dir, debuginfod=options.debuginfod)
     try:
         with distributed.Client(options.scheduler) if options.scheduler else local_cluster(options.workers) as client:
-            summary = write_dataset(options.source, options.output, client, options.columns, symbols=symbols)
+            summary = write_dataset(
+                options.source, options.output, client, options.columns, symbols=symbols, spans=options.spans
+            )
     except (Error, OSError, ValueError, ImportError) as error:  # The last two are fsspec's, for a protocol.
         _complain("error", str(error))
         return 1

@@ -31,7 +31,11 @@ def test_each_public_item_is_documented(name):
     attributes = inspect.get_annotations(item)
     for attribute in filter(is_public, attributes):
         assert re.search(rf"^ *{attribute}: ", item.__doc__, re.MULTILINE), attribute
-    for member in filter(is_public, vars(item).keys() - attributes.keys()):
+    private_bases = [
+        base for base in item.__mro__ if base.__module__.startswith("perfmill") and base.__name__ not in ITEMS
+    ]
+    own_members = {member for base in [item, *private_bases] for member in vars(base)}
+    for member in filter(is_public, own_members - attributes.keys()):
         assert getattr(item, member).__doc__, member
 
 
