@@ -10,12 +10,6 @@
 namespace perfmill::cli {
 namespace {
 
-std::optional<Mismatch> find_mismatch(const Recording& recording, const Selection& selection) {
-  Reader reader = recording.records({.order = Order::causal, .expand_samples = true, .selection = selection});
-  for (Batch batch; reader.next(batch);) continue;
-  return reader.mismatch();
-}
-
 class Filter : public Command {
  public:
   About about() const override {
@@ -42,7 +36,7 @@ class Filter : public Command {
          counted(summary.ancestors, "ancestor") + ", in " + counted(summary.written.bytes, "byte"));
     if (summary.written.samples == 0) {
       warn("no sample is selected");
-      warn_of_mismatch(find_mismatch(recording, options_.selection));
+      warn_of_mismatch(recording, options_.selection);
     }
     warn_of_loss({.total = summary.lost});
   }

@@ -56,7 +56,7 @@ class PackCommand : public Command {
          (summary.functions != 0 ? " and the code of " + counted(summary.functions, "function") : "") +
          "; the file has " + counted(summary.written.bytes, "byte"));
     if (summary.written.samples == 0 && !options_.selection.is_everything() && !summary.statistics.mismatch) {
-      warn_of_mismatch(find_mismatch(recording, options_.selection));
+      warn_of_mismatch(recording, options_.selection);
     }
     tell(warnings_of(summary));
     for_perf_.advise(recording);

@@ -13,6 +13,12 @@ void tell(const Warnings& warnings) {
 
 void warn_of_mismatch(const std::optional<Mismatch>& mismatch) { tell(warnings_of({.mismatch = mismatch}, {}, 0)); }
 
+void warn_of_mismatch(const Recording& recording, const Selection& selection) {
+  Reader reader = recording.records({.order = Order::causal, .expand_samples = true, .selection = selection});
+  for (Batch batch; reader.next(batch);) continue;
+  warn_of_mismatch(reader.mismatch());
+}
+
 void warn_of_symbols(const SymbolSummary& summary) { tell(warnings_of({}, summary, 0)); }
 
 void warn_of_loss(const Loss& loss) { tell(warnings_of({.loss = loss}, {}, 0)); }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "perfmill/recording.hpp"
 #include "perfmill/statistics.hpp"
 #include "perfmill/symbols.hpp"
 #include "perfmill/warnings.hpp"
@@ -14,6 +15,8 @@ void warn_of_pass(const auto& result) { tell(warnings_of(result.statistics, resu
 
 // For a command that tells only a part.
 void warn_of_mismatch(const std::optional<Mismatch>& mismatch);
+/// Makes a pass to find it.
+void warn_of_mismatch(const Recording& recording, const Selection& selection);
 void warn_of_symbols(const SymbolSummary& summary);
 void warn_of_loss(const Loss& loss);
 void warn_of_unattributed_samples(std::uint64_t count);

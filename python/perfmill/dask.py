@@ -17,6 +17,8 @@ from perfmill._options import (
     with_absolute_paths,
 )
 from perfmill._pass import Schema
+from perfmill._recording import Recording
+from perfmill._table import Table
 
 with importing_extra("dask"):
     import dask.dataframe as dd
@@ -88,6 +90,11 @@ class _Reader:
         """Those that come from the table. Rows cannot be counted without one."""
         return [name for name in columns if name not in _ORIGIN] or ["tid"]
 
+    def table_of(self, recording: Recording, columns: Sequence[str]) -> Table:
+        if self.table == "samples":
+            return recording.samples(self.stored(columns))
+        return recording.spans(self.stored(columns), kinds=self.kinds or None)
+
     def no_rows(self, columns: Sequence[str]) -> pa.Table:
         """Raises for options that make no sense."""
         options = {"table": self.table, "columns": columns, "kinds": self.kinds, "symbols": plain_symbols(self.symbols)}
@@ -128,7 +135,7 @@ def _read_partition(location: Location, reader: _Reader, columns: Sequence[str] 
     require_readable(reader.symbols)
     try:
         with location.open(reader.symbols) as recording:
-            reading = recording._table(reader.table, reader.stored(columns), kinds=reader.kinds)._start()
+            reading = reader.table_of(recording, columns)._start()
             table, host = reading.read_all(), recording.hostname
     except (Error, OSError) as error:
         if reader.errors == "raise":

@@ -1,13 +1,16 @@
+import json
 import warnings
 from collections import Counter
 
 import dask
 import fsspec
 import pytest
-from support import DIRECTORY, MIXED, SCHED, make_fleet, samples_in
+from support import DIRECTORY, MIXED, RECORDINGS, SCHED, SYMFS, command, make_fleet, samples_in
 
 import perfmill
-from perfmill.dask import read_samples
+from perfmill.dask import read_samples, read_spans
+
+CALLS = RECORDINGS / "i386-tracepoints.data"
 
 pytestmark = pytest.mark.filterwarnings("ignore::perfmill.LossWarning", "ignore::perfmill.SymbolWarning")
 
@@ -85,3 +88,17 @@ def test_sources_may_come_from_a_generator():
     assert len(read_samples(SCHED.parent.glob(SCHED.name))) == 284
     with pytest.raises(perfmill.InvalidArgumentError, match="`source` is empty"):
         read_samples(SCHED.parent.glob("none"))
+
+
+def test_spans_are_those_of_the_latency_report():
+    spans = read_spans([SCHED, CALLS], kinds=["syscall", "runnable"])
+    rows = json.loads(command("latency", "--json", "--kind", "syscall,runnable", SCHED, CALLS))["rows"]
+    assert spans.groupby("name").duration_ns.sum().compute().to_dict() == {row["name"]: row["total_ns"] for row in rows}
+    assert spans.compute().dtypes.equals(spans.dtypes)
+
+
+def test_a_packed_recording_has_its_names_on_any_file_system(tmp_path):
+    command("pack", "--symfs", SYMFS, RECORDINGS / "x86_64-callgraph-fp.data", "-o", tmp_path / "packed.data")
+    fsspec.filesystem("memory").pipe_file("/packed/a.data", (tmp_path / "packed.data").read_bytes())
+    for source in (tmp_path, "memory://packed"):
+        assert read_samples(source, ["function"]).function.value_counts().compute()["leaf_mix"] == 73

@@ -16,7 +16,20 @@ import pyarrow.dataset as ds
 import pyarrow.parquet as pq
 import pytest
 from fsspec.implementations.local import LocalFileSystem
-from support import CUT, DIRECTORY, MIXED, RECORDINGS, ROOT, SCHED, SYMFS, copy_as_host, make_fleet, samples_in, stats
+from support import (
+    CUT,
+    DIRECTORY,
+    MIXED,
+    RECORDINGS,
+    ROOT,
+    SCHED,
+    SYMFS,
+    command,
+    copy_as_host,
+    make_fleet,
+    samples_in,
+    stats,
+)
 
 import perfmill
 from perfmill.dask import read_samples
@@ -243,3 +256,23 @@ def test_a_data_set_that_is_not_understood_is_left_alone(client, tmp_path, manif
     with pytest.raises(perfmill.Error, match=cause):
         write_dataset(SCHED, tmp_path, client)
     assert files_of(tmp_path) == before
+
+
+def test_spans_can_be_added_and_are_then_kept_up(client, tmp_path):
+    source, output = tmp_path / "in", tmp_path / "out"
+    recording = copy_as_host(SCHED, source / "a.data", "old")
+    write_dataset(source, output, client)
+    assert not (output / "spans").exists()
+    assert write_dataset(source, output, client, spans=True).converted == [str(recording)]
+    assert write_dataset(source, output, client).present == [str(recording)]
+
+    os.utime(copy_as_host(SCHED, recording, "new"), (0, 0))
+    command("pack", "--symfs", SYMFS, RECORDINGS / "x86_64-callgraph-fp.data", "-o", source / "packed.data")
+    assert len(write_dataset(source, output, client).converted) == 2
+    total = sum(row["total_ns"] for row in json.loads(command("latency", "--json", SCHED))["rows"])
+    assert duckdb.sql(f"SELECT host, sum(duration_ns) FROM '{output}/spans/*/*.parquet' GROUP BY host").fetchall() == [
+        ("new", total)
+    ]
+    assert duckdb.sql(
+        f"SELECT count(*) FROM '{output}/samples/*/*.parquet' WHERE function = 'leaf_mix'"
+    ).fetchall() == [(73,)]

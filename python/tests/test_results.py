@@ -40,11 +40,11 @@ def printed(line, *paths):
     [
         (FP, "report", lambda it: it.report()),
         (FP, "report -s comm,srcline --children", lambda it: it.report("comm,srcline", children=True)),
-        (FP, "report -S leaf_mix --time 10%/2", lambda it: it.report(functions="leaf_mix", time="10%/2")),
+        (FP, "report -S leaf_mix --time 10%-90%", lambda it: it.report(functions="leaf_mix", time="10%-90%")),
         (FP, "report -d spin --inline", lambda it: it.report(binaries=["spin"], inline=True)),
         (FP, "report --split-unnamed", lambda it: it.report(split_unnamed=True)),
         (SCHED, "report -s next_comm", lambda it: it.report("next_comm")),
-        (SCHED, "report -s comm -e off-cpu", lambda it: it.report("comm", events="off-cpu")),
+        (SCHED, "report -s comm --event off-cpu", lambda it: it.report("comm", events="off-cpu")),
         (FP, "report -g --limit 3", lambda it: it.call_trees(limit=3)),
         (
             FP,
@@ -55,6 +55,7 @@ def printed(line, *paths):
         (BRANCHES, "report -b", lambda it: it.branches()),
         (BRANCHES, "report --memory", lambda it: it.memory()),
         (SPE, "report --memory", lambda it: it.memory()),
+        (SPE, "report --memory -s cacheline", lambda it: it.cache_lines()),
         (FP, "annotate", lambda it: it.annotate()),
         (FP, "annotate -s leaf_mix -M intel", lambda it: it.annotate("leaf_mix", intel_syntax=True)),
         (SCHED, "latency", lambda it: it.latency()),
@@ -106,7 +107,8 @@ def test_several_recordings_are_summed(tmp_path):
     with pytest.warns(perfmill.RecordingWarning, match="missing.data.*left out"):
         both = perfmill.open_all([FP, other, tmp_path / "missing.data"], symbols=SYMBOLS)
     assert both.report("file,symbol").data == json.loads(printed("report -s file,symbol --json", FP, other))
-    assert both.statistics == json.loads(command("stats", "--json", FP, other))
+    assert both.statistics["events"] == json.loads(command("stats", "--json", FP, other))["events"]
+    assert not both.statistics["complete"]
     with pytest.warns(perfmill.DamageWarning, match=re.escape(f"{CUT}: at offset")):
         perfmill.open_all([FP, CUT]).report("comm")
 
@@ -194,7 +196,7 @@ def test_missing_names_and_broken_stacks_warn(tmp_path):
         with pytest.warns(perfmill.SymbolWarning) as caught:
             ask()
         texts = "\n".join(str(warning.message) for warning in caught)
-        assert "/opt/w/spin is missing" in texts
+        assert "/opt/w/tmpl is missing" in texts
         assert "ended early" in texts
 
 

@@ -148,8 +148,7 @@ class TraceWorker final : public SampleWorker {
     HashedTrace* next = pending_.data();
     symbols::KeyedRange last = last_;
     CodePlace end = kNoEnd;
-    for (std::size_t index = 0; index < branches.size(); ++index) {
-      const Branch branch = branches[index];
+    for (const Branch branch : branches) {
       // The code ran on past such a one.
       if (branch.not_taken() || branch.speculation() == BranchSpeculation::spec_wrong_path) continue;
       if ((branch.from() | branch.to()) == 0) {  // A slot that the hardware has not filled.

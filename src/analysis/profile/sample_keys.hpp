@@ -5,6 +5,7 @@
 #include <unordered_map>
 #include <vector>
 
+#include "perfmill/metadata.hpp"
 #include "perfmill/profile.hpp"
 #include "perfmill/recordings.hpp"
 #include "perfmill/sample_pass.hpp"

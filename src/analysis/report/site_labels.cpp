@@ -28,24 +28,7 @@ bool is_about_code(ReportKey key) { return key >= ReportKey::dso && key != Repor
 SiteLabels::SiteLabels(const Profile& profile, const ReportOptions& options, const std::vector<ReportKey>& usual,
                        const CodeFilter& filter, const Rename& rename)
     : filter_(filter), of_no_site_(filter.is_everything() ? kUnknown : kLeftOut) {
-  for (const ReportKey key : options.keys.empty() ? usual : options.keys) {
-    if (!has(key)) keys_.push_back(key);
-  }
-  if (has(ReportKey::values)) sample_keys_ = profile.sample_keys;
-  const auto id =
-      std::ranges::find_if(keys_, [](ReportKey key) { return key == ReportKey::pid || key == ReportKey::tid; });
-  adds_host_ = id != keys_.end() && std::ranges::count(sample_keys_, "host") == 0 &&
-               std::ranges::any_of(profile.threads, [](const Profile::Thread& thread) { return !thread.host.empty(); });
-  if (adds_host_) sample_keys_.emplace_back("host");
-  if (adds_host_ && !has(ReportKey::values)) keys_.insert(id, ReportKey::values);
-  if (!has(ReportKey::dso)) {
-    const auto needs_binary = [](ReportKey key) {
-      return key == ReportKey::symbol || key == ReportKey::address || key == ReportKey::vaddr;
-    };
-    if (const auto first = std::ranges::find_if(keys_, needs_binary); first != keys_.end()) {
-      keys_.insert(first, ReportKey::dso);
-    }
-  }
+  choose_keys(profile, options.keys.empty() ? usual : options.keys);
 
   base::IndexTable known;
   known.find_or_add(hash_of_label(labels_[kUnknown]), kUnknown, [](Index /*row*/) { return false; });
@@ -82,6 +65,27 @@ SiteLabels::SiteLabels(const Profile& profile, const ReportOptions& options, con
       add(site, {site.symbol, site.lines.front().file, site.lines.front().line});
     }
     starts_.push_back(of_sites_.size());
+  }
+}
+
+void SiteLabels::choose_keys(const Profile& profile, const std::vector<ReportKey>& wanted) {
+  for (const ReportKey key : wanted) {
+    if (!has(key)) keys_.push_back(key);
+  }
+  if (has(ReportKey::values)) sample_keys_ = profile.sample_keys;
+  const auto id =
+      std::ranges::find_if(keys_, [](ReportKey key) { return key == ReportKey::pid || key == ReportKey::tid; });
+  adds_host_ = id != keys_.end() && std::ranges::count(sample_keys_, "host") == 0 &&
+               std::ranges::any_of(profile.threads, [](const Profile::Thread& thread) { return !thread.host.empty(); });
+  if (adds_host_) sample_keys_.emplace_back("host");
+  if (adds_host_ && !has(ReportKey::values)) keys_.insert(id, ReportKey::values);
+  if (!has(ReportKey::dso)) {
+    const auto needs_binary = [](ReportKey key) {
+      return key == ReportKey::symbol || key == ReportKey::address || key == ReportKey::vaddr;
+    };
+    if (const auto first = std::ranges::find_if(keys_, needs_binary); first != keys_.end()) {
+      keys_.insert(first, ReportKey::dso);
+    }
   }
 }
 

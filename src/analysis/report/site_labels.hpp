@@ -49,6 +49,8 @@ class SiteLabels {
   }
 
  private:
+  /// Adds what the keys bring with them: the binary of code, and the host of an id.
+  void choose_keys(const Profile& profile, const std::vector<ReportKey>& wanted);
   static constexpr Index kUnknown = 0;
 
   ReportLabel label_of(const Profile& profile, const Profile::Site& site, const Profile::Line& line) const;

@@ -99,9 +99,9 @@ Iid Profiles::intern_stack(Tables& tables, const FoundStacks& found, const Found
   tables.sequence.define(Interned::callstacks, [&] {
     wire_.number(Callstack::iid, iid);
     // Perfetto has the outermost frame first.
-    for (auto site = sites.rbegin(); site != sites.rend(); ++site) {
-      const Iid first = tables.first_frames[(*site)->id];
-      for (std::size_t frame = (*site)->frames.size(); frame-- > 0;) wire_.number(Callstack::frame, first + frame);
+    for (std::size_t depth = sites.size(); depth-- > 0;) {
+      const Iid first = tables.first_frames[sites[depth]->id];
+      for (std::size_t frame = sites[depth]->frames.size(); frame-- > 0;) wire_.number(Callstack::frame, first + frame);
     }
   });
   return iid;
