@@ -42,6 +42,7 @@ class AnnotateCommand : public Command {
     name_recording_ = std::exchange(operand.take, [this](const std::string& text) { operands_.push_back(text); });
     declare_choice(options);
     sources_.declare(options);
+    sources_.declare_prefix(options);
     declare_layout(options);
     refuse_the_rest(options);
     declare_selection(options, options_.selection);

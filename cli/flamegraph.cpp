@@ -52,8 +52,7 @@ class FlameGraph : public Command {
     symbols_.declare(options);
   }
 
-  void check(const Options& options) const override {
-    sources_.check(options);
+  void check(const Options& /*options*/) const override {
     if (has_code_ && is_picture()) throw UsageError("a picture has no place for --code");
   }
 

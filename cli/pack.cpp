@@ -33,7 +33,6 @@ class PackCommand : public Command {
   }
 
   void check(const Options& options) const override {
-    sources_.check(options);
     if (options.was_given("--max-stack") && symbols_.get().max_stack < kPackedStackDepth) {
       throw UsageError("stacks are packed to a depth of at least " + std::to_string(kPackedStackDepth) +
                        "; give --max-stack when reading");

@@ -14,10 +14,13 @@ void SourceFlags::declare(Options& options) {
   options.value(
       "--source-map", "OLD=NEW", [this](Text text) { add_prefix(text); },
       "Source files that were under OLD are now under NEW; may be repeated");
+}
+
+void SourceFlags::declare_prefix(Options& options) {
   options.text("--prefix", "DIR", root_, "Put this before the absolute paths of source files");
   options.value(
       "--prefix-strip", "N",
-      [this](Text text) { stripped_folders_ = parse_number<std::size_t>(text, "a number of folders"); },
+      [this](const std::string& text) { stripped_folders_ = parse_number<std::size_t>(text, "a number of folders"); },
       "Take so many folders off those paths first");
 }
 

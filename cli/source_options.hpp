@@ -13,7 +13,9 @@ namespace perfmill::cli {
 class SourceFlags {
  public:
   void declare(Options& options);
-  /// Throws UsageError.
+  /// `perf annotate`'s way to do what --source-map does.
+  void declare_prefix(Options& options);
+  /// After declare_prefix(). Throws UsageError.
   void check(const Options& options) const;
 
   /// For any options with these two members. They must not outlive this.

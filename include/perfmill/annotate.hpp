@@ -30,7 +30,7 @@ struct AnnotateOptions {
 /// JIT, stay apart.
 struct SampledFunction {
   Profile::Index event = 0;
-  std::string name;    ///< From name_of_unnamed() without a symbol; empty without an unwind entry too.
+  std::string name;    ///< Like `app+0x1a2b30` without a symbol; empty without an unwind entry too.
   std::string binary;  ///< As Profile::Binary::name.
   std::uint64_t samples = 0;
   std::uint64_t period = 0;

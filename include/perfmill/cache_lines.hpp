@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "perfmill/named_samples.hpp"
 #include "perfmill/report.hpp"
 
 namespace perfmill {

@@ -37,7 +37,7 @@ class Event {
   std::string_view name() const;
   /// False where name() had to be derived.
   bool has_recorded_name() const;
-  /// It is not stored: its samples are made of a hardware trace.
+  /// It is not stored: its samples are made of a hardware trace. Such events come last in Recording::events().
   bool is_decoded() const;
   /// What the kernel was asked for.
   const Attr& attr() const;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
@@ -13,6 +14,10 @@
 
 namespace perfmill {
 
+namespace detail {
+struct Timeline;
+}
+
 /// A recording as a flame graph shows it.
 struct FlameGraphInput {
   std::string name{};  ///< For the page's title, such as the file's name.
@@ -23,7 +28,8 @@ struct FlameGraphInput {
   std::vector<LongSpan> longest{};  ///< As in a LatencyReport.
   /// The source lines and instructions of some functions. The events are the profile's.
   std::optional<std::vector<Annotation>> code{};
-  bool has_one_clock = true;  ///< If not, as with several runs, no span has a place on the timeline.
+  /// Not part of the API. Where read_flamegraph() has set it, parts of long waits are here and not in the profile.
+  std::shared_ptr<const detail::Timeline> internal{};
 };
 
 /// Reads all that a page can show. Of the options, `functions` and `binaries` choose the code; the hottest 300 of each

@@ -28,15 +28,20 @@ enum class BinaryKind : std::uint8_t {
 
 std::string_view name_of(BinaryKind);
 
-/// What a TIME_CONV record says: a reading of the processor's counter stands for `cycles + ((reading - cycles) &
-/// mask)`, and that for the time `zero + (count * multiplier >> shift)`.
-struct CounterClock {
-  std::uint64_t shift = 0;
-  std::uint64_t multiplier = 0;
-  std::uint64_t zero = 0;
-  std::uint64_t cycles = 0;
-  std::uint64_t mask = ~std::uint64_t{0};
+struct Binary;
+
+namespace detail {
+
+/// What it takes to find a Binary's names, beside its own members.
+struct BinaryHints {
+  /// For a `file` that may hold generated code, such as a memfd: the `jit` binary that names the code, unless the file
+  /// proves to be ELF. Each process then has an object of its own.
+  std::shared_ptr<const Binary> jit{};
+  std::optional<CounterClock> counter_clock{};  ///< For `jit`: converts the times of a jitdump that counts cycles.
+  std::string vmlinux{};  ///< For `kernel`: the path under which the table of build ids lists it, if not as its name.
 };
+
+}  // namespace detail
 
 /// Something that was mapped, as the recording describes it. One object serves all its mappings.
 struct Binary {
@@ -54,11 +59,7 @@ struct Binary {
   std::uint64_t reference_address = 0;
   std::uint64_t end_address = 0;         ///< For `kernel`: where its mapping ends.
   std::shared_ptr<const Binary> kernel;  ///< For `module` and `kernel_code`: the kernel that they run in, if recorded.
-  /// For a `file` that may hold generated code, such as a memfd: the `jit` binary that names the code, unless the file
-  /// proves to be ELF. Each process then has an object of its own.
-  std::shared_ptr<const Binary> jit{};
-  std::optional<CounterClock> counter_clock{};  ///< For `jit`: converts the times of a jitdump that counts cycles.
-  std::string vmlinux{};  ///< For `kernel`: the path under which the table of build ids lists it, if not as `name`.
+  detail::BinaryHints internal{};        ///< Not part of the API.
 };
 
 /// A range of addresses that shows a part of a binary.
@@ -77,13 +78,13 @@ class AddressSpace {
  public:
   /// Null if nothing is mapped there. It lives as long as the address space.
   const Mapping* find(std::uint64_t address) const;
-  /// The last mapping that starts at or below the address, however far; null if there is none.
-  const Mapping* at_or_below(std::uint64_t address) const;
   /// Two address spaces of one recording that have the same version have the same mappings.
   std::uint64_t version() const { return version_; }
 
   /// With one more mapping, which takes the place of what it overlaps. One without a binary leaves a hole.
   AddressSpace with(detail::Unchecked, const Mapping& mapping, std::uint64_t version) const;
+  /// The last mapping that starts at or below the address, however far; null if there is none.
+  const Mapping* at_or_below(detail::Unchecked, std::uint64_t address) const;
 
  private:
   std::shared_ptr<const detail::MappingNode> root_;

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <cstdint>
-#include <functional>
 #include <optional>
 #include <span>
 #include <string>
@@ -10,7 +9,7 @@
 #include <vector>
 
 #include "perfmill/data_source.hpp"
-#include "perfmill/spans.hpp"
+#include "perfmill/recordings.hpp"
 #include "perfmill/statistics.hpp"
 #include "perfmill/symbols.hpp"
 
@@ -31,8 +30,9 @@ struct ProfileOptions {
   bool by_cpu = false;  ///< Fills Entry::cpu.
   /// Cuts the time into at most this many slices of one length; 0 for none.
   std::uint32_t time_slices = 0;
-  /// Adds an event for the time that threads spent off the CPU, if the recording has context switches. The name
-  /// `off-cpu` among the selection's events implies this and `waits_at_callers`; `wall-clock` implies that option too.
+  /// Adds an event for the time that threads spent off the CPU, if the recording has context switches. The names
+  /// `off-cpu` and `wall-clock` among the selection's events imply this and `waits_at_callers`. `wall-clock` is an
+  /// event of running and waiting together, which needs samples of a clock, or of cycles at a frequency.
   bool off_cpu = false;
   bool branches = false;  ///< Fills Profile::branches.
   bool accesses = false;  ///< Fills Profile::accesses.
@@ -40,22 +40,14 @@ struct ProfileOptions {
   unsigned threads = 0;
   /// Without it, all entries have one thread, whose ids and names are unknown.
   bool by_thread = true;
-  /// A wait takes an entry in each of its slices. Once waits have added this many entries beyond their first slices,
-  /// further waits go on in Profile::long_waits.
-  std::optional<std::uint64_t> most_wait_entries{};
   /// Tells the functions without a symbol apart by their unwind entries: see Profile::Site::unnamed_start.
   bool split_unnamed = false;
   /// Fills Thread::values. A key is `time`, `socket`, `cgroup`, `data_address`, `file` for Recordings::Run::name,
   /// `host`, `trace` for a tracepoint's text, or else a tracepoint's field, as `fd` or `sys_enter_read.fd`.
   std::vector<std::string> sample_keys{};
   std::uint64_t time_quantum_ns = 100'000'000;  ///< The key `time` is rounded down to a multiple of it.
-  /// With the off-CPU event, adds one of running and waiting together. It needs samples of a clock, or of cycles at a
-  /// frequency.
-  bool wall_clock = false;
   /// A wait's own site is the program's frame that waited, rather than the scheduler.
   bool waits_at_callers = false;
-  /// With the off-CPU event, gets each span of any kind, one at a time, and fills Profile::running and `runnable`.
-  std::function<void(const Span&, const Recordings::Run&)> on_span{};
 
   /// By `off_cpu`, or by an event's name in the selection.
   bool wants_waits() const;
@@ -138,18 +130,11 @@ struct Profile {
     std::uint64_t samples = 0;
     std::uint64_t period = 0;
   };
-  /// The part of a wait that follows its first slice, and is in no entry. It counts in the made events' periods.
-  struct LongWait {
-    Index thread = 0;
-    Index stack = 0;
-    std::uint64_t begin = 0;  ///< In nanoseconds from `time.first`, as is `end`.
-    std::uint64_t end = 0;
-  };
   /// The samples that have a function in their stack or at their own address, each counted once.
   struct Total {
     Index event = 0;
     std::string binary;    ///< Its name.
-    std::string function;  ///< By the symbol table, or else by name_of_unnamed() if its sites have a start.
+    std::string function;  ///< By the symbol table, or else like `app+0x1a2b30` by Site::unnamed_start.
     std::uint64_t samples = 0;
     std::uint64_t period = 0;
   };
@@ -196,20 +181,13 @@ struct Profile {
   std::uint64_t late_records = 0;  ///< See Reader::late_records().
   SymbolSummary symbols;
   Statistics statistics;
-  std::vector<LongWait> long_waits;  ///< Only with ProfileOptions::most_wait_entries.
   std::vector<std::string> sample_keys{};
-  /// The nanoseconds that threads were in these states, by thread and slice. Their events and stacks mean nothing.
-  std::vector<Entry> running{};
-  std::vector<Entry> runnable{};
 
   /// Innermost first.
   std::span<const Index> sites_of(const Stack& stack) const {
     return std::span(stack_sites).subspan(stack.first, stack.size);
   }
 };
-
-/// Such as `postgres+0x1a2b30`, from Profile::Binary::name and Profile::Site::unnamed_start.
-std::string name_of_unnamed(std::string_view binary, std::uint64_t start);
 
 /// Whether the event's samples have a value for that one of ProfileOptions::sample_keys.
 bool has_sample_key(const Event& event, std::string_view key);

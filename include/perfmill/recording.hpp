@@ -53,8 +53,6 @@ class Recording {
   /// Events and metadata are known on opening, but a stream may declare more as it goes. So reading ends the life of
   /// this span, and of references into the metadata; not that of Event handles.
   std::span<const Event> events() const;
-  /// The first of events(): all but those that are decoded from a hardware trace.
-  std::span<const Event> stored_events() const;
   const Metadata& metadata() const;
   /// Set if a hardware trace has been found so far of which no samples are made.
   std::optional<AuxtraceKind> undecoded_trace() const;

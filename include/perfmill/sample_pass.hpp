@@ -18,15 +18,12 @@ class SampleBatch {
  public:
   /// In time order, with the side-band records and the samples that are not selected.
   std::span<const Record> records() const { return batch_.records(); }
-  /// The indexes of the selected samples whose event is known, and of the samples that the selection leaves out.
+  /// The indexes of the selected samples whose event is known.
   std::span<const std::uint32_t> selected() const { return {selected_.data(), selected_count_}; }
-  std::span<const std::uint32_t> left_out() const { return left_out_; }
 
   const ThreadState& thread(std::size_t index) const { return threads_[index]; }
   /// A sample counts in the SymbolSummary each time that a worker comes back to it for names.
   NamedSample sample(std::size_t index) const { return {records()[index], thread(index), resolver_, first_ + index}; }
-  /// Names an address in a record that is no sample.
-  SiteAddress site_at(std::size_t index, std::uint64_t address, CpuMode cpu_mode) const;
 
  private:
   friend class detail::SamplePass;

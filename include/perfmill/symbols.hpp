@@ -86,9 +86,6 @@ struct Site {
   std::uint64_t symbol_offset = 0;  ///< From the start of `symbol`.
   /// Innermost first, and at least one. The last is `symbol`, unless only DWARF has a name for it.
   std::span<const Frame> frames;
-  /// A return address has the names of the call before it. If that call ends its function, this is the site that is
-  /// named by the address itself, as perf names it.
-  const Site* after_call = nullptr;
 };
 
 /// An address in a running program, and the site that it shows.

@@ -157,7 +157,7 @@ Result branches(const Handle& handle, const nb::dict& given) {
 /// Arm SPE's other events would only repeat some of the accesses.
 void prefer_memory_event(const Recordings& recordings, Selection& selection) {
   const Recording first = recordings.open_run(0);
-  const bool is_decoded = first.events().size() > first.stored_events().size();
+  const bool is_decoded = std::ranges::any_of(first.events(), &Event::is_decoded);
   if (selection.events.empty() && is_decoded && first.find_event("memory")) selection.events = {"memory"};
 }
 

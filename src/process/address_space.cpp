@@ -71,7 +71,7 @@ const Mapping* AddressSpace::find(std::uint64_t address) const {
   return nullptr;
 }
 
-const Mapping* AddressSpace::at_or_below(std::uint64_t address) const {
+const Mapping* AddressSpace::at_or_below(detail::Unchecked /*tag*/, std::uint64_t address) const {
   const Mapping* found = nullptr;
   for (const detail::MappingNode* at = root_.get(); at != nullptr;) {
     if (address >= at->mapping.start) found = &at->mapping;

@@ -4,6 +4,7 @@
 #include <array>
 
 #include "base/path.hpp"
+#include "format/records/counter_clock.hpp"
 #include "perfmill/metadata.hpp"
 
 namespace perfmill {
@@ -76,7 +77,7 @@ Mapping Binaries::kernel_mapping(const Mmap& mmap) {
     kernel.reference_address = mmap.file_offset();
     kernel.end_address = mapping.end;
     index_build_ids();
-    kernel.vmlinux = vmlinux_;
+    kernel.internal.vmlinux = vmlinux_;
     has_64_bit_mapping_ = has_64_bit_mapping_ || mmap.start() >> 32 != 0;
     mapping.file_offset = mapping.start;
     mapping.binary = kernel_ = std::make_shared<const Binary>(std::move(kernel));
@@ -103,12 +104,8 @@ Mapping Binaries::kernel_code(const Ksymbol& symbol) const {
 }
 
 void Binaries::set_counter_clock(const TimeConv& conversion) {
-  const auto extension = conversion.extension();
-  if (conversion.multiplier() == 0 || conversion.shift() >= 64 || (extension && !extension->has_zero)) return;
-  counter_clock_ = {conversion.shift(), conversion.multiplier(), conversion.zero()};
-  if (!extension || !extension->is_short) return;
-  counter_clock_->cycles = extension->cycles;
-  counter_clock_->mask = extension->mask;
+  if (const auto extension = conversion.extension(); extension && !extension->has_zero) return;
+  if (const auto clock = format::counter_clock_of(conversion)) counter_clock_ = clock;
 }
 
 std::shared_ptr<const Binary> Binaries::jit(std::int32_t pid, std::string_view jitdump) const {
@@ -117,7 +114,7 @@ std::shared_ptr<const Binary> Binaries::jit(std::int32_t pid, std::string_view j
                                                .name = "/tmp/perf-" + std::to_string(pid) + ".map",
                                                .pid = pid,
                                                .jitdump = std::string(jitdump),
-                                               .counter_clock = counter_clock_});
+                                               .internal = {.counter_clock = counter_clock_}});
 }
 
 bool Binaries::may_hold_jit_code(const Mapping& mapping) {

@@ -44,7 +44,7 @@ class Binaries {
   std::map<Key, std::weak_ptr<const Binary>, std::less<>> known_;
   std::size_t sweep_at_ = 1024;
   std::shared_ptr<const Binary> kernel_;
-  std::optional<CounterClock> counter_clock_;
+  std::optional<detail::CounterClock> counter_clock_;
   std::map<std::string, std::vector<std::byte>, std::less<>> build_ids_;
   std::size_t build_ids_indexed_ = 0;
   std::string vmlinux_;

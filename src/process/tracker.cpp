@@ -161,7 +161,7 @@ class ProcessTracker::Machine {
     std::shared_ptr<const Binary>& own = process.jit_files[mapping.binary];
     if (!own) {
       Binary copy = *mapping.binary;
-      copy.jit = process.jit;
+      copy.internal.jit = process.jit;
       own = std::make_shared<const Binary>(std::move(copy));
     }
     mapping.binary = own;
@@ -180,7 +180,7 @@ class ProcessTracker::Machine {
         if (found == nullptr) break;
         Mapping piece = *found;
         address = piece.end;
-        if (piece.binary != before && piece.binary->jit != before) continue;
+        if (piece.binary != before && piece.binary->internal.jit != before) continue;
         name_jit_code(task, piece);
         add(process, piece);
       }

@@ -7,6 +7,7 @@
 #include "format/features/sections.hpp"
 #include "format/tracepoints/placeholder.hpp"
 #include "format/writer/sections.hpp"
+#include "stream/stored_events.hpp"
 
 namespace perfmill::rewrite {
 namespace {
@@ -50,7 +51,7 @@ unsigned long_size_of(const Formats& formats) {
 TracingData gather_tracing_data(const Recording& recording) {
   TracingData data = recording.metadata().tracing_data.value_or(TracingData{});
   Formats formats = by_id(data);
-  for (const Event& event : recording.stored_events()) {
+  for (const Event& event : stream::stored_events(recording)) {
     if (const auto id = event.attr().tracepoint_id()) {
       const TracepointFormat* const known = event.tracepoint();
       formats[*id] = std::make_shared<TracepointFormat>(known != nullptr ? *known : format::placeholder_format(*id));
@@ -71,7 +72,7 @@ std::string name_to_store(const Event& event) {
 
 bool are_described(const Recording& recording, std::span<const EventEntry> entries) {
   const std::vector<EventDescription>& descriptions = recording.metadata().event_descriptions;
-  return std::ranges::equal(recording.stored_events(), descriptions,
+  return std::ranges::equal(stream::stored_events(recording), descriptions,
                             [&](const Event& event, const EventDescription& stored) {
                               return stored.name == event.name() &&
                                      std::ranges::equal(entries[event.index()].attr.bytes(), event.attr().bytes());
@@ -82,7 +83,7 @@ bool are_described(const Recording& recording, std::span<const EventEntry> entri
 
 void complete_event_sections(const Recording& recording, std::span<const EventEntry> entries, Sections& sections,
                              std::vector<std::string>& changes) {
-  const std::span<const Event> events = recording.stored_events();
+  const std::span<const Event> events = stream::stored_events(recording);
   if (!are_described(recording, entries)) {
     std::vector<std::string> names;
     for (const Event& event : events) names.push_back(name_to_store(event));

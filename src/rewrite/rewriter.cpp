@@ -9,6 +9,7 @@
 #include "format/writer/sections.hpp"
 #include "perfmill/tool_records.hpp"
 #include "rewrite/input_guard.hpp"
+#include "stream/stored_events.hpp"
 
 namespace perfmill::rewrite {
 namespace {
@@ -106,7 +107,7 @@ RewriteSummary Rewriter::finish(const Loss& loss) {
   writer_.set_events(events);
   write_features(events);
   write_provenance(loss);
-  if (!has_counts_ && !have_ids_alike(recording_.stored_events())) {
+  if (!has_counts_ && !have_ids_alike(stream::stored_events(recording_))) {
     note("perf will refuse the file, as its events have their ids in different places");
   }
   summary_.bytes = writer_.finish();
@@ -115,14 +116,14 @@ RewriteSummary Rewriter::finish(const Loss& loss) {
 
 /// A file declares all events at once, so records that were attributed to a pipe's only event may become ambiguous.
 void Rewriter::check_late_events() const {
-  if (!relies_on_sole_event_ || recording_.stored_events().size() == 1) return;
+  if (!relies_on_sole_event_ || stream::stored_events(recording_).size() == 1) return;
   throw Error(ErrorCode::unsupported,
               "the pipe declares more events after samples without an id, so in a file their event could not be told");
 }
 
 std::vector<EventEntry> Rewriter::event_entries() const {
   std::vector<EventEntry> entries;
-  for (const Event& event : recording_.stored_events()) {
+  for (const Event& event : stream::stored_events(recording_)) {
     entries.push_back({options_.adapt_attr ? options_.adapt_attr(event) : event.attr(), {}});
     for (const Descriptor& descriptor : event.descriptors()) entries.back().ids.push_back(descriptor.id);
   }

@@ -21,7 +21,7 @@ const Location& samples::Locations::of(std::uint64_t number, const SiteAddress& 
   const Mapping* mapping =
       site.binary ? mapping_of({where.address, site.cpu_mode, symbols::AddressKind::return_address}, space) : nullptr;
   // The kernel's init text lies beyond its recorded mapping.
-  if (site.binary && mapping == nullptr) mapping = space.at_or_below(where.address);
+  if (site.binary && mapping == nullptr) mapping = space.at_or_below({}, where.address);
   return rows_.emplace_back(Row{{where.address,
                                  site.cpu_mode,
                                  mapping != nullptr ? *mapping : Mapping(),

@@ -117,10 +117,6 @@ PassSummary SamplePass::summary() const {
   return summary;
 }
 
-SiteAddress SampleBatch::site_at(std::size_t index, std::uint64_t address, CpuMode cpu_mode) const {
-  return resolver_->locate(records()[index], thread(index), address, cpu_mode);
-}
-
 PassSummary process_samples(const Recording& recording, const NamingOptions& options, unsigned threads,
                             const std::function<std::unique_ptr<SampleWorker>()>& make_worker) {
   SamplePass pass(recording, {options.selection, options.symbols, threads});

@@ -57,6 +57,12 @@ class SamplePass {
   /// Without PassOptions::may_forget_sites, all resolvers have the same table.
   SiteResolver& resolver() { return *threads_.front().resolver; }
   static const SiteResolver& resolver_of(const SampleBatch& batch) { return *batch.resolver_; }
+  /// The indexes of the samples that the selection leaves out.
+  static std::span<const std::uint32_t> left_out(const SampleBatch& batch) { return batch.left_out_; }
+  /// Names a kernel address in any record of the batch.
+  static const Site& kernel_site(const SampleBatch& batch, std::size_t index, std::uint64_t address) {
+    return *batch.resolver_->locate(batch.records()[index], batch.thread(index), address, CpuMode::kernel).site;
+  }
 
  private:
   struct alignas(128) PerThread {

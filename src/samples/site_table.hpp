@@ -54,6 +54,9 @@ class SiteTable {
     /// `function_id`, except that with `splits_unnamed` each unwind entry of code without a symbol has its own.
     FunctionId split_function_id = 0;
     base::Index kept = base::kNone;  ///< KeptSite::number, if its image has kept it.
+    /// A return address has the names of the call before it. If that call ends its function, this is the site that is
+    /// named by the address itself, as perf names it.
+    const Site* after_call = nullptr;
     bool is_return_address = false;
     bool is_named_by_call = false;  ///< It is a return address, and nothing shows that no call precedes it.
     bool is_interrupt_entry = false;

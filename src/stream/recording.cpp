@@ -90,7 +90,6 @@ std::span<const std::string> Recording::files() const {
   return state_->pieces ? state_->pieces->paths : state_->input.paths;
 }
 std::span<const Event> Recording::events() const { return state_->input.catalog->events(); }
-std::span<const Event> Recording::stored_events() const { return state_->input.catalog->stored_events(); }
 std::optional<AuxtraceKind> Recording::undecoded_trace() const {
   return state_->input.spe ? std::nullopt : state_->input.trace;
 }

@@ -8,6 +8,7 @@
 #include "base/path.hpp"
 #include "format/raw_trace/stored_form.hpp"
 #include "perfmill/detail/time.hpp"
+#include "stream/stored_events.hpp"
 
 namespace perfmill::stream {
 namespace {
@@ -61,7 +62,7 @@ Surveyed::Surveyed(std::string given_path, const Recording& recording)
       host(recording.metadata().hostname.value_or("")),
       provenance(recording.metadata().provenance) {
   bool has_ids = false;
-  for (const Event& event : recording.stored_events()) {
+  for (const Event& event : stored_events(recording)) {
     for (const std::byte byte : event.attr().bytes()) events += static_cast<char>(byte);
     for (const Descriptor& descriptor : event.descriptors()) events += std::to_string(descriptor.id) + ',';
     has_ids = has_ids || !event.descriptors().empty();

@@ -77,7 +77,7 @@ LoadedImage ImageCache::load(const Binary& binary, Origin& origin) {
 
 std::optional<Mapping> ImageCache::kernel_text_beyond_mapping(const AddressSpace& kernel, std::uint64_t address) {
   constexpr std::uint64_t kLargestKernel = 1 << 28;
-  const Mapping* const below = kernel.at_or_below(address);
+  const Mapping* const below = kernel.at_or_below({}, address);
   if (below == nullptr || below->binary->kind != BinaryKind::kernel) return std::nullopt;
   if (address < below->binary->end_address || address - below->start > kLargestKernel) return std::nullopt;
   Mapping longer = *below;
@@ -105,11 +105,11 @@ const LoadedImage& ImageCache::get(const Binary& binary) {
 
 const LoadedImage& ImageCache::get_from_files(const Binary& binary, Origin& origin) {
   const LoadedImage& own = get_own(binary, origin);
-  if (own.image || !binary.jit) return own;
-  const LoadedImage& jit = get_own(*binary.jit, origin);
+  if (own.image || !binary.internal.jit) return own;
+  const LoadedImage& jit = get_own(*binary.internal.jit, origin);
   // Without a map file or a jitdump, only its path can tell that a file was no program.
   const bool is_memory = binary.path.starts_with("/memfd:") || binary.path.starts_with("/dev/shm/");
-  if (jit.status == BinaryStatus::missing && binary.jit->jitdump.empty() && !is_memory) return own;
+  if (jit.status == BinaryStatus::missing && binary.internal.jit->jitdump.empty() && !is_memory) return own;
   const std::lock_guard lock(entries_mutex_);
   const auto [known, is_new] = jit_files_.try_emplace({&own, &jit});
   if (is_new) known->second = load_jit_file(own, jit);

@@ -5,6 +5,7 @@
 #include <map>
 #include <sstream>
 
+#include "analysis/profile/profile_pass.hpp"
 #include "perfmill/flamegraph.hpp"
 #include "support/reading.hpp"
 #include "support/tasks.hpp"
@@ -212,10 +213,17 @@ TEST_F(OffCpu, LongWaitsMakeTheSameFlameGraphAsTheirEntries) {
   leave(1, 45'000, 0xa);
   resume(2, 50'000);
   resume(1, 60'000);
-  const FlameGraphInput spread{.profile = profile_of(builder, {.time_slices = 16, .off_cpu = true})};
-  const FlameGraphInput whole{.profile =
-                                  profile_of(builder, {.time_slices = 16, .off_cpu = true, .most_wait_entries = 0})};
-  EXPECT_EQ(whole.profile.long_waits.size(), 4U);
+  const auto input_of = [bytes = builder.build()](std::uint64_t most_wait_entries) {
+    const auto timeline = std::make_shared<detail::Timeline>();
+    const analysis::TimelineRequest request{*timeline, [](const auto&...) {}, most_wait_entries};
+    const Recordings recordings(Recording::open_memory(bytes_of(bytes)));
+    analysis::ProfilePass pass(recordings, {.time_slices = 16, .off_cpu = true});
+    return FlameGraphInput{.profile = pass.run(&request), .internal = timeline};
+  };
+  const FlameGraphInput spread = input_of(1000);
+  const FlameGraphInput whole = input_of(0);
+  EXPECT_EQ(spread.internal->long_waits.size(), 0U);
+  EXPECT_EQ(whole.internal->long_waits.size(), 4U);
   EXPECT_EQ(whole.profile.events.back().period, 10'000U + 18'500 + 38'000 + 15'000);
   const auto page_of = [](const FlameGraphInput& input) {
     std::string page;

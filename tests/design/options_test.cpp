@@ -22,6 +22,13 @@ TEST(OptionStructs, KeepTheDefaultsOfMembersThatAreLeftOut) {
   EXPECT_EQ(ReportStyle{.limit = 1}.format, ReportFormat::readable);
   EXPECT_TRUE(AnnotateOptions{.threads = 1}.functions.empty());
   EXPECT_TRUE(AnnotationStyle{.limit = 1}.folds);
+  EXPECT_EQ(TreeOptions{.limit = 1}.samples, CostOrder::total);
+  EXPECT_FALSE(SpanOptions{.threads = 1}.running);
+  EXPECT_TRUE(LatencyOptions{.longest = 1}.kinds.empty());
+  EXPECT_TRUE(FirefoxOptions{.threads = 1}.symbols.source_lines);
+  EXPECT_FALSE(PerfettoOptions{.threads = 1}.all_tracepoints);
+  EXPECT_FALSE(PackOptions{.threads = 1}.code);
+  EXPECT_FALSE(PgoOptions{.threads = 1}.replace);
   EXPECT_FALSE(CtfOptions{.threads = 1}.symbols);
   EXPECT_EQ(DumpOptions{.threads = 1}.order, Order::file);
   EXPECT_TRUE(ScriptOptions{.threads = 1}.callchains);

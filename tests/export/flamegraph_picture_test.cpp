@@ -1,6 +1,7 @@
 #include <gmock/gmock.h>
 
 #include "analysis/made_profile.hpp"
+#include "analysis/profile/timeline.hpp"
 #include "perfmill/flamegraph.hpp"
 #include "support/files.hpp"
 #include "support/process.hpp"
@@ -49,7 +50,7 @@ TEST(FlameGraphInputs, HaveCodeOnlyOnRequestAndTheStatesOfThreads) {
   std::uint64_t expected = 0;
   for (const LatencyRow& row : report_latency(sched, {.kinds = {SpanKind::runnable}}).rows) expected += row.total_ns;
   std::uint64_t runnable = 0;
-  for (const Profile::Entry& entry : input.profile.runnable) runnable += entry.period;
+  for (const Profile::Entry& entry : input.internal->runnable) runnable += entry.period;
   EXPECT_EQ(runnable, expected);
   EXPECT_EQ(input.longest.front().thread.comm, "perf");
 }

@@ -4,6 +4,7 @@
 #include <sstream>
 
 #include "perfmill/perfmill.hpp"
+#include "stream/stored_events.hpp"
 #include "support/files.hpp"
 #include "support/process.hpp"
 
@@ -70,7 +71,7 @@ TEST(ArmSpe, StepsOverUnknownPacketsAndCountsCutRecordsAsLoss) {
 
 TEST(ArmSpe, LeavesWhatIsStoredAsItIs) {
   const Recording recording = Recording::open(spe_path("context.data"));
-  EXPECT_EQ(recording.stored_events().size(), 1U);
+  EXPECT_EQ(stream::stored_events(recording).size(), 1U);
   EXPECT_EQ(recording.events().size(), 11U);
   EXPECT_EQ(collect_statistics(recording).events.size(), 1U);
   for (const std::string command : {"dump", "stats", "info"}) {
@@ -86,7 +87,7 @@ TEST(ArmSpe, SurvivesPackAndRepairButIsNotCut) {
     const std::string copy = directory.path() + "/" + command;
     ASSERT_EQ(run_perfmill({command, spe_path("context.data"), "-o", copy}).status, 0);
     EXPECT_EQ(run_perfmill({"script", copy}).out, spe_text("default")) << command;
-    EXPECT_EQ(Recording::open(copy).stored_events().size(), 1U);
+    EXPECT_EQ(stream::stored_events(Recording::open(copy)).size(), 1U);
   }
   const Outcome cut = run_perfmill({"filter", spe_path("context.data"), "-C", "0", "-o", directory.path() + "/cut"});
   EXPECT_EQ(cut.status, 1);

@@ -6,6 +6,7 @@
 #include "analysis/annotate/listing.hpp"
 #include "analysis/annotate/source_files.hpp"
 #include "analysis/profile/profile_pass.hpp"
+#include "analysis/profile/unnamed_code.hpp"
 #include "analysis/report/short_names.hpp"
 #include "base/path.hpp"
 

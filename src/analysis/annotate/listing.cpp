@@ -6,6 +6,7 @@
 #include <tuple>
 
 #include "analysis/annotate/disassembler.hpp"
+#include "analysis/profile/unnamed_code.hpp"
 #include "base/counted.hpp"
 #include "base/index_table.hpp"
 

@@ -1,12 +1,9 @@
-#include <fmt/format.h>
-
 #include <utility>
 
 #include "analysis/profile/profile_pass.hpp"
 #include "analysis/profile/sample_keys.hpp"
 #include "analysis/profile/totals.hpp"
 #include "analysis/profile/waits.hpp"
-#include "base/path.hpp"
 
 namespace perfmill {
 namespace analysis {
@@ -149,9 +146,9 @@ ProfilePass::ProfilePass(const Recordings& recordings, const ProfileOptions& opt
                          .threads = options.threads,
                          .merges_unmapped_callers = !options.stacks}) {}
 
-Profile ProfilePass::run() {
+Profile ProfilePass::run(const TimelineRequest* timeline) {
   Profile profile;
-  Sums sums(profile, options_);
+  Sums sums(profile, options_, timeline);
   std::deque<Totals> totals;  // One for each thread.
   samples::SiteTable* table = nullptr;
   const auto add_run = [&](const detail::JointPass::Part& part) {
@@ -159,7 +156,7 @@ Profile ProfilePass::run() {
     table->splits_unnamed = options_.split_unnamed;
     if (leaves_dwarf_unread_) table->reads_dwarf = false;
     ProfileJob job{options_, pass_, part, sums};
-    if (options_.off_cpu) job.waits.emplace(part, options_, sums);
+    if (options_.off_cpu) job.waits.emplace(part, options_, timeline, sums);
     sums.begin_run(part.host, job.keys.values_of_run());
     std::size_t workers = 0;
     part.pass.run([&] {
@@ -175,17 +172,13 @@ Profile ProfilePass::run() {
   rows_ = take_tables(*table, profile);
   profile.totals = Totals::join(totals, *table);
   list_events(pass_.events(), profile);
-  add_made_events(options_, selected_events_, pass_.events().attrs(), profile);
+  add_made_events(timeline, selected_events_, pass_.events().attrs(), profile);
   profile.sample_keys = options_.sample_keys;
   pass_.summarize(profile);
   return profile;
 }
 
 }  // namespace analysis
-
-std::string name_of_unnamed(std::string_view binary, std::uint64_t start) {
-  return fmt::format("{}+{:#x}", base::file_name(binary), start);
-}
 
 Profile build_profile(const Recording& recording, const ProfileOptions& options) {
   return build_profile(Recordings(recording), options);

@@ -7,6 +7,7 @@
 #include "perfmill/detail/time.hpp"
 #include "perfmill/kernel_records.hpp"
 #include "perfmill/metadata.hpp"
+#include "samples/sample_pass.hpp"
 
 namespace perfmill {
 namespace {
@@ -104,7 +105,7 @@ KeyValue SampleKeys::trace_of(const SampleBatch& batch, std::size_t index) {
   const Sample sample(batch.records()[index]);
   if (sample.event().tracepoint() == nullptr) return {};
   const auto name = [&](std::uint64_t address) -> std::optional<printfmt::KernelSymbol> {
-    const Site& site = *batch.site_at(index, address, CpuMode::kernel).site;
+    const Site& site = detail::SamplePass::kernel_site(batch, index, address);
     if (site.cpu_mode != CpuMode::kernel || site.symbol.empty()) return std::nullopt;
     return printfmt::KernelSymbol{site.symbol, site.symbol_offset};
   };

@@ -20,11 +20,8 @@ void add_counts(const Profile::Entry& entry, Profile::Entry& sum) {
 
 }  // namespace
 
-Sums::Sums(Profile& profile, const ProfileOptions& options)
-    : profile_(profile),
-      most_slices_(options.time_slices),
-      by_thread_(options.by_thread),
-      most_wait_entries_(options.most_wait_entries.value_or(~std::uint64_t{0})) {
+Sums::Sums(Profile& profile, const ProfileOptions& options, const TimelineRequest* timeline)
+    : profile_(profile), most_slices_(options.time_slices), by_thread_(options.by_thread), timeline_(timeline) {
   if (most_slices_ != 0) profile_.slice_ns = std::uint64_t{1} << slice_bits_;
 }
 
@@ -143,8 +140,9 @@ void Sums::add_span(Profile::Entry entry, std::uint64_t begin) {
     entry.samples = 0;
   };
   add_part(slice_of(begin));
-  if (entry.event == kNone && wait_entries_ >= most_wait_entries_ && end - begin > profile_.slice_ns) {
-    return profile_.long_waits.push_back({entry.thread, entry.stack, begin - start, end - start});
+  if (entry.event == kNone && timeline_ != nullptr && wait_entries_ >= timeline_->most_wait_entries &&
+      end - begin > profile_.slice_ns) {
+    return timeline_->result.long_waits.push_back({entry.thread, entry.stack, begin - start, end - start});
   }
   const std::size_t known = profile_.entries.size();
   while (begin < end) add_part(entry.slice + 1);

@@ -5,8 +5,8 @@
 #include <span>
 #include <unordered_map>
 
+#include "analysis/profile/timeline.hpp"
 #include "base/index_table.hpp"
-#include "perfmill/profile.hpp"
 #include "samples/stack_table.hpp"
 
 namespace perfmill::analysis {
@@ -19,7 +19,7 @@ using base::kNone;
 /// Adds to the tables of a profile, so that each row is there once. One thread at a time.
 class Sums {
  public:
-  Sums(Profile& profile, const ProfileOptions& options);
+  Sums(Profile& profile, const ProfileOptions& options, const TimelineRequest* timeline);
 
   /// The threads that follow are of this host, and have these values unless they are given others. Their times are
   /// moved to follow those so far.
@@ -66,7 +66,7 @@ class Sums {
   samples::StackTable<Profile::Stack> stacks_;
   std::uint32_t most_slices_;
   bool by_thread_;
-  std::uint64_t most_wait_entries_;
+  const TimelineRequest* timeline_;
   std::uint64_t wait_entries_ = 0;
   unsigned slice_bits_ = 10;
   /// Most stacks have one entry, which is found without hashing.

@@ -4,6 +4,8 @@
 #include <map>
 #include <utility>
 
+#include "analysis/profile/unnamed_code.hpp"
+
 namespace perfmill::analysis {
 
 void Totals::add(Profile::Index event, std::uint64_t period, const SiteAddress& own, const SiteStack& stack) {

@@ -8,16 +8,16 @@ namespace {
 constexpr std::string_view kOffCpu = "off-cpu";
 constexpr std::string_view kWallClock = "wall-clock";
 
-/// The events of the entries that become Profile::running and `runnable`.
+/// The events of the entries that become Timeline::running and `runnable`.
 constexpr Index kRunning = kNone - 1;
 constexpr Index kRunnable = kNone - 2;
 
 bool is_wait(SpanKind kind) { return kind == SpanKind::blocked || kind == SpanKind::runnable; }
 
-void take_states(Profile& profile) {
+void take_states(Profile& profile, detail::Timeline& timeline) {
   for (const Profile::Entry& entry : profile.entries) {
-    if (entry.event == kRunning) profile.running.push_back(entry);
-    if (entry.event == kRunnable) profile.runnable.push_back(entry);
+    if (entry.event == kRunning) timeline.running.push_back(entry);
+    if (entry.event == kRunnable) timeline.runnable.push_back(entry);
   }
   std::erase_if(profile.entries,
                 [](const Profile::Entry& entry) { return entry.event == kRunning || entry.event == kRunnable; });
@@ -72,13 +72,15 @@ void keep_events(std::span<const std::string> selected, Profile& profile) {
 
 }  // namespace
 
-Waits::Waits(const detail::JointPass::Part& part, const ProfileOptions& options, Sums& sums)
+Waits::Waits(const detail::JointPass::Part& part, const ProfileOptions& options, const TimelineRequest* timeline,
+             Sums& sums)
     : options_(options),
+      timeline_(timeline),
       run_(part.run),
       sums_(sums),
       times_(part.pass.selector().times()),
       tracker_(part.recording, part.pass, options.selection,
-               {.running = bool(options.on_span), .only_waits = !options.on_span}, summary_,
+               {.running = timeline != nullptr, .only_waits = timeline == nullptr}, summary_,
                [this](const Span& span, const Opening& begin) { add(span, begin); }) {
   // The slices start with the profile's first time, which the wait's end would tell too late.
   tracker_.log().on_begin = [this](const Opening& begin) {
@@ -94,7 +96,7 @@ std::uint64_t Waits::finish() {
 }
 
 void Waits::add(const Span& span, const Opening& begin) {
-  if (options_.on_span) options_.on_span(span, run_);
+  if (timeline_ != nullptr) timeline_->on_span(span, run_);
   // A thread that is known only from another's switch has no process.
   if (!is_wait(span.kind) && (span.kind != SpanKind::running || begin.pid == -1)) return;
   const std::uint64_t end = span.begin_ns + span.duration_ns;
@@ -106,7 +108,7 @@ void Waits::add(const Span& span, const Opening& begin) {
                            .name = begin.comm,
                            .process_name = begin.process_name,
                            .process_number = begin.process_number};
-  if (options_.on_span && span.kind != SpanKind::blocked) {
+  if (timeline_ != nullptr && span.kind != SpanKind::blocked) {
     const Index state = span.kind == SpanKind::running ? kRunning : kRunnable;
     add_in_ranges({.event = state, .thread = sums_.thread(thread), .stack = sums_.stack({}, nullptr)}, span);
     if (state == kRunning) return;
@@ -145,18 +147,17 @@ ProfileOptions with_made_events(ProfileOptions options) {
   std::vector<std::string>& events = options.selection.events;
   if (std::ranges::any_of(events, is_made)) {
     options.off_cpu = options.waits_at_callers = true;
-    options.wall_clock |= std::ranges::count(events, kWallClock) != 0;
     events.clear();
   }
-  options.off_cpu |= options.wall_clock;
   return options;
 }
 
-void add_made_events(const ProfileOptions& options, std::span<const std::string> selected, std::span<const Attr> attrs,
-                     Profile& profile) {
-  if (options.on_span) take_states(profile);
+void add_made_events(const TimelineRequest* timeline, std::span<const std::string> selected,
+                     std::span<const Attr> attrs, Profile& profile) {
+  if (timeline != nullptr) take_states(profile, timeline->result);
   const bool has_waits = std::ranges::count(profile.entries, kNone, &Profile::Entry::event) != 0;
-  if (has_waits && options.wall_clock) add_wall_clock(attrs, profile);
+  if (has_waits && (timeline != nullptr || std::ranges::count(selected, kWallClock) != 0))
+    add_wall_clock(attrs, profile);
   if (has_waits)
     profile.events.push_back({.name = std::string(kOffCpu), .counts_nanoseconds = true, .is_off_cpu = true});
   for (Profile::Entry& entry : profile.entries) {
@@ -164,8 +165,10 @@ void add_made_events(const ProfileOptions& options, std::span<const std::string>
     profile.events[entry.event].samples += entry.samples;
     profile.events[entry.event].period += entry.period;
   }
-  for (Profile::Event& event : std::span(profile.events).subspan(attrs.size())) {
-    for (const Profile::LongWait& wait : profile.long_waits) event.period += wait.end - wait.begin;
+  if (timeline != nullptr) {
+    for (Profile::Event& event : std::span(profile.events).subspan(attrs.size())) {
+      for (const detail::Timeline::LongWait& wait : timeline->result.long_waits) event.period += wait.end - wait.begin;
+    }
   }
   if (std::ranges::any_of(selected, is_made)) keep_events(selected, profile);
 }
@@ -173,8 +176,5 @@ void add_made_events(const ProfileOptions& options, std::span<const std::string>
 }  // namespace perfmill::analysis
 
 bool perfmill::ProfileOptions::wants_waits() const {
-  const auto is_made = [](const std::string& event) {
-    return event == analysis::kOffCpu || event == analysis::kWallClock;
-  };
-  return off_cpu || std::ranges::any_of(selection.events, is_made);
+  return off_cpu || std::ranges::any_of(selection.events, analysis::is_made);
 }

@@ -9,7 +9,8 @@ namespace perfmill::analysis {
 /// Makes a profile's off-CPU entries of the spans `blocked` and `runnable`. They have the event kNone.
 class Waits {
  public:
-  Waits(const detail::JointPass::Part& part, const ProfileOptions& options, Sums& sums);
+  Waits(const detail::JointPass::Part& part, const ProfileOptions& options, const TimelineRequest* timeline,
+        Sums& sums);
 
   SpanTracker& tracker() { return tracker_; }
   /// Gives the number of waits that could not be measured.
@@ -21,6 +22,7 @@ class Waits {
   Index stack_of(const Opening& begin);
 
   const ProfileOptions& options_;
+  const TimelineRequest* timeline_;
   const Recordings::Run& run_;
   Sums& sums_;
   const stream::TimeSet times_;
@@ -36,7 +38,7 @@ ProfileOptions with_made_events(ProfileOptions options);
 
 /// Adds the events that are made of waits, and drops those that `selected` leaves out, if it names a made one. `attrs`
 /// are those of the recorded events. Throws Error (invalid_argument) for a name that is no event.
-void add_made_events(const ProfileOptions& options, std::span<const std::string> selected, std::span<const Attr> attrs,
-                     Profile& profile);
+void add_made_events(const TimelineRequest* timeline, std::span<const std::string> selected,
+                     std::span<const Attr> attrs, Profile& profile);
 
 }  // namespace perfmill::analysis

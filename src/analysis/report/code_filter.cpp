@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <map>
 
+#include "analysis/profile/unnamed_code.hpp"
 #include "analysis/report/short_names.hpp"
 #include "base/path.hpp"
 

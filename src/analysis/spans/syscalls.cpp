@@ -95,8 +95,8 @@ Syscalls::Abi abi_by_mapping(std::uint64_t start, std::string_view path) {
 }
 
 Syscalls::Abi abi_by_mappings(const AddressSpace& space) {
-  for (const Mapping* mapping = space.at_or_below(~std::uint64_t{0}); mapping != nullptr;
-       mapping = mapping->start != 0 ? space.at_or_below(mapping->start - 1) : nullptr) {
+  for (const Mapping* mapping = space.at_or_below({}, ~std::uint64_t{0}); mapping != nullptr;
+       mapping = mapping->start != 0 ? space.at_or_below({}, mapping->start - 1) : nullptr) {
     if (mapping->binary == nullptr) continue;
     if (const auto abi = abi_by_mapping(mapping->start, mapping->binary->path); abi != Syscalls::untold) return abi;
   }

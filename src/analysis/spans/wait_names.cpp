@@ -4,6 +4,7 @@
 #include <array>
 #include <utility>
 
+#include "analysis/profile/unnamed_code.hpp"
 #include "base/path.hpp"
 #include "perfmill/profile.hpp"
 

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "export/ctf/loss.hpp"
+#include "samples/sample_pass.hpp"
 
 namespace perfmill::ctf {
 
@@ -20,7 +21,7 @@ Router::Router(const Recording& recording, const CtfOptions& options, const stre
 void Router::route(const SampleBatch& batch, Routes& routes) {
   routes.items.clear();
   routes.encoded.truncate(0);
-  std::span<const std::uint32_t> left_out = batch.left_out();
+  std::span<const std::uint32_t> left_out = detail::SamplePass::left_out(batch);
   for (const Record& record : batch.records()) {
     const bool is_sample = record.is<Sample>();
     if (!is_sample && !is_kernel_type(record.type())) continue;

@@ -105,9 +105,9 @@ void describe_side(FieldSink& sink, const FlameGraphInput& input, const Side& si
   sink.text("name", printable(input.name));
   sink.number("duration_ns", on_timeline(profile, 0, ~std::uint64_t{0}).value_or(Stretch()).end);
   sink.number("unmeasured_waits", profile.unmeasured_waits);
+  const bool has_start = side.timeline.has_one_clock && profile.time.first;
   // As text, since JavaScript's numbers lack the digits.
-  input.has_one_clock&& profile.time.first ? sink.text("start_ns", std::to_string(*profile.time.first))
-                                           : sink.unknown("start_ns");
+  has_start ? sink.text("start_ns", std::to_string(*profile.time.first)) : sink.unknown("start_ns");
   sink.number("slice_ns", profile.slice_ns);
   describe_longest(sink, input, side);
   write_loss(sink, profile);

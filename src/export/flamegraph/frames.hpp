@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "analysis/profile/timeline.hpp"
 #include "base/index_table.hpp"
 #include "perfmill/profile.hpp"
 
@@ -67,6 +68,7 @@ class SiteFrames {
 /// One of the recordings on a page.
 struct Side {
   const Profile& profile;
+  const detail::Timeline& timeline;
   SiteFrames frames;
   std::vector<Index> lanes;                  ///< By thread.
   std::vector<Profile::Entry> long_waits{};  ///< See spread_long_waits().

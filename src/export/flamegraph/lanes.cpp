@@ -44,15 +44,17 @@ std::vector<Index> add_lanes(const Profile& profile, std::size_t side, std::vect
   return lane_of;
 }
 
-std::vector<Profile::Entry> spread_long_waits(const Profile& profile, std::span<const Index> lane_of) {
-  const auto key_of = [&](const Profile::LongWait& wait) { return std::pair(lane_of[wait.thread], wait.stack); };
-  std::vector<Profile::LongWait> waits = profile.long_waits;
-  std::ranges::sort(waits, {}, [&](const Profile::LongWait& wait) { return std::pair(key_of(wait), wait.begin); });
+std::vector<Profile::Entry> spread_long_waits(const Side& side) {
+  using LongWait = detail::Timeline::LongWait;
+  const Profile& profile = side.profile;
+  const auto key_of = [&](const LongWait& wait) { return std::pair(side.lanes[wait.thread], wait.stack); };
+  std::vector<LongWait> waits = side.timeline.long_waits;
+  std::ranges::sort(waits, {}, [&](const LongWait& wait) { return std::pair(key_of(wait), wait.begin); });
 
   const auto off_cpu = static_cast<Index>(profile.events.size() - 1);
   std::vector<Profile::Entry> entries;
   std::size_t at = 0;  // The entry of the slice where the previous wait began. Those after it have the next slices.
-  for (const Profile::LongWait* previous = nullptr; const Profile::LongWait& wait : waits) {
+  for (const LongWait* previous = nullptr; const LongWait& wait : waits) {
     auto slice = static_cast<Index>(wait.begin / profile.slice_ns);
     const bool goes_on = previous != nullptr && key_of(*previous) == key_of(wait);
     at = goes_on ? std::min(at + (slice - entries[at].slice), entries.size()) : entries.size();

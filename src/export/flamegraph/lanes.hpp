@@ -15,7 +15,7 @@ struct Lane {
 /// thread's lane.
 std::vector<Index> add_lanes(const Profile& profile, std::size_t side, std::vector<Lane>& lanes);
 
-/// The profile's long waits as entries, one for each lane, stack and slice. Each names some thread of its lane.
-std::vector<Profile::Entry> spread_long_waits(const Profile& profile, std::span<const Index> lane_of);
+/// The timeline's long waits as entries, one for each lane, stack and slice. Each names some thread of its lane.
+std::vector<Profile::Entry> spread_long_waits(const Side& side);
 
 }  // namespace perfmill::exporting::flame

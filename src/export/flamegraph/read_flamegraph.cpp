@@ -1,4 +1,5 @@
 #include "analysis/latency/latency_sums.hpp"
+#include "analysis/profile/profile_pass.hpp"
 #include "perfmill/flamegraph.hpp"
 
 namespace perfmill {
@@ -28,15 +29,15 @@ FlameGraphInput read_flamegraph(const Recordings& recordings, const AnnotateOpti
   const auto add_span = [&spans](const Span& span, const Recordings::Run& run) {
     if (span.kind != SpanKind::running) spans.add(span, run);
   };
-  FlameGraphInput input{.has_one_clock = recordings.runs().size() == 1};
-  input.profile = build_profile(recordings, {.selection = options.selection,
-                                             .symbols = options.symbols,
-                                             .time_slices = 256,
-                                             .off_cpu = true,
-                                             .threads = options.threads,
-                                             .most_wait_entries = 250'000,
-                                             .wall_clock = true,
-                                             .on_span = add_span});
+  const auto timeline = std::make_shared<detail::Timeline>();
+  timeline->has_one_clock = recordings.runs().size() == 1;
+  const analysis::TimelineRequest request{*timeline, add_span};
+  const ProfileOptions of_profile{.selection = options.selection,
+                                  .symbols = options.symbols,
+                                  .time_slices = 256,
+                                  .off_cpu = true,
+                                  .threads = options.threads};
+  FlameGraphInput input{.profile = analysis::ProfilePass(recordings, of_profile).run(&request), .internal = timeline};
   input.findings = diagnose(recordings, input.profile);
   LatencyReport report;
   spans.finish(report);

@@ -32,7 +32,8 @@ std::optional<Index> lane_of_thread(const Side& side, const LatencyThread& wante
 
 void sum_states(const Side& side, std::vector<LaneStates>& states) {
   const Profile& profile = side.profile;
-  if (profile.slice_ns == 0 || !profile.time.first || (profile.running.empty() && profile.runnable.empty())) return;
+  if (profile.slice_ns == 0 || !profile.time.first || (side.timeline.running.empty() && side.timeline.runnable.empty()))
+    return;
   const std::size_t slices =
       (profile.time.last.value_or(*profile.time.first) - *profile.time.first) / profile.slice_ns + 1;
   const auto add = [&](std::size_t state, const Profile::Entry& entry) {
@@ -41,8 +42,8 @@ void sum_states(const Side& side, std::vector<LaneStates>& states) {
     if (lane[0].empty()) lane.fill(std::vector<std::uint64_t>(slices));
     lane[state][entry.slice] += entry.period;
   };
-  for (const Profile::Entry& entry : profile.running) add(0, entry);
-  for (const Profile::Entry& entry : profile.runnable) add(1, entry);
+  for (const Profile::Entry& entry : side.timeline.running) add(0, entry);
+  for (const Profile::Entry& entry : side.timeline.runnable) add(1, entry);
   for (const std::vector<Profile::Entry>* const entries : {&profile.entries, &side.long_waits}) {
     for (const Profile::Entry& entry : *entries) {
       if (profile.events[entry.event].is_off_cpu) add(2, entry);
@@ -69,7 +70,7 @@ void describe_states(FieldSink& sink, const LaneStates& states, std::uint64_t sl
 
 void describe_longest(FieldSink& sink, const FlameGraphInput& input, const Side& side) {
   if (input.longest.empty()) return;
-  const bool has_start = input.has_one_clock && input.profile.time.first;
+  const bool has_start = side.timeline.has_one_clock && input.profile.time.first;
   const std::uint64_t start = input.profile.time.first.value_or(0);
   put_objects(sink, "longest", input.longest, [&](const LongSpan& span) {
     sink.text("kind", name_of(span.kind));

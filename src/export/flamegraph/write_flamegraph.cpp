@@ -117,13 +117,15 @@ struct Scene {
     if (options.baseline != nullptr) inputs.push_back(options.baseline);
     for (const FlameGraphInput* const each : inputs) {
       const Profile& profile = each->profile;
-      sides.push_back({profile, SiteFrames(profile, functions), add_lanes(profile, sides.size(), lanes)});
-      sides.back().long_waits = spread_long_waits(profile, sides.back().lanes);
+      sides.push_back({profile, each->internal ? *each->internal : kNoTimeline, SiteFrames(profile, functions),
+                       add_lanes(profile, sides.size(), lanes)});
+      sides.back().long_waits = spread_long_waits(sides.back());
       sides.back().lanes_end = static_cast<Index>(lanes.size());
     }
     std::ranges::transform(sides, std::back_inserter(entries), entries_by_event);
   }
 
+  static inline const detail::Timeline kNoTimeline;
   std::vector<const FlameGraphInput*> inputs;
   FunctionTable functions;
   std::vector<Lane> lanes;

@@ -3,6 +3,7 @@
 #include "export/fields/json_sink.hpp"
 #include "export/fields/text_sink.hpp"
 #include "export/info/parts.hpp"
+#include "stream/stored_events.hpp"
 
 namespace perfmill {
 namespace {
@@ -46,7 +47,7 @@ void describe(const Outline& out, const Recording& recording) {
     describe_machine(out, recording.metadata());
     describe_run(out, recording.metadata());
     out.sink().begin_list("events");
-    for (const Event& event : recording.stored_events()) out.object({}, [&] { describe_event(out, event); });
+    for (const Event& event : stream::stored_events(recording)) out.object({}, [&] { describe_event(out, event); });
     out.sink().end_list();
     describe_code(out, recording.metadata());
   });

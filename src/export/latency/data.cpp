@@ -49,7 +49,7 @@ void describe_row(FieldSink& sink, const LatencyRow& row, bool histograms) {
 
 void describe_span(FieldSink& sink, const LongSpan& span) {
   describe_what(sink, span);
-  text_or_unknown(sink, "file", span.file);
+  text_or_unknown(sink, "recording", span.file);
   sink.number("begin_ns", span.begin_ns);
   sink.number("duration_ns", span.duration_ns);
   text_or_unknown(sink, "state", span.state);

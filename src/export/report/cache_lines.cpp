@@ -8,12 +8,13 @@ namespace perfmill {
 namespace exporting::report {
 namespace {
 
-void describe_counts(FieldSink& sink, const AccessCounts& counts) {
+void describe_counts(FieldSink& sink, const AccessCounts& counts, ReportFormat format) {
   sink.number("loads", counts.loads);
   sink.number("stores", counts.stores);
   sink.number("contended", counts.contended);
   sink.real("mean_latency", share(counts.latency, counts.timed));
   text_or_unknown(sink, "cpus", counts.cpus.to_string());
+  if (format == ReportFormat::json) return put_list(sink, "tids", counts.tids);
   text_or_unknown(sink, "tids", fmt::format("{}", fmt::join(counts.tids, ",")));
 }
 
@@ -42,7 +43,7 @@ class LineWriter {
     sink.number("lines_left_out", report_.lines.size() - shown_.size());
     put_objects(sink, "lines", shown_, [&](const SharedLine& line) {
       describe_line(sink, line);
-      describe_counts(sink, line.counts);
+      describe_counts(sink, line.counts, style_.format);
       put_objects(sink, "offsets", line.accesses,
                   [&](const SharedLine::Access& access) { describe_access(sink, access); });
     });
@@ -111,7 +112,7 @@ class LineWriter {
   void describe_access(FieldSink& sink, const SharedLine::Access& access) const {
     sink.number("offset", access.offset);
     labels_.describe(sink, access.code);
-    describe_counts(sink, access.counts);
+    describe_counts(sink, access.counts, style_.format);
   }
 
   const SharedLines& report_;

@@ -8,6 +8,7 @@
 #include "export/script/values.hpp"
 #include "perfmill/event.hpp"
 #include "perfmill/script.hpp"
+#include "stream/stored_events.hpp"
 #include "symbols/packed/packed_names.hpp"
 
 namespace perfmill {
@@ -167,7 +168,7 @@ class Header {
   }
 
   void add_events() {
-    const std::span<const Event> events = recording_.stored_events();
+    const std::span<const Event> events = stream::stored_events(recording_);
     for (const Event& event : events) add("event : " + describe_event(event));
     if (metadata_.has(Feature::branch_stack)) add("contains samples with branch stack");
     std::string pmus;

@@ -1,5 +1,7 @@
 #include "export/script/locations.hpp"
 
+#include "samples/site_table.hpp"
+
 namespace perfmill::script {
 namespace {
 
@@ -23,7 +25,7 @@ void add_binary(const Site& site, Fields fields, Text& out) {
   const Binary* const binary = site.binary;
   if (binary == nullptr) return out.add(" ([unknown])");
   out.add(" (");
-  out.add_foreign(binary->vmlinux.empty() ? binary->name : binary->vmlinux);
+  out.add_foreign(binary->internal.vmlinux.empty() ? binary->name : binary->internal.vmlinux);
   if (fields.has(Field::dsoff) && !is_kernel_code(*binary)) {
     out.add("+0x");
     out.add_hex(site.offset);
@@ -55,8 +57,9 @@ void LocationTexts::write_part(const Site& site, std::size_t part, Text& out) {
     out.add(' ');
     add_symbol(frame.function, site, style_.fields.has(Field::symoff), out);
   }
+  const Site* const after_call = samples::row_of(site).after_call;
   // The symbol table names the outermost function, whatever DWARF calls it. perf takes a return address as it is.
-  if (!is_inlined) add_names(site.after_call != nullptr ? *site.after_call : site, style_.fields, out);
+  if (!is_inlined) add_names(after_call != nullptr ? *after_call : site, style_.fields, out);
   write_source_line(site, frame, out);
   if (style_.is_in_stack) out.add(is_inlined ? " (inlined)\n" : "\n");
 }

@@ -82,7 +82,7 @@ bool SamplePrinter::is_wanted() {
     const auto is_listed = [this](std::string_view path) {
       return !path.empty() && (lists(options_.only_binaries, path) || lists(options_.only_binaries, file_name(path)));
     };
-    if (!is_listed(binary->name) && !is_listed(binary->vmlinux)) return false;
+    if (!is_listed(binary->name) && !is_listed(binary->internal.vmlinux)) return false;
   }
   if (options_.only_symbols.empty() || lists(options_.only_symbols, leaf().symbol)) return true;
   return std::ranges::find(only_addresses_, sample_->ip()) != only_addresses_.end();
@@ -177,7 +177,7 @@ void SamplePrinter::add_branch_end(std::uint64_t address) {
   } else if (!is_plain) {
     out_.add("0x");
     const bool is_kernel = site.binary && site.binary->kind == BinaryKind::kernel;
-    out_.add_hex(is_kernel ? address - sample_->thread().kernel.at_or_below(address)->start : site.offset);
+    out_.add_hex(is_kernel ? address - sample_->thread().kernel.at_or_below({}, address)->start : site.offset);
   }
   add_binary(site, fields_, out_);
 }

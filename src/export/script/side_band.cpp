@@ -5,6 +5,7 @@
 #include <iterator>
 
 #include "export/script/locations.hpp"
+#include "samples/sample_pass.hpp"
 
 namespace perfmill::script {
 namespace {
@@ -179,7 +180,7 @@ void add_side_band(const SampleBatch& batch, std::size_t index, Text& out) {
   } else if (const auto bpf = record.as<BpfEvent>()) {
     print(out, " type {}, flags {}, id {}", static_cast<unsigned>(bpf->kind()), bpf->flags(), bpf->program_id());
   } else if (const auto poke = record.as<TextPoke>()) {
-    add_text_poke(*poke, *batch.site_at(index, poke->address(), CpuMode::kernel).site, out);
+    add_text_poke(*poke, detail::SamplePass::kernel_site(batch, index, poke->address()), out);
   }
   out.add('\n');
 }

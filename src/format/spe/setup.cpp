@@ -5,6 +5,7 @@
 #include <charconv>
 #include <cstdlib>
 
+#include "format/records/counter_clock.hpp"
 #include "format/writer/byte_builder.hpp"
 
 namespace perfmill::format::spe {
@@ -120,14 +121,6 @@ Request Request::parse(std::string_view letters) {
   return request;
 }
 
-CounterClock::CounterClock(const TimeConv& conversion)
-    : shift_(conversion.shift()), multiplier_(conversion.multiplier()), zero_(conversion.zero()) {
-  if (const auto extension = conversion.extension(); extension && extension->is_short) {
-    base_ = extension->cycles;
-    mask_ = extension->mask;
-  }
-}
-
 Core Setup::core(std::optional<std::uint32_t> cpu) const {
   const auto found = cpu ? cores.find(*cpu) : cores.end();
   return found != cores.end() ? found->second : any_core;
@@ -145,8 +138,7 @@ std::shared_ptr<const Setup> set_up(Input& input, const AuxtraceInfo& info, cons
   setup->event = traced->index();
 
   const auto is_timed = [](const Event& event) { return event.attr().sample_format().has(SampleField::time); };
-  if (conversion && conversion->multiplier() != 0 && conversion->shift() < 64 && std::ranges::any_of(events, is_timed))
-    setup->clock.emplace(*conversion);
+  if (conversion && std::ranges::any_of(events, is_timed)) setup->clock = counter_clock_of(*conversion);
 
   const Attr& attr = traced->attr();
   for (std::size_t kind = 0; kind < kKindCount; ++kind) {

@@ -36,30 +36,11 @@ struct Request {
   static Request parse(std::string_view letters);
 };
 
-/// From readings of the hardware's counter to the times of records.
-class CounterClock {
- public:
-  explicit CounterClock(const TimeConv& conversion);
-
-  std::uint64_t time_of(std::uint64_t reading) const {
-    reading = base_ + ((reading - base_) & mask_);
-    const std::uint64_t rest = reading & ((std::uint64_t{1} << shift_) - 1);
-    return zero_ + (reading >> shift_) * multiplier_ + (rest * multiplier_ >> shift_);
-  }
-
- private:
-  std::uint64_t shift_;
-  std::uint64_t multiplier_;
-  std::uint64_t zero_;
-  std::uint64_t base_ = 0;
-  std::uint64_t mask_ = ~std::uint64_t{0};
-};
-
 /// All that decoding needs besides the trace.
 struct Setup {
   Request request;
-  std::size_t event = 0;              ///< The stored one that took the trace.
-  std::optional<CounterClock> clock;  ///< Empty if the samples have no times.
+  std::size_t event = 0;                      ///< The stored one that took the trace.
+  std::optional<detail::CounterClock> clock;  ///< Empty if the samples have no times.
   std::map<std::uint32_t, Core> cores;
   Core any_core;  ///< For the other CPUs, and for a buffer that follows a thread.
 

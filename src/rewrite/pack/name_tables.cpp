@@ -31,7 +31,8 @@ std::map<Identity, std::vector<const SiteOfPass*>> sites_by_binary(const samples
     std::vector<const SiteOfPass*>*& sites = known[site.binary];
     if (sites == nullptr) {
       packed::Key key = packed::Key::of(*site.binary);
-      if (site.binary->jit && site.image() != nullptr && !site.linked_address) key.jit = site.binary->jit->name;
+      if (site.binary->internal.jit && site.image() != nullptr && !site.linked_address)
+        key.jit = site.binary->internal.jit->name;
       sites = &all[{key, site.binary->build_id}];
     }
     sites->push_back(&site);

@@ -4,6 +4,7 @@
 #include <array>
 
 #include "perfmill/kernel_records.hpp"
+#include "samples/sample_pass.hpp"
 #include "samples/site_resolver.hpp"
 
 namespace perfmill::rewrite {
@@ -21,7 +22,7 @@ bool prints_names(const TracepointFormat& format) {
 
 SiteStack AddressFinder::look_up(const SampleBatch& batch, std::size_t index) {
   const Record& record = batch.records()[index];
-  if (const auto poke = record.as<TextPoke>()) batch.site_at(index, poke->address(), CpuMode::kernel);
+  if (const auto poke = record.as<TextPoke>()) detail::SamplePass::kernel_site(batch, index, poke->address());
   if (!record.as<Sample>()) return {};
 
   const NamedSample sample = batch.sample(index);
@@ -54,7 +55,7 @@ void AddressFinder::note(const Site& site, std::uint64_t time) {
   }
   if (!*depends) return;
   timed_.emplace_back(&site, time);
-  if (site.after_call != nullptr) timed_.emplace_back(site.after_call, time);
+  if (const Site* const after_call = samples::row_of(site).after_call) timed_.emplace_back(after_call, time);
 }
 
 /// The heap has no names, and more addresses than all code.

@@ -9,6 +9,7 @@
 #include "samples/statistics/run_sums.hpp"
 #include "samples/statistics/throttle_spans.hpp"
 #include "stream/runs.hpp"
+#include "stream/stored_events.hpp"
 
 namespace perfmill {
 
@@ -18,7 +19,7 @@ namespace {
 
 /// The statistics of what is stored do not list the events that a hardware trace would be decoded into.
 Statistics without_unused_decoded(Statistics statistics, const Recording& recording) {
-  const std::size_t stored = recording.stored_events().size();
+  const std::size_t stored = stream::stored_events(recording).size();
   const auto is_used = [](const EventStatistics& event) { return event.samples + event.unselected != 0; };
   if (std::ranges::none_of(std::span(statistics.events).subspan(stored), is_used)) statistics.events.resize(stored);
   return statistics;
@@ -137,7 +138,7 @@ std::optional<std::uint64_t> RecordTally::last_time(const Record& record) const 
 /// Loss that is still pending at the end shows only in exit totals, so the count is exact only if perf wrote them.
 std::string RecordTally::doubt() const {
   const Metadata& metadata = recording_.metadata();
-  const std::span<const Event> events = recording_.stored_events();
+  const std::span<const Event> events = stream::stored_events(recording_);
   const auto overwrites = [](const Event& event) { return event.attr().flags().has(AttrFlag::write_backward); };
   const auto lacks_totals = [](const Event& event) { return !event.attr().read_format().has(ReadField::lost); };
   const auto switches_output = [](const std::string& word) { return word.starts_with("--switch-output"); };

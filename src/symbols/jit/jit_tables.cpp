@@ -40,14 +40,6 @@ std::optional<std::string> read_source(const JitSources::File& file, bool is_in_
   return std::nullopt;
 }
 
-std::uint64_t time_of(std::uint64_t reading, const CounterClock& clock) {
-  const std::uint64_t count = clock.cycles + ((reading - clock.cycles) & clock.mask);
-  // In two parts, as the product can exceed 64 bits.
-  const std::uint64_t high = count >> clock.shift;
-  const std::uint64_t low = count - (high << clock.shift);
-  return clock.zero + high * clock.multiplier + (low * clock.multiplier >> clock.shift);
-}
-
 }  // namespace
 
 JitReading JitTables::read_dump(const JitSources& sources) {
@@ -68,7 +60,7 @@ JitReading JitTables::read_dump(const JitSources& sources) {
 
   has_times_ = dump->has_counter_times ? sources.counter_clock.has_value() : sources.has_monotonic_times;
   if (dump->has_counter_times && sources.counter_clock) {
-    for (Placement& placement : dump->code.placements) placement.time = time_of(placement.time, *sources.counter_clock);
+    for (Placement& placement : dump->code.placements) placement.time = sources.counter_clock->time_of(placement.time);
   }
   is_swapped_ = dump->is_swapped;
   dump_.emplace(std::move(dump->code));

@@ -21,7 +21,7 @@ struct JitSources {
   File map;
   bool is_in_container = false;      ///< The running process has other files than we do.
   bool has_monotonic_times = false;  ///< The samples.
-  std::optional<CounterClock> counter_clock;
+  std::optional<detail::CounterClock> counter_clock;
 };
 
 /// What came of reading one file.

@@ -59,7 +59,7 @@ bool has_monotonic_times(const Metadata& metadata) {
 JitSources sources_of(const Binary& binary, const Namesake& namesake, const Environment& environment) {
   JitSources sources{.has_monotonic_times = has_monotonic_times(environment.metadata)};
   // TIME_CONV leads to the kernel's own perf clock, and not to one that `perf record -k` chose.
-  if (!environment.metadata.clock_data) sources.counter_clock = binary.counter_clock;
+  if (!environment.metadata.clock_data) sources.counter_clock = binary.internal.counter_clock;
   sources.map.path = environment.options.symfs + binary.name;
   if (!binary.jitdump.empty()) sources.dump.path = environment.options.symfs + binary.jitdump;
   if (namesake.process && !namesake.root.empty()) {

@@ -26,8 +26,8 @@ PackedNames::PackedNames(std::string_view stored) {
 
 const packed::Entry* PackedNames::find(const Binary& binary) const {
   packed::Key key = packed::Key::of(binary);
-  if (binary.jit) {
-    key.jit = binary.jit->name;
+  if (binary.internal.jit) {
+    key.jit = binary.internal.jit->name;
     if (const packed::Entry* const entry = find(key, binary.build_id)) return entry;
     key.jit.clear();
   }

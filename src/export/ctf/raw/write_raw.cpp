@@ -17,6 +17,7 @@
 #include "format/raw_trace/header.hpp"
 #include "format/raw_trace/stored_form.hpp"
 #include "stream/pipeline.hpp"
+#include "stream/stored_events.hpp"
 
 namespace perfmill::ctf::raw {
 namespace {
@@ -153,7 +154,7 @@ stored::Header header_of(const Recording& recording, const Transcriber& transcri
   if (header.container == Container::pipe) return header;
 
   header.features = recording.metadata().sections;
-  for (const Event& event : recording.stored_events()) {
+  for (const Event& event : stream::stored_events(recording)) {
     stored::Header::StoredEvent& entry = header.events.emplace_back();
     entry.attr.assign(event.attr().bytes().begin(), event.attr().bytes().end());
     for (const Descriptor& descriptor : event.descriptors()) entry.ids.push_back(descriptor.id);
