@@ -64,7 +64,7 @@ class DiffCommand : public Command {
         "How much of its own cost a row may gain under --check (default: 5)");
     options.flag("--markdown", is_markdown_, "Write Markdown, for a pull request");
     options.flag("-p,--period", is_without_effect_, "Taken for perf's sake: it is always so");
-    flags_.declare(options);
+    flags_.declare(options, /*offers_cache_lines=*/false);
     guard_short_flags(options);
     refuse_other_diff_flags(options);
   }

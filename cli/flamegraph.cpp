@@ -63,7 +63,7 @@ class FlameGraph : public Command {
     if (has_code_ && !session.names_several()) session.rereadable_recording();
     const Recordings& recordings = session.recordings();
     const Recording* const earlier = baseline_ ? &session.further_recording(*baseline_) : nullptr;
-    OutputFileOptions file_options{.replace = replace_, .symbols = symbols_.get(), .all_of = recordings};
+    OutputFileOptions file_options{.replace = replace_, .symbols = symbols_.get(), .recordings = recordings};
     if (earlier != nullptr) file_options.sources.push_back(*earlier);
     OutputFile file(*path_, file_options);
 

@@ -58,7 +58,7 @@ class ReportCommand : public Command {
     options.flag("-b,--branch-stack,--branches", shows_branches_,
                  "Show the hottest and the most mispredicted branches");
     options.flag("--memory,--mem-mode", shows_memory_, "Show loads and stores by level of the memory hierarchy");
-    flags_.declare(options);
+    flags_.declare(options, /*offers_cache_lines=*/true);
     options.value(
         "--percent-limit", "PERCENT", [this](const std::string& text) { least_share_ = parse_percent(text); },
         "Leave out the rows, and the paths of -g, with a smaller share");

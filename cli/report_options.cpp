@@ -7,9 +7,9 @@
 
 namespace perfmill::cli {
 
-void ReportFlags::declare(Options& options) {
+void ReportFlags::declare(Options& options, bool offers_cache_lines) {
   using Text = const std::string&;
-  sort_.declare(options);
+  sort_.declare(options, offers_cache_lines);
   options.value(
       "-S,--symbols", "NAME,...", [this](Text list) { add_function_names(list, code_.symbols); },
       "Only the code of these functions");

@@ -12,7 +12,7 @@ namespace perfmill::cli {
 /// The options that `report` and `diff` share.
 class ReportFlags {
  public:
-  void declare(Options& options);
+  void declare(Options& options, bool offers_cache_lines);
   /// Throws UsageError.
   void check() const;
 

@@ -100,10 +100,12 @@ std::uint64_t parse_duration(const std::string& text) {
 
 }  // namespace
 
-void SortOption::declare(Options& options) {
+void SortOption::declare(Options& options, bool offers_cache_lines) {
+  std::vector<std::string> keys = all_keys();
+  if (!offers_cache_lines) std::erase(keys, "cacheline");
   options.value(
       "-s,--sort", "KEY,...", [this](const std::string& list) { take(list); },
-      "A row for each " + join(all_keys(), ", ") + " or field of a tracepoint", all_keys());
+      "A row for each " + join(keys, ", ") + " or field of a tracepoint", keys);
   options.value(
       "--time-quantum", "TIME", [this](const std::string& text) { values_.time_quantum_ns = parse_duration(text); },
       "The step of the key time (default: 100ms)");

@@ -11,7 +11,7 @@ namespace perfmill::cli {
 /// `--sort`, with perf's spellings, and `--time-quantum`.
 class SortOption {
  public:
-  void declare(Options& options);
+  void declare(Options& options, bool offers_cache_lines);
 
   /// Throws UsageError unless one of the recording's events has each sample key, and lists the keys that there are.
   void check(const Recordings& recordings) const;

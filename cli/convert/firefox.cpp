@@ -28,7 +28,8 @@ class Firefox : public Conversion {
   }
 
   void run(Session& session, const ConvertFlags& flags, const std::string& target) override {
-    OutputFile file(target, {.replace = flags.replace, .symbols = flags.symbols.get(), .all_of = session.recordings()});
+    OutputFile file(target,
+                    {.replace = flags.replace, .symbols = flags.symbols.get(), .recordings = session.recordings()});
     options_.selection = flags.selection;
     options_.symbols = flags.symbols.get();
     options_.symbols.source_lines = true;

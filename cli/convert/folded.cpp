@@ -43,7 +43,8 @@ class Folded : public Conversion {
   }
 
   void run(Session& session, const ConvertFlags& flags, const std::string& target) override {
-    OutputFile file(target, {.replace = flags.replace, .symbols = flags.symbols.get(), .all_of = session.recordings()});
+    OutputFile file(target,
+                    {.replace = flags.replace, .symbols = flags.symbols.get(), .recordings = session.recordings()});
     const ProfileOptions options{
         .selection = flags.selection, .symbols = flags.symbols.get(), .threads = session.threads()};
     const Profile profile = build_profile(session.recordings(), options);

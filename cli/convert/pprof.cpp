@@ -17,7 +17,8 @@ class Pprof : public Conversion {
 
   void run(Session& session, const ConvertFlags& flags, const std::string& target) override {
     if (target == "-" && ::isatty(STDOUT_FILENO) != 0) throw UsageError("a pprof profile is not for a terminal");
-    OutputFile file(target, {.replace = flags.replace, .symbols = flags.symbols.get(), .all_of = session.recordings()});
+    OutputFile file(target,
+                    {.replace = flags.replace, .symbols = flags.symbols.get(), .recordings = session.recordings()});
     ProfileOptions options{.selection = flags.selection, .symbols = flags.symbols.get(), .threads = session.threads()};
     options.symbols.source_lines = true;
     const Profile profile = build_profile(session.recordings(), options);

@@ -19,7 +19,7 @@ struct OutputFileOptions {
   /// If the output has names: it may then not replace their kallsyms or vmlinux, nor any ELF file, JIT map or jitdump.
   std::optional<SymbolOptions> symbols{};
   /// Further sources, with the paths that they leave out.
-  std::optional<Recordings> all_of{};
+  std::optional<Recordings> recordings{};
 };
 
 /// A file for an exporter's output, which appears whole or not at all. Standard output (`-`), a pipe or a device is

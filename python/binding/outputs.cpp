@@ -30,7 +30,7 @@ nb::object write_file(const Handle& handle, const nb::dict& given,
                       const std::function<Warnings(const Recordings&, const Output&)>& write) {
   const SymbolOptions symbols = symbol_options_of(nb::cast<nb::dict>(given["symbols"]));
   return write_path(handle, given, [&](const Recordings& recordings, const std::string& path, bool replace) {
-    OutputFile file(path, {.replace = replace, .symbols = symbols, .all_of = recordings});
+    OutputFile file(path, {.replace = replace, .symbols = symbols, .recordings = recordings});
     Warnings warnings = write(recordings, file.output());
     file.finish();
     return warnings;

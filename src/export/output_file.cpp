@@ -15,7 +15,7 @@ struct OutputFile::Target {
 OutputFile::OutputFile(const std::string& path, const OutputFileOptions& options)
     : target_(std::make_unique<Target>()) {
   for (const Recording& source : options.sources) rewrite::refuse_to_overwrite(source, path);
-  if (options.all_of) rewrite::refuse_to_overwrite(*options.all_of, path);
+  if (options.recordings) rewrite::refuse_to_overwrite(*options.recordings, path);
   if (options.symbols) rewrite::refuse_to_overwrite(*options.symbols, path);
   target_->stream = io::open_stream(path);
   if (!target_->stream.is_open()) target_->file.emplace(path, options.replace, OpenOptions().temp_directory);

@@ -82,6 +82,8 @@ KeyValue SampleKeys::value_of(const std::string& key, const SampleBatch& batch, 
   }
   if (key == "data_address") {
     const std::optional<std::uint64_t> address = sample.addr();
+    // A record of a hardware trace that has no address gets 0, as in perf.
+    if (address == 0U && sample.event().is_decoded()) return {};
     return address ? KeyValue(fmt::format("{:#x}", *address)) : KeyValue();
   }
   const TracepointField* const field = field_for_key(sample.event(), key);

@@ -65,7 +65,7 @@ void timelines() {
   show("perfetto", trace.samples, trace.spans, trace.syscall_samples, trace.untimed_samples, trace.may_span_loss);
 
   const Recordings recordings = one(kSched);
-  OutputFile file("profile.json.gz", {.replace = false, .sources = {}, .symbols = kSymbols, .all_of = recordings});
+  OutputFile file("profile.json.gz", {.replace = false, .sources = {}, .symbols = kSymbols, .recordings = recordings});
   const FirefoxSummary profile = write_firefox(
       recordings,
       {.selection = {}, .symbols = kSymbols, .gzip = true, .max_markers = 1, .max_bytes = 1'000'000, .threads = 1},
