@@ -34,6 +34,13 @@ void Options::value(const std::string& names, const std::string& what,
                   .is_repeatable = true});
 }
 
+void Options::signed_list(const std::string& names, const std::string& what,
+                          const std::function<void(const std::string&)>& take, const std::string& help,
+                          const std::vector<std::string>& choices) {
+  value(names, what, take, help, choices);
+  all_.back().is_signed_list = true;
+}
+
 void Options::optional_value(const std::string& names, const std::string& what,
                              const std::function<void(const std::string&)>& take, const std::string& help,
                              const std::vector<std::string>& choices,

@@ -27,6 +27,7 @@ struct Option {
   bool* flag = nullptr;
   std::function<void(const std::string&)> take;
   bool is_repeatable = false;
+  bool is_signed_list = false;
   bool was_given = false;
   /// For an option whose value may be left out: whether the next argument is one.
   std::function<bool(std::string_view)> is_value{};
@@ -59,7 +60,11 @@ class Options {
   /// `choices`.
   void value(const std::string& names, const std::string& what, const std::function<void(const std::string&)>& take,
              const std::string& help, const std::vector<std::string>& choices = {});
-  /// The same, but the value may be left out. `take` then gets the first choice.
+  /// Like value(), for a list with commas. A choice may follow + or -, and the list a class such as `trace:`.
+  void signed_list(const std::string& names, const std::string& what,
+                   const std::function<void(const std::string&)>& take, const std::string& help,
+                   const std::vector<std::string>& choices);
+  /// Like value(), but the value may be left out. `take` then gets the first choice.
   void optional_value(const std::string& names, const std::string& what,
                       const std::function<void(const std::string&)>& take, const std::string& help,
                       const std::vector<std::string>& choices, const std::function<bool(std::string_view)>& is_value);

@@ -58,8 +58,8 @@ class Script : public Command {
       script_.fields.push_back(list);
       check_script_fields(script_.fields);
     };
-    options.value("-F,--fields", "[CLASS:]FIELD,...", take_fields,
-                  "The fields to show; with + and -, to add and remove");
+    options.signed_list("-F,--fields", "[CLASS:]FIELD,...", take_fields,
+                        "The fields to show; with + and -, to add and remove", script_field_names());
     options.flag("--ns", script_.nanoseconds, "Show times to the nanosecond");
     options.flag("--reltime", from_first_line_, "Count times from the first line");
     options.flag("--deltatime", from_previous_line_, "Count times from the line before");

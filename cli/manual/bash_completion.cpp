@@ -7,63 +7,93 @@ namespace {
 /// It needs nothing of the package bash-completion.
 constexpr std::string_view kStart = R"(# bash completion for perfmill, from `perfmill --generate bash`.
 
-# Completes the last item of a list with commas.
+# _perfmill_offer WORDS TEXT completes the last item of a list with commas.
 _perfmill_offer() {
-  local done=${2%"${2##*,}"}
-  mapfile -t COMPREPLY < <(compgen -P "$done" -W "$1" -- "${2##*,}")
+  local item=${2##*[,\'\"]}
+  mapfile -t COMPREPLY < <(compgen -P "${replaced%"$item"}" -W "$1" -- "$item")
+}
+
+# The same, for a list such as trace:+pid,-period.
+_perfmill_offer_signed() {
+  local item=${2##*[,:\'\"]}
+  _perfmill_offer "$1" "${item#[+-]}"
+}
+
+# _perfmill_value OPTION TEXT completes the option's value, and fails if the option takes none.
+_perfmill_value() {
+  case ${COMP_WORDS[1]}:$1 in
+)";
+
+constexpr std::string_view kMiddle = R"(    *) return 1 ;;
+  esac
+  return 0
 }
 
 _perfmill() {
-  local word=${COMP_WORDS[COMP_CWORD]} before=${COMP_WORDS[COMP_CWORD - 1]} options
-  # bash makes three words of --option=value.
-  if [[ $word == = ]]; then
-    word=
-  elif [[ $before == = ]]; then
-    before=${COMP_WORDS[COMP_CWORD - 2]}
-  fi
+  # COMP_WORDS is also split at = and :, and bash replaces only what follows those.
+  local replaced=$2 line=${COMP_LINE:0:COMP_POINT} word before options
+  word=${line##* }
+  line=${line%"$word"}
+  line=${line%"${line##*[! ]}"}
+  before=${line##* }
   COMPREPLY=()
+  case $COMP_CWORD:${COMP_WORDS[1]} in
 )";
 
 constexpr std::string_view kEnd = R"(    *) return ;;
   esac
-  if [[ $word == -* ]]; then
-    _perfmill_offer "$options" "$word"
-  else
-    compopt -o default
-  fi
+  case $word in
+    --*=*) _perfmill_value "${word%%=*}" "${word#*=}" ;;
+    --*) _perfmill_offer "$options" "$word" ;;
+    -??*) _perfmill_value "$before" "$word" || _perfmill_value "${word:0:2}" "${word:2}" ;;
+    -*) _perfmill_value "$before" "$word" || _perfmill_offer "$options" "$word" ;;
+    *) _perfmill_value "$before" "$word" || compopt -o default ;;
+  esac
 }
 
 complete -F _perfmill perfmill
 )";
 
 std::string offer(const std::vector<std::string>& words) {
-  return "_perfmill_offer '" + join(words, " ") + "' \"$word\"";
+  return "_perfmill_offer '" + join(words, " ") + "' \"$word\"; return ;;\n";
 }
 
 std::string bash_action(const Option& option) {
-  if (option.what == "FILE") return "compopt -o default; return";
-  if (option.what == "DIR") return "compopt -o dirnames; return";
-  return option.choices.empty() ? "return" : offer(option.choices) + "; return";
+  if (option.what == "FILE") return "compopt -o default";
+  if (option.what == "DIR") return "compopt -o dirnames";
+  if (option.choices.empty()) return ":";
+  const std::string function = option.is_signed_list ? "_perfmill_offer_signed" : "_perfmill_offer";
+  return function + " '" + join(option.choices, " ") + "' \"$2\"";
+}
+
+std::string value_cases(const CommandPage& page) {
+  std::string out;
+  for (const Option* const option : page.offered()) {
+    if (option->what.empty()) continue;
+    std::vector<std::string> patterns = option->names();
+    for (std::string& pattern : patterns) pattern.insert(0, page.about.name + ":");
+    out += "    " + join(patterns, " | ") + ") " + bash_action(*option) + " ;;\n";
+  }
+  return out;
 }
 
 }  // namespace
 
 std::string bash_completion(std::span<const CommandPage> pages) {
+  std::string out(kStart);
   std::vector<std::string> commands{"help"};
-  std::string cases;
   for (const CommandPage& page : pages) {
-    cases += "    *:" + commands.emplace_back(page.about.name) + ")\n      case $before in\n";
-    for (const Option* const option : page.offered()) {
-      if (!option->what.empty())
-        cases += "        " + join(option->names(), " | ") + ") " + bash_action(*option) + " ;;\n";
-    }
-    cases += "      esac\n      options='" + join(page.option_names(), " ") + "'\n      ;;\n";
+    commands.push_back(page.about.name);
+    out += value_cases(page);
   }
-  std::string out = std::string(kStart) + "  case $COMP_CWORD:${COMP_WORDS[1]} in\n";
-  out += "    1:-*) " + offer({"--help", "--version", "--generate"}) + "; return ;;\n";
-  out += "    1:* | 2:help | 2:--help) " + offer(commands) + "; return ;;\n";
-  out += "    2:--generate) " + offer(generated_kinds()) + "; return ;;\n";
-  return out + cases + std::string(kEnd);
+  out += kMiddle;
+  out += "    1:-*) " + offer({"--help", "--version", "--generate"});
+  out += "    1:* | 2:help | 2:--help) " + offer(commands);
+  out += "    2:--generate) " + offer(generated_kinds());
+  for (const CommandPage& page : pages) {
+    out += "    *:" + page.about.name + ") options='" + join(page.option_names(), " ") + "' ;;\n";
+  }
+  return out + std::string(kEnd);
 }
 
 }  // namespace perfmill::cli

@@ -19,6 +19,7 @@ std::string zsh_action(const Option& option) {
   if (option.what == "DIR") return "_files -/";
   if (option.choices.empty()) return " ";
   const std::string choices = join(option.choices, " ");
+  if (option.is_signed_list) return " _perfmill_signed " + choices;
   return option.what.ends_with(",...") ? "_sequence compadd - " + choices : "(" + choices + ")";
 }
 
@@ -48,6 +49,14 @@ std::string zsh_completion(std::span<const CommandPage> pages) {
       "command'\n";
   for (const CommandPage& page : pages) out += "  '" + page.about.name + ":" + zsh_escaped(page.about.summary) + "'\n";
   out += R"()
+
+# Completes the last item of a list such as trace:+pid,-period.
+_perfmill_signed() {
+  local expl
+  compset -P '*[,:]'
+  compset -P '[+-]'
+  _wanted values expl item compadd -qS , -- "$@"
+}
 
 if ((CURRENT == 2)) && [[ $PREFIX == -* ]]; then
   compadd -- --help --version --generate

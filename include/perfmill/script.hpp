@@ -63,6 +63,9 @@ struct ScriptSummary {
   Statistics statistics;
 };
 
+/// Those that ScriptOptions::fields can name.
+std::vector<std::string> script_field_names();
+
 /// Throws Error (invalid_argument) if ScriptOptions::fields would be wrong for any recording.
 void check_script_fields(std::span<const std::string> fields);
 

@@ -82,47 +82,85 @@ TEST(Help, ManPageRendersWithoutWarnings) {
   EXPECT_THAT(page.out, Not(HasSubstr("--call-trace")));
 }
 
-std::vector<std::string> bash_offers(std::vector<std::string> words) {
+/// `line` has what follows `perfmill `, in words that bash would not split further.
+std::vector<std::string> bash_offers(const std::string& line) {
   const std::string script = run_perfmill({"--generate", "bash"}).out + R"sh(
     compopt() { echo "compopt $*"; }
-    COMP_WORDS=(perfmill "$@") COMP_CWORD=$#
-    _perfmill
+    COMP_LINE="perfmill $0" COMP_POINT=${#COMP_LINE}
+    COMP_WORDS=(${COMP_LINE% *} "${COMP_LINE##* }") COMP_CWORD=$((${#COMP_WORDS[@]} - 1))
+    _perfmill perfmill "${COMP_WORDS[-1]}"
     for offer in "${COMPREPLY[@]}"; do echo "$offer"; done)sh";
-  words.insert(words.begin(), {"bash", "-c", script, "bash"});
-  return lines_of(run(words).out);
+  return lines_of(run({"bash", "-c", script, line}).out);
 }
 
 TEST(Completion, Bash) {
-  EXPECT_THAT(bash_offers({"d"}), UnorderedElementsAre("doctor", "dump", "diff"));
-  EXPECT_THAT(bash_offers({"convert", "--to-pp"}), ElementsAre("--to-pprof"));
-  EXPECT_THAT(bash_offers({"dump", "--order", "c"}), ElementsAre("causal"));
-  EXPECT_THAT(bash_offers({"dump", "--order", "=", "t"}), ElementsAre("time"));
-  EXPECT_THAT(bash_offers({"report", "-s", "comm,sy"}), ElementsAre("comm,symbol"));
-  EXPECT_THAT(bash_offers({"report", "--symfs", ""}), ElementsAre("compopt -o dirnames"));
-  EXPECT_THAT(bash_offers({"report", ""}), ElementsAre("compopt -o default"));
-  EXPECT_THAT(bash_offers({"report", "--pid", ""}), IsEmpty());
+  EXPECT_THAT(bash_offers("d"), UnorderedElementsAre("doctor", "dump", "diff"));
+  EXPECT_THAT(bash_offers("convert --to-pp"), ElementsAre("--to-pprof"));
+  EXPECT_THAT(bash_offers("dump --order c"), ElementsAre("causal"));
+  EXPECT_THAT(bash_offers("script -F -p"), UnorderedElementsAre("-pid", "-period", "-phys_addr"));
+  EXPECT_THAT(bash_offers("report --symfs "), ElementsAre("compopt -o dirnames"));
+  EXPECT_THAT(bash_offers("report "), ElementsAre("compopt -o default"));
+  EXPECT_THAT(bash_offers("report --pid "), IsEmpty());
+  EXPECT_THAT(bash_offers("report -s +sy"), IsEmpty());
 }
 
-/// What the line has become after a Tab, in a real zsh on a terminal.
-std::string zsh_completes(const std::string& line) {
+TEST(Completion, OffersTheFieldsThatScriptTakes) {
+  std::string offered;
+  for (const std::string& field : bash_offers("script -F ")) offered += (offered.empty() ? "" : ", ") + field;
+  EXPECT_THAT(complaint({"script", "-F", "banana"}), HasSubstr("there are " + offered + " (see"));
+}
+
+/// Types each line and a Tab into a real shell on a terminal, and expects what the line then is.
+void expect_completions(const std::string& shell) {
+  const std::vector<std::pair<std::string, std::string>> lines{
+      {"fla", "flamegraph"},
+      {"script --show-mm", "script --show-mmap-events"},
+      {"dump --order=c", "dump --order=causal"},
+      {"diff a.data inc", "diff a.data incident.data"},
+      {"report --input=inc", "report --input=incident.data"},
+      {"report --sort comm,sy", "report --sort comm,symbol"},
+      {"report -scomm,srcl", "report -scomm,srcline"},
+      {"diff --sort=dso,vad", "diff --sort=dso,vaddr"},
+      {"latency -s name,sta", "latency -s name,stack"},
+      {"script -F per", "script -F period"},
+      {"script -F comm,bpf-", "script -F comm,bpf-output"},
+      {"script -F +srcl", "script -F +srcline"},
+      {"script -F+srcl", "script -F+srcline"},
+      {"script -F -per", "script -F -period"},
+      {"script --fields +pid,-per", "script --fields +pid,-period"},
+      {"script -F trace:tim", "script -F trace:time"},
+      {"script -F trace:time,tra", "script -F trace:time,trace"},
+      {"script --fields=sw:-per", "script --fields=sw:-period"},
+      {"script -F trace: inc", "script -F trace: incident.data"},
+  };
   const TempDir dir;
-  dir.write("_perfmill", run_perfmill({"--generate", "zsh"}).out);
   dir.write("incident.data", "");
-  dir.write(".zshrc", R"sh(cd $ZDOTDIR; fpath=($ZDOTDIR $fpath); autoload -U compinit; compinit -u -D
-    finish() { print -r -- $BUFFER >line; print FINISHED }; zle -N finish; bindkey -e '^T' finish; PS1=READY)sh");
-  const std::string script = R"sh(zmodload zsh/zpty; export ZDOTDIR=$0 TERM=vt100; zpty shell zsh -di
-    zpty -r shell seen '*READY*'; zpty -w -n shell $1$'\t\C-t'; zpty -r shell seen '*FINISHED*'; zpty -d shell)sh";
-  run({"timeout", "60", "zsh", "-fc", script, dir.path(), line});
-  return read_file(dir / "line");
+  dir.write("_perfmill", run_perfmill({"--generate", "zsh"}).out);
+  dir.write(".zshrc", R"sh(fpath=($PWD $fpath); autoload -U compinit; compinit -u -D
+    finish() { print -r -- $BUFFER >>lines; BUFFER=; print FINISHED }; zle -N finish; bindkey -e '^T' finish
+    PS1=READY)sh");
+  dir.write("bashrc", run_perfmill({"--generate", "bash"}).out + R"sh(
+    finish() { echo "$READLINE_LINE" >>lines; READLINE_LINE=; echo FINISHED; }; bind -x '"\C-t": finish'
+    PS1=READY)sh");
+  const std::string script = R"sh(cd $0; zmodload zsh/zpty; export HOME=$0 ZDOTDIR=$0 TERM=vt100; zpty shell $1
+    zpty -r shell seen '*READY*'
+    for line in ${@:2}; do zpty -w -n shell "perfmill $line"$'\t\C-t'; zpty -r shell seen '*FINISHED*'; done
+    zpty -d shell)sh";
+  std::vector<std::string> command{"timeout", "60", "zsh", "-fc", script, dir.path(), shell};
+  for (const auto& [typed, completed] : lines) command.push_back(typed);
+  run(command);
+
+  const std::vector<std::string> results = lines_of(read_file(dir / "lines"));
+  ASSERT_EQ(results.size(), lines.size());
+  for (std::size_t index = 0; index < lines.size(); ++index) {
+    // A shell adds a space, or a comma in a list.
+    EXPECT_EQ(results[index].substr(0, results[index].find_last_not_of(" ,") + 1), "perfmill " + lines[index].second);
+  }
 }
 
-TEST(Completion, Zsh) {
-  EXPECT_THAT(zsh_completes("perfmill fla"), HasSubstr("perfmill flamegraph"));
-  EXPECT_THAT(zsh_completes("perfmill script --show-mm"), HasSubstr("--show-mmap-events"));
-  EXPECT_THAT(zsh_completes("perfmill report --sort comm,sy"), HasSubstr("comm,symbol"));
-  EXPECT_THAT(zsh_completes("perfmill dump --order=c"), HasSubstr("--order=causal"));
-  EXPECT_THAT(zsh_completes("perfmill diff a.data inc"), HasSubstr("a.data incident.data"));
-}
+TEST(Completion, BashOnATerminal) { expect_completions("bash --rcfile bashrc -i"); }
+
+TEST(Completion, ZshOnATerminal) { expect_completions("zsh -di"); }
 
 }  // namespace
 }  // namespace perfmill::test

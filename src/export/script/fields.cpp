@@ -153,6 +153,8 @@ void apply_list(std::string_view list, Choices& choices) {
 
 std::string_view name_of(Field field) { return kNames[static_cast<std::size_t>(field)]; }
 
+std::span<const std::string_view> field_names() { return kNames; }
+
 Choices choose_fields(std::span<const std::string> arguments) {
   Choices choices;
   for (std::size_t index = 0; index < choices.size(); ++index) {

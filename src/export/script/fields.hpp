@@ -53,6 +53,7 @@ enum class Field : std::uint8_t {
 };
 
 std::string_view name_of(Field field);
+std::span<const std::string_view> field_names();
 
 class Fields {
  public:

@@ -139,6 +139,8 @@ std::vector<std::string> describe_unprintable(const std::set<const Plan*>& plans
 }  // namespace
 }  // namespace script
 
+std::vector<std::string> script_field_names() { return {script::field_names().begin(), script::field_names().end()}; }
+
 void check_script_fields(std::span<const std::string> fields) { script::choose_fields(fields); }
 
 ScriptSummary write_script(const Recording& recording, const ScriptOptions& options, const Output& output) {
