@@ -69,6 +69,7 @@ function(perfmill_library target)
     target_link_options(${target} PRIVATE LINKER:--no-undefined)
   endif()
   perfmill_warnings(${target})
+  perfmill_require_notices(${target})
 endfunction()
 
 # Precompiles headers in such a way that ccache still caches the files that use them.

@@ -59,7 +59,7 @@ else()
   set(doc_directory "${CMAKE_INSTALL_DATAROOTDIR}/doc/perfmill")
 endif()
 install(FILES LICENSE README.md DESTINATION "${doc_directory}")
-install(DIRECTORY docs examples DESTINATION "${doc_directory}" PATTERN __pycache__ EXCLUDE)
+install(DIRECTORY docs examples notices DESTINATION "${doc_directory}" PATTERN __pycache__ EXCLUDE)
 
 if(NOT PERFMILL_COMMAND)
   return()
