@@ -1,6 +1,6 @@
 # shellcheck shell=bash
 # Sourced by scripts/test-packages and scripts/test-installed.
-recordings=$(dirname "${BASH_SOURCE[0]}")/../recordings
+recordings=$(realpath "$(dirname "${BASH_SOURCE[0]}")/../recordings")
 
 fail() {
   echo "Failed: $*" >&2
@@ -13,12 +13,16 @@ quietly() {
   output=$("$@" 2>&1) || fail "$*"$'\n'"$output"
 }
 
-# expect PATTERN COMMAND...: the command succeeds, and prints a line that matches.
-expect() {
-  local output
-  output=$("${@:2}" 2>&1) || fail "${*:2}"$'\n'"$output"
-  grep -qE -- "$1" <<<"$output" || fail "${*:2} printed no line like '$1':"$'\n'"$output"
+# expect_status STATUS PATTERN COMMAND...: the command ends with that status, and prints a line that matches.
+expect_status() {
+  local output status=0
+  output=$("${@:3}" 2>&1) || status=$?
+  ((status == $1)) || fail "${*:3} ended with status $status, not $1:"$'\n'"$output"
+  grep -qE -- "$2" <<<"$output" || fail "${*:3} printed no line like '$2':"$'\n'"$output"
 }
+
+# expect PATTERN COMMAND...: the same, for a command that succeeds.
+expect() { expect_status 0 "$@"; }
 
 # The count is that of `NR 90` in `perf script`.
 expect_syscall_counts() { expect '^syscall 90: 14$' "$1" "$recordings/s390x-tracepoints.data"; }
