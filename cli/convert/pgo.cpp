@@ -17,6 +17,7 @@ class Pgo : public Conversion {
 
   void run(Session& session, const ConvertFlags& flags, const std::string& target) override {
     if (target == "-") throw UsageError(about_.flag + " writes a directory, which cannot go to standard output");
+    if (flags.selection.events.empty()) session.prefer_itrace("i1i");  // The one event of Arm SPE that counts here.
     const PgoSummary summary = write_pgo_profiles(session.recordings(), format_, target,
                                                   {.selection = flags.selection,
                                                    .symbols = flags.symbols.get(),

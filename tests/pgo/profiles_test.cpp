@@ -19,10 +19,10 @@ constexpr BranchSpec kRecurse{0x40131f, 0x401310};
 
 class PgoProfiles : public testing::Test {
  protected:
-  void start(std::uint64_t filter = PERF_SAMPLE_BRANCH_ANY) {
+  void start(std::optional<std::uint64_t> filter = PERF_SAMPLE_BRANCH_ANY) {
     builder_ = RecordingBuilder();
-    builder_.event({.sample_type = kUsualFields | (filter != 0 ? PERF_SAMPLE_BRANCH_STACK : 0),
-                    .branch_sample_type = filter,
+    builder_.event({.sample_type = kUsualFields | (filter ? PERF_SAMPLE_BRANCH_STACK : 0),
+                    .branch_sample_type = filter.value_or(0),
                     .ids = {1}});
   }
   void map(std::int32_t pid, const std::string& path = "/opt/w/spin-nopie", std::uint64_t inode = 0,
@@ -109,7 +109,8 @@ TEST_F(PgoProfiles, UndoTheKernelsRandomPlace) {
 }
 
 TEST_F(PgoProfiles, WithoutStacksOfAllBranchesAreOnlyForAutoFdo) {
-  for (const std::uint64_t filter : {0, +PERF_SAMPLE_BRANCH_ANY_CALL}) {
+  for (const auto filter :
+       {std::optional<std::uint64_t>(), std::optional<std::uint64_t>(PERF_SAMPLE_BRANCH_ANY_CALL)}) {
     start(filter);
     map(7);
     sample(7, {kRecurse, kRecurse});
@@ -119,6 +120,25 @@ TEST_F(PgoProfiles, WithoutStacksOfAllBranchesAreOnlyForAutoFdo) {
   expect_refusal(PgoFormat::bolt, "perf record -j any,u");
   write(PgoFormat::autofdo);
   EXPECT_EQ(profile("spin-nopie.autofdo"), "0\n1\n12e4:2\n0\n");
+}
+
+// Real files from CoreSight have these filters: none at first, and `hw_index` from later versions of perf.
+TEST_F(PgoProfiles, TakeTheStacksThatPerfInjectMakesOfATrace) {
+  for (const std::uint64_t filter : {0, +PERF_SAMPLE_BRANCH_HW_INDEX}) {
+    start(filter);
+    map(7);
+    sample(7, {kLoop, kLoop});
+    save();
+  }
+  write(PgoFormat::llvm_profgen);
+  EXPECT_EQ(profile("spin-nopie.profgen"), "1\n2e0-2fc:2\n1\n2fc->2e0:4\n");
+}
+
+// The file has 4 whole records, each a sample of `memory` and of `instructions`.
+TEST_F(PgoProfiles, CountARecordOfArmSpeOnce) {
+  paths_ = {recording_path("../spe_data/faulty.data")};
+  write(PgoFormat::autofdo);
+  EXPECT_EQ(profile("program.autofdo"), "0\n4\n1:1\n3:1\n5:1\n7:1\n0\n");
 }
 
 TEST_F(PgoProfiles, TellOfBinariesThatAreNotAtHand) {

@@ -1,6 +1,7 @@
 #include "analysis/branches/run_traces.hpp"
 
 #include <algorithm>
+#include <array>
 #include <deque>
 #include <map>
 #include <mutex>
@@ -64,12 +65,21 @@ struct alignas(128) OwnTraces {
 };
 
 /// A list of only some branches, such as calls, says nothing of the code between them.
-bool has_all_branches(const Attr& attr) {
-  const auto filter = attr.branch_filter();
-  return filter.has(BranchFilter::any) && !filter.has(BranchFilter::call_stack);
+bool has_all_branches(const Event& event) {
+  using enum BranchFilter;
+  const auto filter = event.attr().branch_filter();
+  // A stack of Arm SPE is one sampled branch, taken or not.
+  if (!event.attr().sample_format().has(SampleField::branch_stack) || event.is_decoded()) return false;
+  if (filter.has(any)) return !filter.has(call_stack);
+  // `perf inject` makes stacks of all branches from Intel PT and CoreSight, and names no kind of branch.
+  constexpr std::array kKinds{any_call, any_return, ind_call, abort_tx, cond, call_stack, ind_jump, call};
+  return std::ranges::none_of(kKinds, [&](BranchFilter kind) { return filter.has(kind); });
 }
 
-bool samples_the_cpu(const Attr& attr) {
+bool samples_the_cpu(const Event& event) {
+  const Attr& attr = event.attr();
+  // Arm SPE's other events repeat some of the same operations.
+  if (event.is_decoded()) return attr.hardware() == HardwareEvent::instructions;
   const std::optional<SoftwareEvent> software = attr.software();
   if (software) return software == SoftwareEvent::cpu_clock || software == SoftwareEvent::task_clock;
   return attr.type() != EventType::tracepoint && attr.type() != EventType::breakpoint;
@@ -89,9 +99,9 @@ class TraceWorker final : public SampleWorker {
     for (const std::uint32_t index : batch.selected()) {
       const NamedSample sample = batch.sample(index);
       if (std::exchange(event, &sample.event()) != &sample.event()) {
-        uses_branches = has_all_branches(event->attr());
+        uses_branches = has_all_branches(*event);
         uses_address = addresses_ == SampledAddresses::all ||
-                       (addresses_ == SampledAddresses::of_cpu_events && samples_the_cpu(event->attr()));
+                       (addresses_ == SampledAddresses::of_cpu_events && samples_the_cpu(*event));
       }
       const CpuMode mode = sample.record().cpu_mode();
       if ((!uses_branches && !uses_address) || mode == CpuMode::guest_kernel || mode == CpuMode::guest_user) {
