@@ -67,6 +67,8 @@ TEST(ArmSpe, StepsOverUnknownPacketsAndCountsCutRecordsAsLoss) {
   EXPECT_THAT(said, HasSubstr("lost 3 records"));
   EXPECT_THAT(said, HasSubstr("cut short 1 time"));
   EXPECT_THAT(said, HasSubstr("collided and were dropped in 1 piece"));
+  EXPECT_THAT(run_perfmill({"doctor", spe_path("faulty.data")}).out,
+              testing::AllOf(HasSubstr("only a part of 3 records"), Not(HasSubstr("PMU dropped"))));
 }
 
 TEST(ArmSpe, LeavesWhatIsStoredAsItIs) {
@@ -110,6 +112,27 @@ TEST(ArmSpe, CountsEachAccessOnceInTheMemoryReport) {
   EXPECT_THAT(report, Not(HasSubstr("l1d-miss")));
 }
 
+TEST(ArmSpe, GivesNoLevelToWhatIsNeitherLoadNorStore) {
+  const Profile profile = build_profile(Recording::open(spe_path("context.data"), {.itrace = "M"}), {.accesses = true});
+  std::uint64_t others = 0;
+  for (const Profile::Access& access : profile.accesses) {
+    const auto operation = access.source.operation();
+    if (operation.has(MemoryOperation::load) || operation.has(MemoryOperation::store)) continue;
+    others += access.samples;
+    EXPECT_TRUE(access.source.level().empty());
+  }
+  EXPECT_NE(others, 0U);
+}
+
+// The file has 2 pieces of 60 records on each of 4 CPUs.
+TEST(ArmSpe, GivesGoASampleForEachRecord) {
+  const TempDir directory;
+  ASSERT_EQ(run_perfmill({"convert", spe_path("context.data"), "--to-pprof", directory / "out"}).status, 0);
+  const std::string top =
+      run({"go", "tool", "pprof", "-top", "-symbolize=none", "-sample_index=samples", directory / "out"}).out;
+  EXPECT_THAT(top, HasSubstr(" of 480 total"));
+}
+
 TEST(ArmSpe, GivesTheTablesARowForEachSample) {
   ArrowArrayStream stream{};
   Tables(Recording::open(spe_path("context.data"))).export_stream({}, &stream);
@@ -123,6 +146,7 @@ TEST(ArmSpe, GivesTheTablesARowForEachSample) {
 TEST(ArmSpe, RefusesLettersWithoutMeaning) {
   EXPECT_THAT(run_perfmill({"script", "--itrace=i10us"}).err, HasSubstr("counts records"));
   EXPECT_THAT(run_perfmill({"report", "--itrace=g"}).err, HasSubstr("'g' means nothing"));
+  EXPECT_THAT(run_perfmill({"script", "--itrace=cr"}).err, HasSubstr("Intel PT and CoreSight, `perf inject --itrace`"));
   EXPECT_THROW(Recording::open(spe_path("context.data"), {.itrace = "x"}), Error);
 }
 

@@ -23,6 +23,7 @@ struct Evidence {
   const Recordings& recordings;
   std::vector<Event> events{};              ///< As in the profile, with the attr that each has in its first run.
   std::vector<std::string> command_line{};  ///< Of the first run.
+  bool has_decoded_trace = false;
 };
 
 /// What is wrong with one run as a file, for `pack` to remember.

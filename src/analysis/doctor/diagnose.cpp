@@ -57,6 +57,7 @@ std::vector<Finding> diagnose(const Recordings& recordings, const Profile& profi
   for (std::size_t run = 0; run < recordings.runs().size() && (run == 0 || numbers.names().size() < events); ++run) {
     const Recording recording = recordings.open_run(run);
     if (run == 0) evidence.command_line = recording.metadata().command_line;
+    evidence.has_decoded_trace |= std::ranges::any_of(recording.events(), &Event::is_decoded);
     numbers.end_run(recording.events());
   }
   if (numbers.names().size() != events)

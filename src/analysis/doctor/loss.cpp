@@ -121,7 +121,14 @@ void check_records(const Evidence& evidence, const Statistics& statistics, Findi
                         .details = details_of(evidence, statistics),
                         .remedy = buffer_remedy(evidence, statistics)});
   }
-  if (loss.in_hardware != 0) {
+  if (loss.in_hardware != 0 && evidence.has_decoded_trace) {
+    // It has no share, as a record of the trace is a sample of any number of events.
+    findings.push_back({.kind = FindingKind::lost_in_hardware,
+                        .count = loss.in_hardware,
+                        .unit = "records",
+                        .message = "The hardware trace has only a part of " + counted(loss.in_hardware, "record") + ".",
+                        .remedy = "Give the trace a larger buffer with `-m ,SIZE`."});
+  } else if (loss.in_hardware != 0) {
     const auto worst = std::ranges::max_element(statistics.events, {}, &EventStatistics::lost);
     const std::string flag =
         worst != statistics.events.end()
@@ -148,7 +155,9 @@ void check_trace(const AuxLoss& aux, Findings& findings) {
        .message = "The hardware trace is incomplete in at least " + share(count, aux.records, "AUX record") + ".",
        .details = {fmt::format("{} are truncated, {} have gaps and {} had collisions.", aux.truncated, aux.partial,
                                aux.collisions)},
-       .remedy = "Give the trace a larger buffer with `-m ,SIZE`, or trace less with `--filter`."});
+       .remedy = aux.collisions > std::max(aux.truncated, aux.partial)
+                     ? "Sample less often, with a larger `-c`, so that an operation ends before the next is chosen."
+                     : "Give the trace a larger buffer with `-m ,SIZE`, or trace less with `--filter`."});
 }
 
 /// A lost MMAP or COMM shows in the samples that it would have named.

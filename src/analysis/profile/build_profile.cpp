@@ -86,9 +86,11 @@ class ProfileWorker final : public SampleWorker {
     }
   }
 
-  void add_access(const Sample& sample, Index event, SiteId site) {
-    const std::optional<DataSource> source = sample.data_source();
+  void add_access(const NamedSample& sample, Index event, SiteId site) {
+    std::optional<DataSource> source = sample.data_source();
     if (!source) return;
+    // Like perf, Arm SPE's samples give calls and vector arithmetic a level, though these access no data.
+    if (source->operation().has(MemoryOperation::not_available) && sample.event().is_decoded()) source.emplace(0);
     // No access takes no time: 0 is what the kernel writes where the hardware does not tell.
     const std::uint64_t latency = sample.weight().value_or(Weight()).value;
     accesses_.push_back({event, site, *source, latency != 0 ? std::optional(latency) : std::nullopt, 1});

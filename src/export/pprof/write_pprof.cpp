@@ -15,7 +15,7 @@ bool is_waiting(const Profile::Event& event) {
   return event.is_off_cpu || event.is_wall_clock || event.name == "offcpu-time";
 }
 
-/// Which events show where the CPU's time went: the clocks and cycles, or else the first that has samples.
+/// Which events show where the CPU's time went: the clocks and cycles, or else instructions, or else the first.
 std::vector<bool> cpu_events(const std::vector<Profile::Event>& events) {
   const auto may_serve = [](const Profile::Event& event) { return event.samples != 0 && !is_waiting(event); };
   std::vector<bool> chosen;
@@ -24,9 +24,11 @@ std::vector<bool> cpu_events(const std::vector<Profile::Event>& events) {
         event.name.find("cycles") != std::string::npos && event.name.find("stall") == std::string::npos;
     chosen.push_back(may_serve(event) && (event.counts_nanoseconds || is_cycles));
   }
-  const auto first = std::ranges::find_if(events, may_serve);
-  if (first != events.end() && std::count(chosen.begin(), chosen.end(), true) == 0)
-    chosen[first - events.begin()] = true;
+  if (std::count(chosen.begin(), chosen.end(), true) != 0) return chosen;
+  auto found = std::ranges::find_if(
+      events, [&](const Profile::Event& event) { return may_serve(event) && event.name.starts_with("instructions"); });
+  if (found == events.end()) found = std::ranges::find_if(events, may_serve);
+  if (found != events.end()) chosen[found - events.begin()] = true;
   return chosen;
 }
 

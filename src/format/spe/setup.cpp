@@ -26,6 +26,12 @@ constexpr std::array<KindName, kKindCount> kKindNames{{{'f', "l1d-miss"},
                                                        {'M', "memory"},
                                                        {'i', "instructions"}}};
 
+/// The letters may be meant for another kind of trace, as they are checked before any recording is opened.
+[[noreturn]] void refuse_letters(const std::string& why) {
+  throw Error(ErrorCode::invalid_argument,
+              why + "; for Intel PT and CoreSight, `perf inject --itrace` makes a file that perfmill reads");
+}
+
 std::optional<std::uint64_t> take_count(std::string_view& letters) {
   std::uint64_t count = 0;
   const auto [end, failure] = std::from_chars(letters.data(), letters.data() + letters.size(), count);
@@ -40,7 +46,7 @@ std::optional<std::uint64_t> take_period(std::string_view& letters) {
   if (!period) return std::nullopt;
   for (const std::string_view unit : {"t", "ms", "us", "ns"}) {
     if (!letters.starts_with(unit)) continue;
-    throw Error(ErrorCode::invalid_argument, "a period of Arm SPE counts records, as in i10i, and not time");
+    refuse_letters("a period of Arm SPE counts records, as in i10i, and not time");
   }
   if (letters.starts_with('i')) letters.remove_prefix(1);
   return period != 0U ? period : std::nullopt;
@@ -114,8 +120,7 @@ Request Request::parse(std::string_view letters) {
     } else if (letter == 'l') {
       request.branch_depth = take_count(letters).value_or(2);
     } else if (kinds == 0 && letter != 'e' && letter != ',' && letter != ' ') {
-      throw Error(ErrorCode::invalid_argument,
-                  std::string("'") + letter + "' means nothing for Arm SPE, which has i, b, l, M, f, m, t, a and e");
+      refuse_letters(std::string("'") + letter + "' means nothing for Arm SPE, which has i, b, l, M, f, m, t, a and e");
     }
   }
   return request;
