@@ -2,6 +2,7 @@
 
 #include <gmock/gmock.h>
 
+#include "support/files.hpp"
 #include "support/process.hpp"
 #include "support/reading.hpp"
 #include "support/tasks.hpp"
@@ -23,10 +24,10 @@ class CacheLines : public testing::Test {
     builder.event({.name = "mem-stores", .sample_type = kFields, .ids = {2}});
   }
 
-  /// Thread N runs on CPU N.
-  void touch(std::int32_t tid, std::uint64_t address, std::uint64_t source, std::int32_t pid = 1) {
-    SampleSpec sample{
-        .ip = 0x10, .pid = pid, .tid = tid, .time = ++time_, .addr = address, .cpu = static_cast<std::uint32_t>(tid)};
+  /// Thread N runs on CPU N, unless another is given.
+  void touch(std::int32_t tid, std::uint64_t address, std::uint64_t source, std::int32_t pid = 1,
+             std::optional<std::uint32_t> cpu = {}) {
+    SampleSpec sample{.ip = 0x10, .pid = pid, .tid = tid, .time = ++time_, .addr = address, .cpu = cpu.value_or(tid)};
     sample.weight = source == kContended ? 200 : 0;
     sample.data_src = source;
     builder.sample(source == kStore ? 1 : 0, sample);
@@ -65,6 +66,28 @@ TEST_F(CacheLines, TellFalseSharingFromTrueAndFromNone) {
               HasSubstr("0x1000 of process 1: 2 loads (2 contended), 2 stores; likely false sharing"));
   EXPECT_THAT(run_perfmill({"report", "--memory", "-s", "cacheline", "--csv", "-"}, bytes).out,
               HasSubstr("0x1000,1,,true,16,,,,,,1,1,1,200,"));
+}
+
+TEST_F(CacheLines, NeedTwoThreadsOnTwoCpus) {
+  for (const std::uint32_t number : {1, 2}) {
+    touch(1, 0x1000, kStore, 1, number);                             // A thread that moves.
+    touch(static_cast<std::int32_t>(number), 0x2000, kStore, 1, 1);  // Two that take turns.
+    touch(0, 0xffff'8000'0000'3000, kStore, 0, number);              // Two idle threads.
+  }
+  const std::string bytes = builder.build();
+  const SharedLines report = find_shared_lines(Recordings(open_bytes(bytes)));
+  ASSERT_EQ(report.lines.size(), 1U);
+  EXPECT_EQ(report.lines[0].address, 0xffff'8000'0000'3000);
+}
+
+TEST(CacheLinesOfArmSpe, CountAnAccessOnceWhateverItsEvents) {
+  const auto accesses = [](const std::string& letters) {
+    const Recording recording = Recording::open(recording_path("../spe_data/context.data"), {.itrace = letters});
+    return find_shared_lines(Recordings(recording)).accesses;
+  };
+  ASSERT_NE(accesses("M"), 0U);
+  EXPECT_EQ(accesses(""), accesses("M"));
+  EXPECT_LT(accesses("fmt"), accesses("M"));
 }
 
 }  // namespace

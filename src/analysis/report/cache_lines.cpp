@@ -33,7 +33,6 @@ struct Touch {
   static constexpr std::uint64_t kKernel = kPhysical - 1;
 
   auto key() const { return std::tie(space, place, site, cpu, tid); }
-  std::int64_t core() const { return cpu != base::kNone ? std::int64_t{cpu} : std::int64_t{tid}; }
 };
 
 struct Touches {
@@ -56,16 +55,12 @@ struct Touches {
 
 class TouchWorker final : public SampleWorker {
  public:
-  /// Arm SPE makes samples of several events from one access, and the event `memory` has each once.
-  TouchWorker(Touches& touches, bool takes_only_memory_event)
-      : touches_(touches), takes_only_memory_event_(takes_only_memory_event) {}
+  explicit TouchWorker(Touches& touches) : touches_(touches) {}
 
   void work(const SampleBatch& batch) override {
     found_.clear();
-    for (const std::uint32_t index : batch.selected()) {
-      const NamedSample sample = batch.sample(index);
-      if (!takes_only_memory_event_ || sample.event().name() == "memory") take(sample);
-    }
+    last_access_ = {};
+    for (const std::uint32_t index : batch.selected()) take(batch.sample(index));
   }
 
   void commit(const SampleBatch& /*batch*/) override {
@@ -79,7 +74,7 @@ class TouchWorker final : public SampleWorker {
     if (!source || address == 0) return;
     const bool is_load = source->operation().has(MemoryOperation::load);
     const bool is_store = source->operation().has(MemoryOperation::store);
-    if (!is_load && !is_store) return;
+    if ((!is_load && !is_store) || repeats_access(sample)) return;
     const bool is_contended = is_load && (source->snoop().has(Snoop::hit_modified) || source->snoop().has(Snoop::peer));
     const std::uint64_t physical = sample.phys_addr().value_or(0);
     const bool is_kernels = address >> 63 != 0;
@@ -100,8 +95,23 @@ class TouchWorker final : public SampleWorker {
                       .latency = latency});
   }
 
+  /// Arm SPE makes samples of several events from one access. They come together, in the order of their events.
+  bool repeats_access(const NamedSample& sample) {
+    if (!sample.event().is_decoded()) return false;
+    const Access access{sample.ip(), sample.addr(), sample.record().time(), sample.record().origin_cpu()};
+    const std::size_t event = sample.event().index();
+    const bool repeats = access == last_access_ && event > last_event_;
+    last_access_ = access;
+    last_event_ = event;
+    return repeats;
+  }
+
+  using Field = std::optional<std::uint64_t>;
+  using Access = std::tuple<Field, Field, Field, Field>;
+
   Touches& touches_;
-  bool takes_only_memory_event_;
+  Access last_access_;
+  std::size_t last_event_ = 0;
   std::vector<Touch> found_;
 };
 
@@ -113,10 +123,18 @@ std::uint64_t line_size_of(const Metadata& metadata) {
 }
 
 bool is_fought_over(std::span<const Touch> touches) {
-  const auto is_other = [&](const Touch& touch) { return touch.core() != touches.front().core(); };
   // A contended load shows that another CPU wrote, though no store was sampled.
-  return std::ranges::any_of(touches, &Touch::contended) ||
-         (std::ranges::any_of(touches, is_other) && std::ranges::any_of(touches, &Touch::stores));
+  if (std::ranges::any_of(touches, &Touch::contended)) return true;
+  const Touch& first = touches.front();
+  const auto may_be_on_other_cpu = [&](const Touch& touch) {
+    return touch.cpu != first.cpu || touch.cpu == base::kNone;
+  };
+  // A thread that moves to another CPU fights nobody. The idle threads share the tid 0, and -1 is any thread.
+  const auto is_of_other_thread = [&](const Touch& touch) {
+    return touch.tid != first.tid || (touch.tid <= 0 && touch.cpu != first.cpu);
+  };
+  return std::ranges::any_of(touches, &Touch::stores) && std::ranges::any_of(touches, may_be_on_other_cpu) &&
+         std::ranges::any_of(touches, is_of_other_thread);
 }
 
 void add_counts(const Touch& touch, AccessCounts& counts) {
@@ -184,12 +202,8 @@ SharedLines find_shared_lines(const Recordings& recordings, const NamingOptions&
   detail::JointPass pass(recordings, pass_options);
   SharedLines report;
   pass.run([&](const detail::JointPass::Part& part) {
-    const auto is_memory = [](const Event& event) { return event.name() == "memory"; };
-    part.pass.start();
-    const bool takes_only_memory_event =
-        options.selection.events.empty() && std::ranges::any_of(part.recording.events(), is_memory);
     analysis::Touches touches;
-    part.pass.run([&] { return std::make_unique<analysis::TouchWorker>(touches, takes_only_memory_event); });
+    part.pass.run([&] { return std::make_unique<analysis::TouchWorker>(touches); });
     analysis::add_lines(std::move(touches.all), analysis::line_size_of(part.recording.metadata()),
                         recordings.runs().size() > 1 ? part.run.name : "", report);
   });
