@@ -1,6 +1,7 @@
 #include <gmock/gmock.h>
 
 #include "perfmill/pgo.hpp"
+#include "perfmill/warnings.hpp"
 #include "support/files.hpp"
 #include "support/process.hpp"
 #include "support/recording_builder.hpp"
@@ -153,6 +154,17 @@ TEST_F(PgoProfiles, TellOfBinariesThatAreNotAtHand) {
   const PgoSummary summary = write(PgoFormat::bolt);
   EXPECT_THAT(list_directory(directory_ / "out"), ElementsAre("spin-nopie.preagg"));
   EXPECT_EQ(summary.binaries.at(0).problem, "no such file");
+}
+
+TEST_F(PgoProfiles, TellOfBothBranchesAndSamplesInNoFile) {
+  start();
+  map(7);
+  sample(7, {kLoop});
+  sample(8, {kLoop, kLoop});
+  save();
+  EXPECT_THAT(
+      warnings_of(write(PgoFormat::autofdo)),
+      testing::Contains(testing::Field(&Warning::message, testing::HasSubstr("2 branches and 1 sample in no"))));
 }
 
 TEST_F(PgoProfiles, ReplaceOnlyProfiles) {

@@ -18,9 +18,10 @@ Warnings warnings_of_pass(const auto& result) {
   return warnings_of(result.statistics, result.symbols, result.late_records);
 }
 
-std::string branches_or_samples(std::uint64_t branches, std::uint64_t samples) {
+std::string branches_and_samples(std::uint64_t branches, std::uint64_t samples) {
   if (branches == 0) return base::counted(samples, "sample");
-  return std::to_string(branches) + (branches == 1 ? " branch" : " branches");
+  return std::to_string(branches) + (branches == 1 ? " branch" : " branches") +
+         (samples != 0 ? " and " + base::counted(samples, "sample") : "");
 }
 
 bool most_waits_lack_stacks(const Profile& profile) {
@@ -166,7 +167,7 @@ Warnings warnings_of(const PgoSummary& summary) {
       impossible += binary.impossible_ranges;
     }
     if (binary.problem.empty() || ++problems > kMostLines) continue;
-    out.push_back({binary.path + " (" + branches_or_samples(binary.branches, binary.samples) + ") " +
+    out.push_back({binary.path + " (" + branches_and_samples(binary.branches, binary.samples) + ") " +
                    (binary.file.empty() ? "gets no profile: " : "may not be the file that ran: ") + binary.problem});
   }
   if (problems > kMostLines)
@@ -176,8 +177,8 @@ Warnings warnings_of(const PgoSummary& summary) {
                    ", as the code cannot have run straight from one branch to the next"});
   }
   if (summary.branches_elsewhere + summary.samples_elsewhere != 0) {
-    out.push_back({"left out " + branches_or_samples(summary.branches_elsewhere, summary.samples_elsewhere) +
-                       " in code without a file, such as a JIT's or the vdso",
+    out.push_back({"left out " + branches_and_samples(summary.branches_elsewhere, summary.samples_elsewhere) +
+                       " in no mapped file, such as those of JIT code and the vdso",
                    Warning::Kind::note});
   }
   if (summary.unused_samples != 0) {
