@@ -139,8 +139,9 @@ class ReportCommand : public Command {
 
  private:
   void show_shared_lines(Session& session, const ProfileOptions& options) const {
-    const SharedLines lines =
-        find_shared_lines(session.recordings(), {options.selection, options.symbols}, session.threads());
+    const SharedLines lines = find_shared_lines(
+        session.recordings(),
+        {options.selection, options.symbols, flags_.style().limit, session.threads(), temp_directory()});
     const auto warn_of_lines = [&] {
       if (!flags_.is_quiet()) warn_of_pass(lines);
     };

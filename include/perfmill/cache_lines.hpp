@@ -21,8 +21,7 @@ struct AccessCounts {
   std::vector<std::int32_t> tids{};  ///< In order.
 };
 
-/// A line that one CPU wrote and another touched, or that had a contended load. Where samples have no CPU, threads
-/// stand in.
+/// A line that several threads on several CPUs touched, with a store among them, or that had a contended load.
 struct SharedLine {
   /// What one instruction did at one place in the line.
   struct Access {
@@ -41,13 +40,22 @@ struct SharedLine {
 };
 
 struct SharedLines : PassSummary {
-  std::uint64_t accesses = 0;     ///< All loads and stores that have an address.
-  std::vector<SharedLine> lines;  ///< The most contended first, and then the most sampled.
+  std::uint64_t accesses = 0;        ///< All loads and stores that have an address.
+  std::vector<SharedLine> lines;     ///< The most contended first, and then the most sampled.
+  std::uint64_t lines_left_out = 0;  ///< Those beyond the limit.
 };
 
-/// Finds the cache lines that CPUs fight over, in a recording of `perf mem record` or `perf c2c record`. Memory follows
-/// the distinct addresses that each instruction touched on each CPU.
-SharedLines find_shared_lines(const Recordings& recordings, const NamingOptions& options = {}, unsigned threads = 0);
+struct SharedLineOptions {
+  Selection selection{};
+  SymbolOptions symbols{};
+  std::size_t limit = 0;  ///< Keeps only the first so many lines; 0 keeps all.
+  unsigned threads = 0;   ///< 0 chooses by the number of CPUs.
+  /// Takes up to 72 bytes for each sample, if their addresses are too many for memory.
+  std::string temp_directory = "/tmp";
+};
+
+/// Finds the cache lines that CPUs fight over, in a recording of `perf mem record` or `perf c2c record`.
+SharedLines find_shared_lines(const Recordings& recordings, const SharedLineOptions& options = {});
 
 /// As `perfmill report --memory --sort cacheline` does. The style's limit counts lines.
 void write_report(const SharedLines& report, const ReportStyle& style, const Output& output);

@@ -174,10 +174,11 @@ Result memory(const Handle& handle, const nb::dict& given) {
 }
 
 Result cache_lines(const Handle& handle, const nb::dict& given) {
-  auto options = pass_options_of<ProfileOptions>(given);
+  auto options = pass_options_of<SharedLineOptions>(given);
+  options.temp_directory = text_of(given["temp_directory"]);
   return make(handle, [&](const Recordings& recordings) {
     prefer_memory_event(recordings, options.selection);
-    SharedLines lines = find_shared_lines(recordings, {options.selection, options.symbols}, options.threads);
+    SharedLines lines = find_shared_lines(recordings, options);
     if (lines.accesses == 0) {
       throw Error(ErrorCode::unsupported,
                   "no sample is a load or store with an address; record with `perf mem record --sample-cpu`");

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import tempfile
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal
@@ -98,7 +99,7 @@ class Summing(Source):
 
     def cache_lines(self, **selection: Unpack[Selection]) -> Report:
         """The lines that CPUs fight over, as by `perfmill report --memory --sort cacheline`."""
-        return Report(self._ask(_core.cache_lines, selection), "lines")
+        return Report(self._ask(_core.cache_lines, selection, temp_directory=tempfile.gettempdir()), "lines")
 
     def annotate(
         self,

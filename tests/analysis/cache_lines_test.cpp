@@ -80,6 +80,24 @@ TEST_F(CacheLines, NeedTwoThreadsOnTwoCpus) {
   EXPECT_EQ(report.lines[0].address, 0xffff'8000'0000'3000);
 }
 
+TEST_F(CacheLines, AreWholeThoughTheirTouchesWaitInAFile) {
+  constexpr std::uint64_t kLines = 135'000;
+  for (const std::int32_t tid : {1, 2}) {
+    touch(tid, 64 * 500, kContended);
+    for (std::uint64_t line = 1; line <= kLines; ++line) touch(tid, 64 * line + 8 * tid, kStore);
+  }
+  touch(1, 64 * 500, kContended);
+  touch(1, 64 * 900, kLoad);
+  const std::string bytes = builder.build();
+  const SharedLines report = find_shared_lines(Recordings(open_bytes(bytes)), {.limit = 3});
+  EXPECT_EQ(report.accesses, 2 * kLines + 4);
+  EXPECT_EQ(report.lines_left_out, kLines - 3);
+  std::vector<std::array<std::uint64_t, 3>> found;
+  for (const SharedLine& line : report.lines)
+    found.push_back({line.address / 64, line.counts.loads, line.counts.stores});
+  EXPECT_EQ(found, (decltype(found){{500, 3, 2}, {900, 1, 2}, {1, 0, 2}}));
+}
+
 TEST(CacheLinesOfArmSpe, CountAnAccessOnceWhateverItsEvents) {
   const auto accesses = [](const std::string& letters) {
     const Recording recording = Recording::open(recording_path("../spe_data/context.data"), {.itrace = letters});

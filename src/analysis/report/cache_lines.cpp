@@ -6,52 +6,13 @@
 #include <set>
 #include <tuple>
 
-#include "base/index_table.hpp"
+#include "analysis/report/touches.hpp"
 #include "perfmill/metadata.hpp"
 #include "samples/joint_pass.hpp"
 
 namespace perfmill {
 namespace analysis {
 namespace {
-
-/// The samples of one instruction at one address, on one CPU and thread.
-struct Touch {
-  std::uint64_t space = 0;  ///< The process's number, or one of the two below.
-  std::uint64_t place = 0;  ///< The address in that space.
-  const Site* site = nullptr;
-  std::uint32_t cpu = base::kNone;
-  std::int32_t tid = -1;
-  std::int32_t pid = -1;
-  std::uint64_t address = 0;
-  std::uint32_t loads = 0;
-  std::uint32_t stores = 0;
-  std::uint32_t contended = 0;
-  std::uint32_t timed = 0;
-  std::uint64_t latency = 0;
-
-  static constexpr std::uint64_t kPhysical = ~std::uint64_t{0};
-  static constexpr std::uint64_t kKernel = kPhysical - 1;
-
-  auto key() const { return std::tie(space, place, site, cpu, tid); }
-};
-
-struct Touches {
-  void add(const Touch& touch) {
-    const auto hash = base::hash_of(touch.space, touch.place, touch.site->id, touch.cpu, touch.tid);
-    const base::Index found =
-        index.find_or_add(hash, base::next_index(all), [&](base::Index row) { return all[row].key() == touch.key(); });
-    if (found == all.size()) return all.push_back(touch);
-    Touch& sum = all[found];
-    sum.loads += touch.loads;
-    sum.stores += touch.stores;
-    sum.contended += touch.contended;
-    sum.timed += touch.timed;
-    sum.latency += touch.latency;
-  }
-
-  std::vector<Touch> all;
-  base::IndexTable index;
-};
 
 class TouchWorker final : public SampleWorker {
  public:
@@ -86,13 +47,13 @@ class TouchWorker final : public SampleWorker {
                       .site = sample.site().site,
                       .cpu = sample.record().origin_cpu().value_or(base::kNone),
                       .tid = sample.thread().tid,
-                      .pid = is_kernels ? -1 : sample.thread().pid,
                       .address = address,
+                      .latency = latency,
+                      .pid = is_kernels ? -1 : sample.thread().pid,
                       .loads = is_load ? 1U : 0U,
                       .stores = is_store ? 1U : 0U,
                       .contended = is_contended ? 1U : 0U,
-                      .timed = latency != 0 ? 1U : 0U,
-                      .latency = latency});
+                      .timed = latency != 0 ? 1U : 0U});
   }
 
   /// Arm SPE makes samples of several events from one access. They come together, in the order of their events.
@@ -157,9 +118,13 @@ ReportLabel code_at(const Site& site) {
           .vaddr = site.linked_address};
 }
 
+std::uint64_t address_of(std::span<const Touch> touches, std::uint64_t line_size) {
+  return std::ranges::min(touches, {}, &Touch::address).address & -line_size;
+}
+
 /// The touches are sorted by place.
 SharedLine describe_line(std::span<const Touch> touches, std::uint64_t line_size) {
-  SharedLine line{.address = std::ranges::min(touches, {}, &Touch::address).address & -line_size};
+  SharedLine line{.address = address_of(touches, line_size)};
   const std::int32_t pid = touches.front().pid;
   if (pid != -1 && std::ranges::count(touches, pid, &Touch::pid) == std::ssize(touches)) line.pid = pid;
   std::map<std::pair<std::uint64_t, ReportLabel>, AccessCounts> accesses;
@@ -178,39 +143,71 @@ SharedLine describe_line(std::span<const Touch> touches, std::uint64_t line_size
   return line;
 }
 
-void add_lines(std::vector<Touch> touches, std::uint64_t line_size, const std::string& file, SharedLines& report) {
-  std::ranges::sort(touches, {}, [](const Touch& touch) { return std::pair(touch.space, touch.place); });
-  for (auto first = touches.begin(); first != touches.end();) {
-    const auto end = std::find_if(first, touches.end(), [&](const Touch& touch) {
-      return touch.space != first->space || (touch.place ^ first->place) >= line_size;
-    });
-    for (const Touch& touch : std::span(first, end)) report.accesses += touch.loads + touch.stores;
-    if (is_fought_over({first, end})) {
-      report.lines.push_back(describe_line({first, end}, line_size));
-      report.lines.back().file = file;
-    }
-    first = end;
-  }
+/// The least comes first.
+auto rank_of(std::uint64_t contended, std::uint64_t samples, std::uint64_t address) {
+  return std::tuple(~contended, ~samples, address);
 }
+
+auto rank_of(const SharedLine& line) {
+  return rank_of(line.counts.contended, line.counts.loads + line.counts.stores, line.address);
+}
+
+/// Keeps the first lines of the report, and describes no line that cannot be among them.
+class LineRanking {
+ public:
+  LineRanking(SharedLines& report, std::size_t limit) : report_(report), limit_(limit) {}
+
+  void add(std::span<const Touch> touches, std::uint64_t line_size, const std::string& file) {
+    std::uint64_t samples = 0;
+    std::uint64_t contended = 0;
+    for (const Touch& touch : touches) {
+      samples += std::uint64_t{touch.loads} + touch.stores;
+      contended += touch.contended;
+    }
+    report_.accesses += samples;
+    if (!is_fought_over(touches)) return;
+    if (is_full_ && rank_of(contended, samples, address_of(touches, line_size)) >= rank_of(report_.lines[limit_ - 1])) {
+      ++report_.lines_left_out;
+      return;
+    }
+    report_.lines.push_back(describe_line(touches, line_size));
+    report_.lines.back().file = file;
+    if (limit_ != 0 && report_.lines.size() / 2 >= limit_) settle();
+  }
+
+  void settle() {
+    std::ranges::stable_sort(report_.lines, {}, [](const SharedLine& line) { return rank_of(line); });
+    is_full_ = limit_ != 0 && report_.lines.size() >= limit_;
+    if (!is_full_) return;
+    report_.lines_left_out += report_.lines.size() - limit_;
+    report_.lines.resize(limit_);
+  }
+
+ private:
+  SharedLines& report_;
+  std::size_t limit_;
+  bool is_full_ = false;  ///< The first `limit_` lines are sorted.
+};
 
 }  // namespace
 }  // namespace analysis
 
-SharedLines find_shared_lines(const Recordings& recordings, const NamingOptions& options, unsigned threads) {
-  detail::PassOptions pass_options{.selection = options.selection, .symbols = options.symbols, .threads = threads};
+SharedLines find_shared_lines(const Recordings& recordings, const SharedLineOptions& options) {
+  detail::PassOptions pass_options{
+      .selection = options.selection, .symbols = options.symbols, .threads = options.threads};
   pass_options.symbols->source_lines = true;
   detail::JointPass pass(recordings, pass_options);
   SharedLines report;
+  analysis::LineRanking ranking(report, options.limit);
   pass.run([&](const detail::JointPass::Part& part) {
-    analysis::Touches touches;
+    const std::uint64_t line_size = analysis::line_size_of(part.recording.metadata());
+    const std::string file = recordings.runs().size() > 1 ? part.run.name : "";
+    analysis::Touches touches(line_size, options.temp_directory);
     part.pass.run([&] { return std::make_unique<analysis::TouchWorker>(touches); });
-    analysis::add_lines(std::move(touches.all), analysis::line_size_of(part.recording.metadata()),
-                        recordings.runs().size() > 1 ? part.run.name : "", report);
+    touches.for_each_line([&](std::span<const analysis::Touch> line) { ranking.add(line, line_size, file); });
   });
+  ranking.settle();
   pass.summarize(report);
-  std::ranges::stable_sort(report.lines, std::greater(), [](const SharedLine& line) {
-    return std::pair(line.counts.contended, line.counts.loads + line.counts.stores);
-  });
   return report;
 }
 

@@ -40,7 +40,7 @@ class LineWriter {
     JsonSink sink(out, JsonSink::Style::indented);
     sink.begin_object("");
     sink.number("accesses", report_.accesses);
-    sink.number("lines_left_out", report_.lines.size() - shown_.size());
+    sink.number("lines_left_out", total() - shown_.size());
     put_objects(sink, "lines", shown_, [&](const SharedLine& line) {
       describe_line(sink, line);
       describe_counts(sink, line.counts, style_.format);
@@ -66,7 +66,7 @@ class LineWriter {
 
   void append_text(std::string& out) const {
     out += remark(fmt::format("{} that several CPUs fight over, among {} sampled loads and stores",
-                              counted(report_.lines.size(), "cache line"), report_.accesses),
+                              counted(total(), "cache line"), report_.accesses),
                   style_);
     for (const SharedLine& line : shown_) {
       out += '\n';
@@ -88,11 +88,13 @@ class LineWriter {
       }
       table.append_to(out);
     }
-    const std::size_t rest = report_.lines.size() - shown_.size();
+    const std::uint64_t rest = total() - shown_.size();
     if (rest != 0) out += '\n' + remark("Left out: " + counted(rest, "line") + ". --limit 0 shows all.", style_);
   }
 
  private:
+  std::uint64_t total() const { return report_.lines.size() + report_.lines_left_out; }
+
   static Report<CostRow> code_of(const SharedLines& report) {
     Report<CostRow> code{{ReportKey::dso, ReportKey::symbol, ReportKey::srcline, ReportKey::vaddr}, {{}}};
     for (const SharedLine& line : report.lines) {
