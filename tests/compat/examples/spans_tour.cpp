@@ -144,6 +144,7 @@ void table() {
 }
 
 int main() {
+  use(script_field_names());
   use(SpanOptions(), LatencyOptions(), PerfettoOptions(), FirefoxOptions(), PackOptions(), PgoOptions());
   for (const auto step : {spans, latencies, timelines, page, packing, compilers, warnings, table}) step();
 }
