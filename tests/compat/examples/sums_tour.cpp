@@ -220,7 +220,8 @@ void annotation() {
 
 void cache_lines() {
   const SharedLines shared =
-      find_shared_lines(Recordings(Recording::open("inputs/arm-spe.data")), {.symbols = kSymbols}, 1);
+      find_shared_lines(Recordings(Recording::open("inputs/arm-spe.data")),
+                        {.selection = {}, .symbols = kSymbols, .limit = 0, .threads = 1, .temp_directory = "."});
   const SharedLine& line = shared.lines.at(0);
   const AccessCounts& counts = line.counts;
   const SharedLine::Access& access = line.accesses.at(0);
