@@ -31,6 +31,38 @@ std::string how_to_record(SpanKind kind) {
   }
 }
 
+bool has_switch_records(const Event& event) { return event.attr().flags().has(AttrFlag::context_switch); }
+
+/// Whether the events that begin and end such spans were recorded, whether or not they occurred.
+bool has_events_for(SpanKind kind, std::span<const Event> events) {
+  const auto has = [events](std::string_view system, std::string_view part) {
+    return std::ranges::any_of(events, [&](const Event& event) {
+      const TracepointFormat* const format = event.tracepoint();
+      return format != nullptr && format->system().find(system) != std::string_view::npos &&
+             format->name().find(part) != std::string_view::npos;
+    });
+  };
+  switch (kind) {
+    case SpanKind::syscall:
+      return has("syscalls", "sys_enter") && has("syscalls", "sys_exit");
+    case SpanKind::lock:
+      return has("lock", "contention_begin") && has("lock", "contention_end");
+    case SpanKind::block_io:
+      return has("block", "block_rq_issue") && has("block", "block_rq_complete");
+    case SpanKind::irq:
+      return has("irq", "_entry") && has("irq", "_exit");
+    case SpanKind::probe:
+      return std::ranges::any_of(events, [&](const Event& event) {
+        constexpr std::string_view kReturn = "__return";
+        const std::string_view name = event.name();
+        const std::string_view entry = name.substr(0, name.rfind(kReturn));
+        return entry != name && std::ranges::any_of(events, [&](const Event& other) { return other.name() == entry; });
+      });
+    default:
+      return has("sched", "sched_switch") || std::ranges::any_of(events, has_switch_records);
+  }
+}
+
 std::vector<std::string> kinds_to_choose() {
   std::vector<std::string> names = names_of<SpanKind>();
   std::erase(names, name_of(SpanKind::running));
@@ -87,12 +119,25 @@ class LatencyCommand : public Command {
     options_.spans.symbols = symbols_.get();
     options_.spans.threads = session.threads();
     const LatencyReport report = report_latency(session.recordings(), options_);
-    if (report.rows.empty() && report.unmeasured.empty() && options_.spans.selection.is_everything()) refuse(report);
+    if (report.rows.empty() && report.unmeasured.empty() && options_.spans.selection.is_everything())
+      explain_emptiness(report, session.recordings().open_run(0));
     write_and_warn([&] { write_report(report, style_, print, histograms_); },
                    [&] { give_warnings(report, session.recordings()); });
   }
 
  private:
+  /// That nothing happened is an answer, if the recording would have shown it.
+  void explain_emptiness(const LatencyReport& report, const Recording& recording) const {
+    std::vector<std::string> recorded;
+    for (const std::string& name : kinds_to_choose()) {
+      const auto kind = parse_name<SpanKind>(name);
+      const bool is_wanted = options_.kinds.empty() || std::ranges::count(options_.kinds, kind) != 0;
+      if (is_wanted && has_events_for(kind, recording.events())) recorded.push_back(name);
+    }
+    if (recorded.empty()) refuse(report);
+    note("the events for " + join(recorded, ", ") + " spans were recorded, and show none");
+  }
+
   [[noreturn]] void refuse(const LatencyReport& report) const {
     warn_of_pass(report);
     if (options_.kinds.empty()) note("for system calls: " + how_to_record(SpanKind::syscall));
@@ -117,8 +162,7 @@ class LatencyCommand : public Command {
       unended += is_wait && (cause.second == SpanGap::no_end || cause.second == SpanGap::task_change) ? count : 0;
     }
     const Recording first = recordings.open_run(0);
-    const auto has_switches = [](const Event& event) { return event.attr().flags().has(AttrFlag::context_switch); };
-    if (unended > waits / 20 && std::ranges::none_of(first.events(), has_switches)) {
+    if (unended > waits / 20 && std::ranges::none_of(first.events(), has_switch_records)) {
       note("a recording of some processes shows their return to a CPU only with --switch-events: " +
            how_to_record(SpanKind::blocked));
     }

@@ -35,6 +35,7 @@ enum class FindingKind : std::uint8_t {
   stripped_binary,
   mismatched_binary,
   suspect_binary,
+  thinned_events,
 };
 
 std::string_view name_of(FindingKind);

@@ -65,6 +65,7 @@ struct Span {
   bool is_idle = false;  ///< The thread waited for work or for time to pass, and nothing held it up.
   /// It stands for all waits with its stack, as perf's `--off-cpu` sums the short ones. It has no begin.
   bool is_sum = false;
+  bool is_stack_skipped = false;  ///< For `blocked`: the event that would have had its stack skipped this hit.
 };
 
 struct SpanOptions {

@@ -39,6 +39,7 @@ struct EventStatistics {
   std::uint64_t throttled_ns = 0;
   /// The stops that ended, by their begin. Neighbours are joined where there would be more than 4,096.
   std::vector<ThrottleSpan> throttle_spans;
+  bool is_thinned = false;  ///< A tracepoint, or the source of waits' stacks, that was not set to record every hit.
 
   /// lost / (samples + unselected + lost), so of the whole recording; empty if `lost` is, or if all are 0.
   std::optional<double> drop_rate() const;

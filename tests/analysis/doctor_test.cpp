@@ -191,6 +191,51 @@ TEST(Doctor, MissingBinariesComeWithTheirRemedies) {
       ElementsAre(is(missing_binary, 189, "build id"), is(missing_binary, 66, "--kallsyms"), is(missing_binary, 35)));
 }
 
+/// 200 stacks that end in generated code, which has called `binary`.
+std::string remedies_with(const std::string& binary, bool has_map, StackEnd end) {
+  StackScene scene({"cycles"}, {"work"});
+  scene.builder.kernel_record(PERF_RECORD_MMAP,
+                              scene.builder.encoder().u32(7).u32(7).words({0x200000, 0x1000, 0}).cstr(binary),
+                              {.pid = 7, .tid = 7, .time = 1}, PERF_RECORD_MISC_USER);
+  for (int i = 0; i < 200; ++i) scene.sample(0, {0x200010, kAt(0) + 5}, 1000);
+  if (!has_map) std::filesystem::remove(scene.root / "tmp/perf-7.map");
+  const Recording recording = Recording::open(scene.write());
+  Profile profile = build_profile(recording, {.symbols = {.symfs = scene.root.path()}});
+  for (Profile::Stack& stack : profile.stacks) stack.end = end;
+  profile.symbols.stack_ends = {{end, 200}};
+  std::string remedies;
+  for (const Finding& finding : diagnose(recording, profile)) remedies += finding.remedy;
+  return remedies;
+}
+
+// The flags are those of docs/recipes.md.
+TEST(Doctor, RemediesFitTheRuntime) {
+  using testing::AllOf;
+  using testing::Not;
+  EXPECT_THAT(remedies_with("/jdk/libjvm.so", false, StackEnd::complete),
+              AllOf(HasSubstr("jcmd PID Compiler.perfmap"), Not(HasSubstr("python")), HasSubstr("perfmill pack")));
+  EXPECT_THAT(remedies_with("/bin/node", false, StackEnd::complete),
+              AllOf(HasSubstr("--perf-basic-prof"), Not(HasSubstr("jcmd"))));
+  EXPECT_THAT(remedies_with("/lib/libpython3.12.so.1.0", true, StackEnd::no_unwind_information),
+              AllOf(HasSubstr("-X perf_jit"), Not(HasSubstr("-fasynchronous-unwind-tables"))));
+
+  const Scene scene;
+  const Recording recording = Recording::open(scene.write());
+  Profile profile = build_profile(recording, {.symbols = {.symfs = scene.root.path()}});
+  profile.binaries.at(0) = {.kind = BinaryKind::file, .name = "/lib/libpython3.12.so.1.0"};
+  profile.symbols.broken_walks = {{profile.binaries[0].name, BinaryKind::file, 200}};
+  EXPECT_THAT(diagnose(recording, profile), ElementsAre(is(no_frame_pointers, 200, "-X perf_jit")));
+}
+
+// 14 of 214 is 6.54%, and 15 of 215 is 6.98%.
+TEST(Doctor, GivesAShareAsTheWarningsDo) {
+  for (const auto& [count, share] : {std::pair(14, "(6.5%)"), {15, "(7.0%)"}}) {
+    const Scene scene({kAt(1)}, count);
+    EXPECT_THAT(findings_of(scene).at(0).message, HasSubstr(share));
+    EXPECT_THAT(run_perfmill({"report", "--symfs", scene.root.path(), scene.write()}).err, HasSubstr(share));
+  }
+}
+
 TEST(Doctor, BadFilesAreFindings) {
   EXPECT_EQ(bundled("x86_64-killed.data", unfinished_file).size(), 1U);
   EXPECT_THAT(bundled("x86_64-cut-in-half.data", damaged_file), ElementsAre(is(damaged_file, 1, "repair")));

@@ -2,10 +2,13 @@
 
 #include <gmock/gmock.h>
 
+#include <deque>
 #include <nlohmann/json.hpp>
 #include <sstream>
 
 #include "analysis/latency/durations.hpp"
+#include "analysis/made_trace.hpp"
+#include "analysis/spans/wait_names.hpp"
 #include "support/files.hpp"
 #include "support/process.hpp"
 #include "support/tasks.hpp"
@@ -202,6 +205,148 @@ TEST(Latency, PutsAPlantedStallFirstWithItsWaker) {
               testing::ContainsRegex(" ms +1 +stalls +update_cache"));
   EXPECT_THAT(run_perfmill({"convert", "--to-folded", "-", "--event", "off-cpu", data}).out,
               HasSubstr(";update_cache;"));
+}
+
+TEST(Latency, DoesNotGuessAtAWaitWhoseStackWasThinnedAway) {
+  constexpr std::uint64_t kSecond = 1'000'000'000;
+  RecordingBuilder builder;
+  builder.event({.name = "context-switches",
+                 .type = PERF_TYPE_SOFTWARE,
+                 .config = PERF_COUNT_SW_CONTEXT_SWITCHES,
+                 .sample_type = kUsualFields | PERF_SAMPLE_CALLCHAIN,
+                 .flags = kAttrSampleIdAll | kAttrFreq | std::uint64_t{1} << 26,
+                 .ids = {1}});
+  builder.sample(0, {.pid = 1, .tid = 1, .time = 99, .period = 1, .callchain = {PERF_CONTEXT_USER, 0x1000}});
+  // The second wait has no sample, and is long enough to pass for idle.
+  for (const std::uint64_t time : {std::uint64_t{100}, std::uint64_t{200}, std::uint64_t{300}, kSecond}) {
+    builder.kernel_record(PERF_RECORD_SWITCH, builder.encoder(), {.pid = 1, .tid = 1, .time = time},
+                          time == 100 || time == 300 ? PERF_RECORD_MISC_SWITCH_OUT : 0);
+  }
+  const TempDir folder;
+  const std::string path = folder.write("perf.data", builder.build());
+  const LatencyReport report = report_latency(Recordings(Recording::open(path)));
+  ASSERT_EQ(report.longest.size(), 2U);
+  EXPECT_EQ(report.longest[0].duration_ns, kSecond - 300);
+  EXPECT_FALSE(report.longest[0].is_idle);
+  EXPECT_THAT(report.longest[0].thread.stack, ElementsAre());
+  for (std::vector<std::string> command : {std::vector<std::string>{"latency"},
+                                           {"report", "--event", "off-cpu"},
+                                           {"flamegraph", "-o", "-"},
+                                           {"convert", "--to-firefox", "-"},
+                                           {"convert", "--to-perfetto", "-"}}) {
+    command.insert(command.end(), {"-i", path});
+    EXPECT_THAT(run_perfmill(command).err, HasSubstr("context-switches did not record every hit")) << command[0];
+  }
+  EXPECT_THAT(run_perfmill({"doctor", path}).out, HasSubstr("thinned_events: context-switches did not"));
+}
+
+// The main thread waits 200 times, and only another thread ends those waits.
+constexpr const char* kTurns = R"(
+#include <pthread.h>
+#include <semaphore.h>
+#include <unistd.h>
+sem_t turn;
+void* give(void* none) { for (int i = 0; i < 200; ++i) { usleep(200); sem_post(&turn); } return none; }
+int main(void) {
+  pthread_t other;
+  sem_init(&turn, 0, 0);
+  pthread_create(&other, 0, give, 0);
+  for (int i = 0; i < 200; ++i) sem_wait(&turn);
+})";
+
+TEST(Latency, CallsNoWaitIdleForWantOfAThinnedWakeUp) {
+  const TempDir folder;
+  folder.write("turns.c", kTurns);
+  elf::shell(folder, "cc -pthread -o turns turns.c");
+  const std::string data = folder / "perf.data";
+  const Outcome recorder = run({"perf", "record", "-N", "-o", data, "-F", "9", "-g", "--switch-events", "-e",
+                                "sched:sched_switch,sched:sched_waking", folder / "turns"});
+  if (recorder.status != 0) GTEST_SKIP() << "tracepoints cannot be recorded here: " << recorder.err;
+  std::size_t without_stack = 0;
+  find_spans(Recordings(Recording::open(data)), {}, [&](const Span& span, const auto& /*run*/) {
+    if (span.kind != SpanKind::blocked || span.thread.tid != span.thread.pid) return;
+    without_stack += span.thread.stack.addresses.empty() ? 1 : 0;
+    EXPECT_FALSE(span.is_idle && !span.waker);
+  });
+  EXPECT_GT(without_stack, 0U);
+  EXPECT_THAT(run_perfmill({"latency", data}).err,
+              HasSubstr("sched:sched_switch, sched:sched_waking did not record every hit"));
+}
+
+/// The name and reason of a wait at that stack, which is innermost first.
+std::string wait_at(const std::vector<std::pair<std::string, std::string>>& stack) {
+  std::deque<Binary> binaries;
+  std::deque<Frame> frames;
+  std::deque<Site> sites;
+  std::vector<SiteAddress> addresses;
+  for (const auto& [binary, function] : stack) {
+    binaries.push_back({.kind = binary == "jit" ? BinaryKind::jit : BinaryKind::file, .name = binary});
+    frames.push_back({.function = function});
+    sites.push_back({.id = static_cast<SiteId>(sites.size()),
+                     .binary = &binaries.back(),
+                     .cpu_mode = CpuMode::user,
+                     .symbol = function,
+                     .frames = {&frames.back(), 1}});
+    addresses.push_back({.site = &sites.back()});
+  }
+  analysis::WaitNames names;
+  const analysis::WaitName name = names.of({.addresses = addresses});
+  return std::string(name.function) + " (" + std::string(name.reason) + ")";
+}
+
+// The stacks are shortened from recordings of Python 3.13, OpenJDK 17, Node.js and Go.
+TEST(Latency, NamesAWaitAfterTheProgramRatherThanItsRuntime) {
+  const std::pair<std::string, std::string> futex("libc.so.6", "__futex_abstimed_wait_common");
+  const std::pair<std::string, std::string> condition("libc.so.6", "pthread_cond_wait");
+  const std::pair<std::string, std::string> acquire("libpython3.13.so.1.0", "PyThread_acquire_lock_timed");
+  EXPECT_EQ(wait_at({futex, acquire, {"jit", "py::work:/app/lock.py"}, {"jit", "py::<module>:/app/lock.py"}}),
+            "py::work:/app/lock.py (futex)");
+  EXPECT_EQ(wait_at({futex,
+                     acquire,
+                     {"jit", "py::Condition.wait:/usr/lib/python3.13/threading.py"},
+                     {"jit", "py::take:/usr/lib/python3.13/site-packages/app.py"}}),
+            "py::take:/usr/lib/python3.13/site-packages/app.py (condition)");
+  EXPECT_EQ(wait_at({futex, acquire, {"python3.13", "_start"}}), "PyThread_acquire_lock_timed (futex)");
+  EXPECT_EQ(wait_at({condition,
+                     {"libjvm.so", "os::PlatformEvent::park(long)"},
+                     {"libjvm.so", "ObjectMonitor::enter(JavaThread*)"},
+                     {"jit", "Interpreter"},
+                     {"jit", "void W.book(int)"}}),
+            "void W.book(int) (lock)");
+  EXPECT_EQ(wait_at({condition,
+                     {"libjvm.so", "Unsafe_Park"},
+                     {"jit", "void java.util.concurrent.locks.ReentrantLock.lock()"},
+                     {"jit", "java.lang.String W.name()"}}),
+            "java.lang.String W.name() (lock)");
+  EXPECT_EQ(wait_at({{"libc.so.6", "epoll_pwait"},
+                     {"node", "uv__io_poll"},
+                     {"jit", "JS:~execSync node:child_process:954:18"},
+                     {"jit", "JS:~child /app/w.js:1:106"}}),
+            "JS:~child /app/w.js:1:106 (poll)");
+  EXPECT_EQ(wait_at({{"app", "runtime.futex.abi0"},
+                     {"app", "runtime.notesleep"},
+                     {"app", "runtime.mPark"},
+                     {"app", "runtime.stopm"},
+                     {"app", "runtime.findRunnable"},
+                     {"app", "runtime.mcall"}}),
+            "runtime.findRunnable (condition)");
+  EXPECT_EQ(wait_at({{"app", "syscall.read"},
+                     {"app", "internal/poll.(*FD).Read"},
+                     {"app", "os.(*File).Read"},
+                     {"app", "main.load"}}),
+            "main.load ()");
+}
+
+TEST(Latency, TakesNoContentionForAnAnswer) {
+  const TempDir folder;
+  const auto latency_of = [&](const std::vector<MadeTrace::Tracepoint>& tracepoints) {
+    return run_perfmill(
+        {"latency", "--kind", "lock", folder.write("perf.data", MadeTrace("x86_64", tracepoints).bytes())});
+  };
+  const Outcome calm = latency_of({{"lock", "contention_begin", {}}, {"lock", "contention_end", {}}});
+  EXPECT_EQ(calm.status, 0);
+  EXPECT_THAT(calm.err, testing::AllOf(HasSubstr("show none"), testing::Not(HasSubstr("perf record"))));
+  EXPECT_THAT(latency_of({{"lock", "contention_begin", {}}}).err, HasSubstr("lock:contention_end -- COMMAND"));
 }
 
 TEST(Latency, TakesTheWaitsOfPerfsOwnOffCpuSamples) {

@@ -111,6 +111,7 @@ class MadeTrace {
   }
   MadeTrace& lose(std::uint64_t time) { return add(time, PERF_RECORD_LOST, builder_.encoder().u64(1).u64(5)); }
 
+  std::string bytes() const { return builder_.build(); }
   FoundSpans spans(SpanKind kind) const {
     const std::string bytes = builder_.build();
     return {open_bytes(bytes), kind};

@@ -23,13 +23,15 @@ Verdict verdict_on(BinaryStatus status) {
   return {FindingKind::missing_binary, "is missing"};
 }
 
-std::string remedy_for(BinaryStatus status, const Profile::Binary& binary) {
+std::string remedy_for(const Profile& profile, BinaryStatus status, const Profile::Binary& binary) {
   if (binary.kind == BinaryKind::kernel || binary.kind == BinaryKind::module) {
     return "Give `--kallsyms` a copy of /proc/kallsyms that root made in the recording's boot, or give `--vmlinux`.";
   }
   if (binary.kind == BinaryKind::jit) {
-    return "Have the runtime write a map, as `node --perf-basic-prof` and `python -X perf` do, and keep it at that "
-           "path.";
+    // A problem that several processes share has the name of none of their maps.
+    return remedy_for_jit_names(runtime_behind(profile, [&](const Profile::Binary& other) {
+      return other.kind == BinaryKind::jit && (binary.name.empty() || other.name == binary.name);
+    }));
   }
   const std::string id = base::to_hex(binary.build_id);
   const std::string build = id.empty() ? "" : " (build id " + id + ")";
@@ -62,7 +64,7 @@ void check_binaries(const Evidence& /*evidence*/, const Profile& profile, Findin
                         .message = fmt::format("{} {}, and {} have an address in it{}.", problem.name, state,
                                                share(problem.samples, total, "sample"),
                                                problem.reason.empty() ? "" : ": " + problem.reason),
-                        .remedy = remedy_for(problem.status, binary)});
+                        .remedy = remedy_for(profile, problem.status, binary)});
   }
 }
 

@@ -1,11 +1,13 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include "base/counted.hpp"
+#include "base/runtimes.hpp"
 #include "base/share.hpp"
 #include "perfmill/doctor.hpp"
 #include "perfmill/profile.hpp"
@@ -42,5 +44,10 @@ std::string share(std::uint64_t part, std::uint64_t whole, std::string_view noun
 
 /// The flag of `perf record` that makes an event take `factor` times as many samples.
 std::string rate_flag(const Attr& attr, double factor);
+
+/// The runtime of the processes that have most of the samples with such a binary in their stacks.
+base::Runtime runtime_behind(const Profile& profile, const std::function<bool(const Profile::Binary&)>& is_meant);
+std::string remedy_for_jit_names(base::Runtime runtime);
+std::string remedy_for_jit_stacks(base::Runtime runtime);
 
 }  // namespace perfmill::analysis

@@ -14,11 +14,7 @@ namespace perfmill {
 namespace analysis {
 
 std::string share(std::uint64_t part, std::uint64_t whole, std::string_view noun) {
-  const double percent = part >= whole ? 100 : 100.0 * static_cast<double>(part) / static_cast<double>(whole);
-  const std::string text = part >= whole   ? "100"
-                           : percent < 0.1 ? "<0.1"
-                                           : fmt::format("{:.1f}", std::min(percent, 99.9));
-  return fmt::format("{} of {} ({}%)", part, counted(whole, noun), text);
+  return fmt::format("{} of {} ({})", part, counted(whole, noun), base::percentage(part, whole));
 }
 
 std::string rate_flag(const Attr& attr, double factor) {
@@ -40,7 +36,7 @@ std::string_view name_of(FindingKind kind) {
                                      "lost_side_band",       "lost_trace",       "throttled",        "few_samples",
                                      "unattributed_samples", "unmapped_samples", "small_stack_dump", "depth_limit",
                                      "no_frame_pointers",    "unwinding_failed", "missing_binary",   "stripped_binary",
-                                     "mismatched_binary",    "suspect_binary"};
+                                     "mismatched_binary",    "suspect_binary",   "thinned_events"};
   const auto index = static_cast<std::size_t>(kind);
   return index < kNames.size() ? kNames[index] : "";
 }

@@ -5,6 +5,7 @@
 #include <set>
 
 #include "analysis/doctor/checks.hpp"
+#include "samples/statistics/thinning.hpp"
 
 namespace perfmill::analysis {
 namespace {
@@ -91,11 +92,27 @@ void check_sample_count(const Evidence& evidence, const Profile& profile, Findin
                                             std::ceil(factor))});
 }
 
+void check_thinning(const Statistics& statistics, Findings& findings) {
+  const std::string names = samples::thinned_names(statistics);
+  if (names.empty()) return;
+  const auto count = static_cast<std::uint64_t>(std::ranges::count_if(statistics.events, &EventStatistics::is_thinned));
+  findings.push_back(
+      {.kind = FindingKind::thinned_events,
+       .subject = count == 1 ? names : "",
+       .count = count,
+       .total = statistics.events.size(),
+       .unit = "events",
+       .message = names + " did not record every hit, so spans are missing or lack their stacks and wakers.",
+       .remedy = "Leave out `-F` and `-c`, which apply to all events. Give each its own rate, as in "
+                 "`-e cpu-clock/freq=999/` and `-e context-switches/period=1/`; a tracepoint needs none."});
+}
+
 }  // namespace
 
 void check_rates(const Evidence& evidence, const Profile& profile, Findings& findings) {
   for (const Event& event : evidence.events) check_throttling(profile, event, findings);
   check_sample_count(evidence, profile, findings);
+  check_thinning(profile.statistics, findings);
 }
 
 }  // namespace perfmill::analysis

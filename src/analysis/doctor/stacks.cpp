@@ -87,8 +87,32 @@ void check_depth(const Evidence& evidence, const Profile& profile, std::uint64_t
        .remedy = depth_remedy(evidence.events[event].attr(), depth)});
 }
 
+bool is_generated(const Profile::Binary& binary) { return binary.kind == BinaryKind::jit; }
+
+std::uint64_t ended_in_generated_code(const Profile& profile, StackEnd end) {
+  std::uint64_t count = 0;
+  for (const Profile::Entry& entry : profile.entries) {
+    const Profile::Stack& stack = profile.stacks[entry.stack];
+    if (stack.end != end || stack.size == 0 || entry.event >= profile.statistics.events.size()) continue;
+    const Profile::Index binary = profile.sites[profile.sites_of(stack).back()].binary;
+    if (binary != Profile::kNone && is_generated(profile.binaries[binary])) count += entry.samples;
+  }
+  return std::min(count, ended(profile.symbols, end));
+}
+
+std::string frame_pointer_remedy(const Profile& profile, const BrokenWalks& walks) {
+  const base::Runtime runtime =
+      runtime_behind(profile, [&](const Profile::Binary& binary) { return binary.name == walks.name; });
+  // DWARF would get no further than the first of the trampolines that `-X perf` makes.
+  if (runtime == base::Runtime::python) return remedy_for_jit_stacks(runtime);
+  if (walks.kind != BinaryKind::jit)
+    return "Record with `--call-graph dwarf`, or build it with `-fno-omit-frame-pointer`.";
+  return remedy_for_jit_stacks(runtime == base::Runtime::java ? runtime : base::Runtime::none);
+}
+
 /// A stack that ends in a missing binary is part of that binary's finding.
-void check_unwinding(const SymbolSummary& symbols, std::uint64_t total, Findings& findings) {
+void check_unwinding(const Profile& profile, std::uint64_t total, Findings& findings) {
+  const SymbolSummary& symbols = profile.symbols;
   const auto check = [&](std::uint64_t count, std::string_view where, std::string remedy) {
     if (!matters(count, total)) return;
     findings.push_back({.kind = FindingKind::unwinding_failed,
@@ -105,7 +129,12 @@ void check_unwinding(const SymbolSummary& symbols, std::uint64_t total, Findings
         "A larger dump would not help. " + frame_pointers);
   check(ended(symbols, StackEnd::no_mapping), "outside any mapping",
         "If records were lost, use a larger `-m`. Otherwise the unwind rules are wrong. " + frame_pointers);
-  check(ended(symbols, StackEnd::no_unwind_information), "in code without unwind information",
+  const std::uint64_t generated = ended_in_generated_code(profile, StackEnd::no_unwind_information);
+  if (generated != 0) {
+    check(generated, "in generated code without unwind information",
+          remedy_for_jit_stacks(runtime_behind(profile, is_generated)));
+  }
+  check(ended(symbols, StackEnd::no_unwind_information) - generated, "in code without unwind information",
         "Build with `-fasynchronous-unwind-tables`, or on 32-bit Arm with `-g`.");
   check(ended(symbols, StackEnd::bad_frame), "at a frame that cannot be unwound", frame_pointers);
   check(ended(symbols, StackEnd::unsupported_architecture), "on an architecture that cannot be unwound",
@@ -121,23 +150,21 @@ void check_stacks(const Evidence& evidence, const Profile& profile, Findings& fi
   for (const auto& [end, count] : profile.symbols.stack_ends) total += end != StackEnd::not_recorded ? count : 0;
   check_dumps(evidence, profile.symbols.full_dumps, total, findings);
   check_depth(evidence, profile, total, findings);
-  check_unwinding(profile.symbols, total, findings);
+  check_unwinding(profile, total, findings);
 }
 
 void check_frame_pointers(const Evidence& /*evidence*/, const Profile& profile, Findings& findings) {
   const std::uint64_t total = profile.symbols.walked_stacks;
-  for (const auto& [name, kind, stacks] : profile.symbols.broken_walks) {
-    findings.push_back(
-        {.kind = FindingKind::no_frame_pointers,
-         .subject = name,
-         .count = stacks,
-         .total = total,
-         .unit = "stacks",
-         .message = fmt::format("{} seems to have no frame pointers: {} break off in it.", name,
-                                share(stacks, total, "stack")),
-         .remedy = kind == BinaryKind::jit
-                       ? "Have the runtime keep them, as Java does with `-XX:+PreserveFramePointer`."
-                       : "Record with `--call-graph dwarf`, or build it with `-fno-omit-frame-pointer`."});
+  for (const BrokenWalks& walks : profile.symbols.broken_walks) {
+    const auto& [name, kind, stacks] = walks;
+    findings.push_back({.kind = FindingKind::no_frame_pointers,
+                        .subject = name,
+                        .count = stacks,
+                        .total = total,
+                        .unit = "stacks",
+                        .message = fmt::format("{} seems to have no frame pointers: {} break off in it.", name,
+                                               share(stacks, total, "stack")),
+                        .remedy = frame_pointer_remedy(profile, walks)});
   }
 }
 

@@ -162,6 +162,7 @@ class LatencySums::State {
     constexpr std::uint64_t kLongSleep = 250'000'000;
     if (span.is_sum) return false;
     first_begin_ = std::min(first_begin_, span.begin_ns);
+    if (span.is_stack_skipped) return false;
     if (span.duration_ns < kLongSleep || span.duration_ns <= span.begin_ns - first_begin_ || span.state == "D")
       return false;
     if (span.kind != SpanKind::blocked && (span.kind != SpanKind::syscall || !span.address)) return false;

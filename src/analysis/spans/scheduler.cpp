@@ -7,6 +7,7 @@
 #include "analysis/spans/pairer.hpp"
 #include "base/index_table.hpp"
 #include "perfmill/kernel_records.hpp"
+#include "samples/statistics/thinning.hpp"
 
 namespace perfmill::analysis {
 namespace {
@@ -42,7 +43,7 @@ class SchedulerPairer final : public Pairer {
 
   std::optional<Role> claim(const Event& event, std::span<const Event> all) override {
     const TracepointFormat* const format = event.tracepoint();
-    has_wakeups_ = std::ranges::any_of(all, is_wakeup);
+    learn_what_is_recorded(all);
     if (is_sched_switch(event)) {
       sources_.push_back({Source::switched, format->find("prev_pid"), format->find("next_pid"),
                           format->find("prev_state"), format->find("next_comm")});
@@ -132,6 +133,15 @@ class SchedulerPairer final : public Pairer {
     return is_sched_switch(event) || event.attr().flags().has(AttrFlag::context_switch);
   }
 
+  void learn_what_is_recorded(std::span<const Event> all) {
+    has_all_wakeups_ = std::ranges::any_of(all, is_wakeup) && std::ranges::none_of(all, [](const Event& event) {
+                         return is_wakeup(event) && samples::may_skip_hits(event.attr());
+                       });
+    skips_stacks_ = std::ranges::any_of(all, [](const Event& event) {
+      return (is_sched_switch(event) || is_switch_count(event)) && samples::may_skip_hits(event.attr());
+    });
+  }
+
   /// Tracepoints have the ids of the outermost PID namespace, and all else those of perf's own.
   std::int32_t learn_tid(const Hit& hit, std::optional<std::int64_t> outer) {
     // A thread that has exited has lost its id.
@@ -200,7 +210,8 @@ class SchedulerPairer final : public Pairer {
   void wake(std::int32_t tid, const Hit& hit, const Source& source) {
     constexpr std::int64_t kInInterrupt = 0x08 | 0x10;
     const auto known = threads_.find(tid);
-    if (known == threads_.end() || skips_hits(hit.sample())) return;
+    // A thinned event still tells truly of the wake-ups that it has, but the first run of a new thread may be skipped.
+    if (known == threads_.end() || (source.kind == Source::started && skips_hits(hit.sample()))) return;
     Thread& thread = known->second;
     if (source.kind == Source::started && thread.phase == Phase::unknown) {
       thread.phase = Phase::waiting;
@@ -274,7 +285,9 @@ class SchedulerPairer final : public Pairer {
       span.waker = waker_of(thread);
       // What no thread ends is a sleep or a join rather than a wait for a lock.
       const bool lacks_clue = span.detail == "futex" || thread.begin.thread().stack.addresses.empty();
-      if (lacks_clue && has_wakeups_ && (!span.waker || span.waker->tid <= 0)) span.is_idle = true;
+      const bool no_thread_woke = span.waker ? span.waker->tid <= 0 : has_all_wakeups_;
+      span.is_stack_skipped = skips_stacks_ && !thread.begin.event;
+      if (lacks_clue && no_thread_woke && !span.is_stack_skipped) span.is_idle = true;
       if (thread.state == "D" && span.detail != "child") span.is_idle = false;
       if (thread.state == "I" || thread.state == "P" || thread.state == "T") span.is_idle = true;
       log_.add(span, thread.begin, end);
@@ -321,7 +334,8 @@ class SchedulerPairer final : public Pairer {
   SpanLog& log_;
   const bool gives_running_;
   const bool gives_waker_stacks_;
-  bool has_wakeups_ = false;
+  bool has_all_wakeups_ = false;
+  bool skips_stacks_ = false;
   std::vector<Source> sources_;  ///< By role.
   std::unordered_map<std::int32_t, Thread> threads_;
   std::unordered_map<std::uint32_t, Opening> exits_;  ///< The last of each CPU.

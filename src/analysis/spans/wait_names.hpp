@@ -10,10 +10,23 @@
 
 namespace perfmill::analysis {
 
+/// How well a frame tells where a thread was. A stack is named by the innermost of its best frames.
+enum class Standing : std::uint8_t {
+  scheduler,  ///< Also the kernel's unnamed code.
+  kernel,
+  means,    ///< It only waits on behalf of its callers, as the C library does.
+  runtime,  ///< An interpreter, a virtual machine, or Go's scheduler.
+  library,  ///< The standard library of such a runtime's language.
+  program,
+};
+
+/// Of a frame outside the kernel. `file` is its source file, if that is known.
+Standing standing_of(std::string_view function, std::string_view file, BinaryKind kind, std::string_view binary);
+Standing standing_in_kernel(std::string_view function);
+
 /// What a stack tells of a wait.
 struct WaitName {
-  /// The innermost function that is neither the kernel's nor a library's means of waiting. For a thread of the kernel,
-  /// the innermost one outside the scheduler.
+  /// See Standing.
   std::string_view function;
   std::string_view reason;  ///< As Span::detail has it for `blocked`.
   bool is_idle = false;
@@ -29,8 +42,8 @@ class WaitNames {
  private:
   struct Known {
     bool is_known = false;
-    bool is_means = false;      ///< All of its frames only wait on behalf of their callers.
-    std::string_view function;  ///< Otherwise the innermost that does not.
+    Standing standing{};        ///< The best of its frames.
+    std::string_view function;  ///< Of the innermost such frame.
     std::size_t frame = 0;
     std::uint8_t clue = 0;  ///< The strongest that its frames give; see kClues.
   };

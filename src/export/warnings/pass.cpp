@@ -2,10 +2,12 @@
 #include <array>
 
 #include "base/counted.hpp"
+#include "base/share.hpp"
 #include "perfmill/statistics.hpp"
 #include "perfmill/symbols.hpp"
 #include "perfmill/tool_records.hpp"
 #include "perfmill/warnings.hpp"
+#include "samples/statistics/thinning.hpp"
 
 // The warnings that any pass can give.
 namespace perfmill {
@@ -13,13 +15,6 @@ namespace warnings {
 namespace {
 
 using base::counted;
-
-/// It never rounds to none or to all.
-std::string share(std::uint64_t part, std::uint64_t whole) {
-  if (part >= whole) return "100%";
-  const auto tenths = static_cast<unsigned>(1000.0 * static_cast<double>(part) / static_cast<double>(whole));
-  return tenths == 0 ? "<0.1%" : std::to_string(tenths / 10) + "." + std::to_string(tenths % 10) + "%";
-}
 
 std::string sentence_about(const BinaryProblem& problem) {
   // "Is incomplete" would sound like a file that is cut, and the reason says what is lacking.
@@ -36,7 +31,7 @@ void warn_of_binaries(const SymbolSummary& summary, Warnings& out) {
                  Warning::Kind::names});
   for (const BinaryProblem& problem :
        std::span(summary.problems).first(std::min(kMostLines, summary.problems.size()))) {
-    const std::string part = share(problem.samples, summary.samples);
+    const std::string part = base::percentage(problem.samples, summary.samples);
     out.back().details.push_back(std::string(kShareWidth - part.size(), ' ') + part + " " + sentence_about(problem));
   }
   if (summary.problems.size() > kMostLines) {
@@ -86,7 +81,8 @@ void warn_of_short_stacks(const SymbolSummary& summary, Warnings& out) {
     causes.append(causes.empty() ? "" : ", ").append(std::to_string(count)).append(" ").append(cause_of(end));
   }
   if (cut != 0)
-    out.push_back({counted(cut, "stack") + " (" + share(cut, all) + ") ended early: " + causes, Warning::Kind::stacks});
+    out.push_back({counted(cut, "stack") + " (" + base::percentage(cut, all) + ") ended early: " + causes,
+                   Warning::Kind::stacks});
 }
 
 void warn_of_broken_walks(const SymbolSummary& summary, Warnings& out) {
@@ -98,7 +94,7 @@ void warn_of_broken_walks(const SymbolSummary& summary, Warnings& out) {
   }
   if (broken == 0) return;
   out.push_back(
-      {counted(broken, "stack") + " (" + share(broken, summary.walked_stacks) +
+      {counted(broken, "stack") + " (" + base::percentage(broken, summary.walked_stacks) +
            ") broke off for want of frame pointers in " + binaries +
            ", so callers and totals are too low; record with `--call-graph dwarf`, or build with frame pointers",
        Warning::Kind::stacks});
@@ -162,6 +158,10 @@ void warn_of_gaps(const Statistics& statistics, std::uint64_t late_records, Warn
     if (event.throttles == 0) continue;
     out.push_back({"the kernel throttled " + event.name + " " + counted(event.throttles, "time") +
                    ", and took no samples meanwhile"});
+  }
+  if (const std::string names = samples::thinned_names(statistics); !names.empty()) {
+    out.push_back({names + " did not record every hit, so spans are missing or lack their stacks and wakers; record "
+                           "without `-F` and `-c`, and give a rate to one event, as in `-e cpu-clock/freq=999/`"});
   }
   if (const std::uint64_t count = statistics.unattributed_samples; count != 0)
     out.push_back({"the event of " + counted(count, "sample") + " cannot be told"});

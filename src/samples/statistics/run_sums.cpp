@@ -19,6 +19,7 @@ void add_event_counts(const EventStatistics& event, EventStatistics& sum) {
   sum.unselected += event.unselected;
   sum.lost = sum.lost && event.lost ? std::optional(*sum.lost + *event.lost) : std::nullopt;
   sum.lost_includes_side_band |= event.lost_includes_side_band;
+  sum.is_thinned |= event.is_thinned;
   sum.filtered += event.filtered;
   sum.throttles += event.throttles;
   sum.throttled_ns += event.throttled_ns;

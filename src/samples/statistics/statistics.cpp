@@ -7,6 +7,7 @@
 #include "perfmill/tool_records.hpp"
 #include "samples/statistics/record_tally.hpp"
 #include "samples/statistics/run_sums.hpp"
+#include "samples/statistics/thinning.hpp"
 #include "samples/statistics/throttle_spans.hpp"
 #include "stream/runs.hpp"
 #include "stream/stored_events.hpp"
@@ -23,6 +24,12 @@ Statistics without_unused_decoded(Statistics statistics, const Recording& record
   const auto is_used = [](const EventStatistics& event) { return event.samples + event.unselected != 0; };
   if (std::ranges::none_of(std::span(statistics.events).subspan(stored), is_used)) statistics.events.resize(stored);
   return statistics;
+}
+
+/// To sample context switches is no fault, unless they are there to give stacks to the waits of SWITCH records.
+bool is_thinned(const Event& event, bool has_switch_records) {
+  const bool gives_waits_stacks = has_switch_records && event.attr().software() == SoftwareEvent::context_switches;
+  return (event.tracepoint() != nullptr || gives_waits_stacks) && samples::may_skip_hits(event.attr());
 }
 
 }  // namespace
@@ -72,7 +79,12 @@ Statistics RecordTally::result() const {
                         .mismatch = selector_.mismatch()};
   for (const auto& [type, count] : records_) statistics.records.push_back({type, count});
   statistics.events.resize(recording_.events().size());
-  for (const Event& event : recording_.events()) statistics.events[event.index()].name = event.name();
+  const auto has_switches = [](const Event& event) { return event.attr().flags().has(AttrFlag::context_switch); };
+  const bool has_switch_records = std::ranges::any_of(recording_.events(), has_switches);
+  for (const Event& event : recording_.events()) {
+    statistics.events[event.index()].name = event.name();
+    statistics.events[event.index()].is_thinned = is_thinned(event, has_switch_records);
+  }
   statistics.unattributed_samples = unattributed_samples_;
   statistics.sample_bytes = sample_bytes_;
   for (EventStatistics& event : statistics.events) {

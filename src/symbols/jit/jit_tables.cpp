@@ -68,7 +68,7 @@ JitReading JitTables::read_dump(const JitSources& sources) {
 }
 
 JitReading JitTables::read_map(const JitSources& sources) {
-  JitReading reading{.reason = "no map file; have the runtime write one"};
+  JitReading reading{.reason = "no map file; none was written, or it stayed in a container or on another machine"};
   const std::optional<std::string> text = read_source(sources.map, sources.is_in_container, reading);
   if (!text) return reading;
   JitCode code = parse_perf_map(*text);
