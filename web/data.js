@@ -1,7 +1,7 @@
 // What perfmill wrote into the page. description.cpp and counts.hpp are the other end of it.
 
 /** @typedef {"root" | "user" | "kernel" | "jit" | "unknown" | "cut" | "pruned"} FunctionKind */
-/** @typedef {{name: string, binary: string, kind: FunctionKind}} Func */
+/** @typedef {{name: string, binary: string, kind: FunctionKind, standing?: number}} Func See Standing in wait_names.hpp. */
 /** @typedef {{begin: number, end: number, tid?: number}} Span In nanoseconds from its recording's start. */
 /** @typedef {{message: string, details: string[], remedy: string}} Finding */
 /** @typedef {{tid: number | null, comm: string | null, stack: string[], own_frame: number | null}} ThreadStack */

@@ -254,6 +254,14 @@ class FlameGraphPage : public testing::TestWithParam<Browser::Engine> {
     press_tab_until("#lines tr");
     browser.press({"ArrowUp", "Enter"});
     EXPECT_THAT(browser.texts("#instructions [aria-selected=true]"), ElementsAre("20.00%|10|test|lex.c:7"));
+
+    // All 40 samples of `render` are in `blend`, which is inlined into it.
+    code.function = {0, "render", "/usr/bin/app", 40, 40'000};
+    known.input.code = {{code}};
+    browser.open(known.page());
+    open_tab("code");
+    while (browser.text("#code-note").starts_with("Unpacking")) browser.evaluate("new Promise(requestAnimationFrame)");
+    EXPECT_THAT(rows("#coded"), ElementsAre("40.00%|render"));
   }
 
   void fits_a_narrow_dark_window() {
@@ -456,6 +464,14 @@ class FlameGraphPage : public testing::TestWithParam<Browser::Engine> {
     EXPECT_THAT(summary(), testing::MatchesRegex("[.0-9]+ ms of waits that began earlier"));
     browser.press({"5"});
     EXPECT_THAT(rows("#spans"), ElementsAre(StartsWith("4 ms|blocked")));
+
+    KnownProfile inlined;
+    inlined.add("main;book+std::mutex::lock+__gthread_mutex_lock;sys_futex", 60).add("main;upload+sleep_for", 40);
+    inlined.input.profile.events[0].is_wall_clock = true;
+    inlined.input.profile.files = {"/usr/include/c++/12/bits/this_thread_sleep.h"};
+    inlined.input.profile.sites.at(3).lines.at(0).file = 0;
+    browser.open(inlined.page());
+    EXPECT_THAT(rows("#top"), ElementsAre("60.00%|book", "40.00%|upload"));
 
     KnownProfile known = hundred();
     known.input.profile.events[0].name = "wall-clock";

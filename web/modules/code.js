@@ -1,6 +1,6 @@
 // The chosen function's source lines and instructions.
 
-import { functionColumns, functionRows } from "./functions.js";
+import { functionRows } from "./functions.js";
 import { Rows, barCell, cell, heading } from "./rows.js";
 
 const MOST_FILES = 3;
@@ -59,6 +59,30 @@ function nearSamples(instructions) {
   );
 }
 
+/**
+ * The share of each function's listings, which unlike its self includes what is inlined into it. Waits run no code, so
+ * an event that is made of them gives way to a sampled one.
+ * @param {View} view @param {Listing[]} listings @returns {import("./columns.js").Column}
+ */
+function listedColumn({ data, choice }, listings) {
+  const coded = data.events.filter(({ name }) => listings.some((listing) => listing.event === name));
+  const event =
+    coded.find((any) => any === choice.event) ?? coded.find((any) => any.is_time) ?? coded[0] ?? choice.event;
+  const whole = event.cells.reduce(
+    (sum, cell) => sum + (data.lanes[cell.lane].side === 0 ? cell[choice.weight] : 0),
+    0,
+  );
+  const shares = new Float64Array(data.functions.length);
+  for (const listing of listings) {
+    if (listing.event === event.name) shares[listing.index] += ratio(listing[choice.weight], whole);
+  }
+  return {
+    title: event === choice.event ? "Share" : `Share of ${event.name}`,
+    rank: (index) => shares[index],
+    cell: (index) => barCell(percent(shares[index]), shares[index]),
+  };
+}
+
 export class Code {
   /** @param {Data} data @param {(index: number) => void} choose */
   constructor(data, choose) {
@@ -105,7 +129,7 @@ export class Code {
         ? "Choose a function to see its source lines and instructions."
         : "This page holds no code of this function. It has that of the hottest ones whose code was found; inlined code is listed in its caller.",
     );
-    const columns = functionColumns(view).slice(0, 1);
+    const columns = [listedColumn(view, listings)];
     const indices = [...new Set(listings.map(({ index }) => index))]
       .filter((index) => view.data.functions[index] && (view.matches?.[index] ?? true))
       .sort((a, b) => columns[0].rank(b) - columns[0].rank(a));

@@ -3,7 +3,6 @@
 import { amountColumn, beforeAndAfter, changeColumn, ratioColumn, shareColumn } from "./columns.js";
 import { labeller } from "./names.js";
 import { Rows, cell, heading } from "./rows.js";
-import { KERNEL, foldKeys } from "./shape.js";
 
 /** @typedef {import("./columns.js").Column} Column */
 
@@ -43,16 +42,14 @@ export function functionColumns(view) {
 }
 
 /**
- * All waits end in the scheduler, so self tells nothing. This column counts a stack to the program's innermost function,
- * or else to the system library's, or else to the stack's innermost.
+ * All waits end in the scheduler, so self tells nothing. This column counts a stack to the function that
+ * `perfmill latency` would name it by.
  * @param {View} view
  */
 function innermostColumn(view) {
   const { functions } = view.data;
-  const [program, library, other] = [2, 1, 0];
-  const levels = foldKeys(view.data).map((key) =>
-    key === "" || key === KERNEL ? other : SYSTEM_LIBRARY.test(fileName(key)) ? library : program,
-  );
+  const program = 5;
+  const levels = functions.map(({ standing }) => standing ?? 0);
   const tree = view.choice.event.trees[1];
   const { self } = view.sides[0].nodes[1];
   const owners = new Uint32Array(self.length);

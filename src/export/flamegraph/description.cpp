@@ -137,6 +137,7 @@ void describe_function(FieldSink& sink, const FunctionTable::Function& function)
   sink.text("name", printable(function.name));
   sink.text("binary", printable(function.binary));
   sink.text("kind", function.kind);
+  if (function.standing != analysis::Standing{}) sink.number("standing", static_cast<unsigned>(function.standing));
   sink.end_object();
 }
 

@@ -18,6 +18,15 @@ FunctionTable::Function describe(const Profile& profile, const Profile::Function
   return {"[unknown in " + (is_jit ? "JIT code" : std::string(base::file_name(path))) + "]", path, "unknown"};
 }
 
+analysis::Standing standing_at(const Profile& profile, const Profile::Site& site, const Profile::Line& line) {
+  const Profile::Function& function = profile.functions[line.function];
+  if (site.is_kernel) return analysis::standing_in_kernel(function.name);
+  if (function.binary == kNone) return analysis::Standing::scheduler;
+  const Profile::Binary& binary = profile.binaries[function.binary];
+  const std::string_view file = line.file != kNone ? profile.files[line.file] : std::string_view();
+  return analysis::standing_of(function.name, file, binary.kind, binary.name);
+}
+
 std::string early_end_name(StackEnd end) {
   std::string reason(name_of(end));
   std::ranges::replace(reason, '_', ' ');
@@ -60,6 +69,8 @@ std::optional<Index> FunctionTable::find(const std::string& name, const std::str
 SiteFrames::SiteFrames(const Profile& profile, FunctionTable& functions)
     : no_stack_(frame_of(functions.add({"[stack not recorded]", "", "cut"}))) {
   std::vector<Index> known(profile.functions.size(), kNone);
+  const bool has_waits = std::ranges::any_of(
+      profile.events, [](const Profile::Event& event) { return event.is_off_cpu || event.is_wall_clock; });
   for (const Profile::Site& site : profile.sites) {
     for (const Profile::Line& line : site.lines) {
       const Profile::Function& function = profile.functions[line.function];
@@ -67,6 +78,7 @@ SiteFrames::SiteFrames(const Profile& profile, FunctionTable& functions)
       // Addresses without a binary share one function, in the kernel and outside it.
       if (index == kNone || function.binary == kNone)
         index = functions.add(describe(profile, function, site.is_kernel));
+      if (has_waits) functions.raise(index, standing_at(profile, site, line));
       frames_.push_back(frame_of(index, &line != &site.lines.back()));
     }
     firsts_.push_back(frames_.size());

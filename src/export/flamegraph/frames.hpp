@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <map>
 #include <optional>
@@ -8,6 +9,7 @@
 #include <vector>
 
 #include "analysis/profile/timeline.hpp"
+#include "analysis/spans/wait_names.hpp"
 #include "base/index_table.hpp"
 #include "perfmill/profile.hpp"
 
@@ -27,7 +29,8 @@ class FunctionTable {
   struct Function {
     std::string name;
     std::string binary;
-    std::string_view kind;  ///< One of the page's `FunctionKind`.
+    std::string_view kind;          ///< One of the page's `FunctionKind`.
+    analysis::Standing standing{};  ///< The best that it has anywhere.
   };
   static constexpr Index kRoot = 0;
   static constexpr Index kPruned = 1;
@@ -36,6 +39,9 @@ class FunctionTable {
   explicit FunctionTable(bool is_comparison);
 
   Index add(Function function);
+  void raise(Index function, analysis::Standing standing) {
+    functions_[function].standing = std::max(functions_[function].standing, standing);
+  }
   /// What stands for the function of a binary, which without such a name is the binary's unnamed code.
   std::optional<Index> find(const std::string& name, const std::string& binary) const;
   const std::vector<Function>& all() const { return functions_; }

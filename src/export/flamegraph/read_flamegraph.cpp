@@ -1,5 +1,8 @@
+#include <algorithm>
+
 #include "analysis/latency/latency_sums.hpp"
 #include "analysis/profile/profile_pass.hpp"
+#include "analysis/spans/pairer.hpp"
 #include "perfmill/flamegraph.hpp"
 
 namespace perfmill {
@@ -21,6 +24,13 @@ std::vector<Annotation> hottest_code(const Recordings& recordings, const Annotat
   return code;
 }
 
+bool may_have_waits(const Recording& recording) {
+  return std::ranges::any_of(recording.events(), [](const Event& event) {
+    return event.attr().flags().has(AttrFlag::context_switch) || analysis::is_off_cpu_of_perf(event) ||
+           analysis::tracepoint_named(event, "sched", "sched_switch") != nullptr;
+  });
+}
+
 }  // namespace
 
 FlameGraphInput read_flamegraph(const Recordings& recordings, const AnnotateOptions& options, bool with_code) {
@@ -32,8 +42,11 @@ FlameGraphInput read_flamegraph(const Recordings& recordings, const AnnotateOpti
   const auto timeline = std::make_shared<detail::Timeline>();
   timeline->has_one_clock = recordings.runs().size() == 1;
   const analysis::TimelineRequest request{*timeline, add_span};
+  SymbolOptions symbols = options.symbols;
+  // Source files tell the standard library's inlined functions from the program's.
+  symbols.source_lines = symbols.source_lines || may_have_waits(recordings.open_run(0));
   const ProfileOptions of_profile{.selection = options.selection,
-                                  .symbols = options.symbols,
+                                  .symbols = symbols,
                                   .time_slices = 256,
                                   .off_cpu = true,
                                   .threads = options.threads};
