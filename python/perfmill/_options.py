@@ -134,6 +134,13 @@ def require_readable(symbols: SymbolOptions) -> None:
             raise InvalidArgumentError(f"`symbols` names {path}, which is missing or cannot be read")
 
 
+def refuse_to_overwrite(path: Path, inputs: Sequence[os.stat_result]) -> None:
+    for place in filter(Path.exists, [path, *path.parents]):
+        if any(os.path.samestat(place.stat(), known) for known in inputs):
+            harm = "overwrite" if place == path else "be inside"
+            raise InvalidArgumentError(f"the output would {harm} the input {place}")
+
+
 def plain_symbols(symbols: SymbolOptions) -> dict[str, object]:
     home = os.environ.get("HOME")
     perfs_cache = os.environ.get("PERF_BUILDID_DIR") or (home and Path(home, ".debug"))

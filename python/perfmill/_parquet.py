@@ -13,8 +13,8 @@ import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from perfmill import _core
-from perfmill._errors import InvalidArgumentError
 from perfmill._findings import TableSummary
+from perfmill._options import refuse_to_overwrite
 from perfmill._pass import Pass, metadata_of
 
 # Of the metadata and of a data set's layout. It rises only for a change that an earlier release must not write into.
@@ -56,13 +56,6 @@ def write_parquet(reading: Pass, sink: BinaryIO, file: str | None = None) -> tup
     return summary, facts
 
 
-def _refuse_to_overwrite(path: Path, inputs: Sequence[os.stat_result]) -> None:
-    for place in filter(Path.exists, [path, *path.parents]):
-        if any(os.path.samestat(place.stat(), known) for known in inputs):
-            harm = "overwrite" if place == path else "be inside"
-            raise InvalidArgumentError(f"the output would {harm} the input {place}")
-
-
 @contextmanager
 def replacing(path: Path, inputs: Sequence[os.stat_result]) -> Iterator[BinaryIO]:
     """Like perf's files, the new one is private."""
@@ -71,7 +64,7 @@ def replacing(path: Path, inputs: Sequence[os.stat_result]) -> Iterator[BinaryIO
             yield file
         return
     path = path.resolve()
-    _refuse_to_overwrite(path, inputs)
+    refuse_to_overwrite(path, inputs)
     try:
         descriptor, name = tempfile.mkstemp(prefix=".perfmill-", dir=path.parent)
     except OSError as error:

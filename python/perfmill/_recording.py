@@ -21,6 +21,7 @@ from perfmill._options import (
     listed_or_all,
     plain_selection,
     plain_sources,
+    refuse_to_overwrite,
 )
 from perfmill._source import open_options
 from perfmill._summing import Summing
@@ -190,6 +191,14 @@ class Recording(Summing):
     def repair(self, path: StrPath, *, for_perf: str | None = None, replace: bool = False) -> None:
         """Writes all that can be read as one whole file, which the perf of version `for_perf`, such as "6.1", opens."""
         self._write(_core.repair, path, replace, {}, for_perf=for_perf, compress=False)
+
+    def _write(
+        self, write: _core._Write, path: StrPath, replace: bool, selection: Selection, **options: object
+    ) -> None:
+        # The library cannot tell which file is behind a file object.
+        if replace and (target := Path(os.fsdecode(path))).is_file():
+            refuse_to_overwrite(target, self._inputs)
+        super()._write(write, path, replace, selection, **options)
 
     def _table(self, table: str, columns: Sequence[str] | None, **options: object) -> Table:
         if columns is not None:

@@ -9,6 +9,7 @@ import shutil
 import subprocess
 import sys
 from collections import Counter
+from pathlib import Path
 
 import duckdb
 import polars as pl
@@ -234,3 +235,11 @@ def test_a_missing_extra_is_named(code, extra):
     result = subprocess.run([sys.executable, "-S", "-c", program], capture_output=True, text=True, check=False)
     assert result.returncode == 1
     assert result.stderr.endswith(f"pip install 'perfmill[{extra}]'\n")
+
+
+@pytest.mark.parametrize("method", ["to_folded", "to_script", "pack", "filter", "repair"])
+def test_no_output_replaces_the_file_behind_a_file_object(tmp_path, method):
+    path = Path(shutil.copy(FP, tmp_path))
+    with path.open("rb") as file, pytest.raises(perfmill.InvalidArgumentError, match="would overwrite the input"):
+        getattr(opened(file), method)(path, replace=True)
+    assert filecmp.cmp(path, FP, shallow=False)
