@@ -3,6 +3,7 @@
 import os
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from itertools import groupby
 from pathlib import Path
 from typing import Any, TypeAlias, TypedDict
 
@@ -74,6 +75,22 @@ def listed(name: str, value: object) -> list[Any]:
 
 def listed_or_all(name: str, value: object) -> list[Any]:
     return [] if value is None else listed(name, value)
+
+
+def texts(name: str, value: object) -> list[str]:
+    items = listed_or_all(name, value)
+    for item in items:
+        if not isinstance(item, str):
+            raise TypeError(f"`{name}` takes str, not {type(item).__name__}")
+    return items
+
+
+def plain_fields(fields: Names | None) -> list[str]:
+    """The arguments of `-F`. Bare names are joined, as each would otherwise replace those before it."""
+    arguments: list[str] = []
+    for is_bare, items in groupby(texts("fields", fields), lambda item: ":" not in item and item[:1] not in "+-"):
+        arguments += [",".join(items)] if is_bare else items
+    return arguments
 
 
 def plain_sources(

@@ -19,6 +19,7 @@ from perfmill._options import (
     SymbolOptions,
     listed,
     listed_or_all,
+    plain_fields,
     plain_selection,
     plain_sources,
     refuse_to_overwrite,
@@ -135,9 +136,9 @@ class Recording(Summing):
         replace: bool = False,
         **selection: Unpack[Selection],
     ) -> None:
-        """Writes the text of `perf script`. Each of `fields` is an argument of its `-F`, such as "+pid,-period"."""
+        """Writes the text of `perf script`, with the `fields` of its `-F`: names, or a text such as "+pid,-period"."""
         flags = {"nanoseconds": bool(nanoseconds), "callchains": bool(callchains), "header": bool(header)}
-        self._write(_core.script, path, replace, selection, fields=listed_or_all("fields", fields), **flags)
+        self._write(_core.script, path, replace, selection, fields=plain_fields(fields), **flags)
 
     def to_json(self, path: StrPath, *, replace: bool = False, **selection: Unpack[Selection]) -> None:
         """Writes the JSON of `perf data convert --to-json`."""

@@ -243,3 +243,12 @@ def test_no_output_replaces_the_file_behind_a_file_object(tmp_path, method):
     with path.open("rb") as file, pytest.raises(perfmill.InvalidArgumentError, match="would overwrite the input"):
         getattr(opened(file), method)(path, replace=True)
     assert filecmp.cmp(path, FP, shallow=False)
+
+
+@pytest.mark.parametrize(
+    ("fields", "flags"),
+    [(["comm", "tid"], "-F comm,tid"), (["comm", "tid", "+pid", "sw:+time"], "-F comm,tid -F +pid -F sw:+time")],
+)
+def test_a_list_of_fields_gives_them_all(tmp_path, fields, flags):
+    opened(FP).to_script(tmp_path / "text", fields)
+    assert (tmp_path / "text").read_text() == printed(f"script {flags}", FP)
