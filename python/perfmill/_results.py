@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 import html
-import json
 from collections.abc import Mapping
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from perfmill import _core
 from perfmill._extras import importing_extra
+from perfmill._json import parse
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -31,7 +31,7 @@ class Report:
     @cached_property
     def data(self) -> dict[str, Any]:
         """The object that the command writes with `--json`."""
-        return dict(json.loads(self._result.text("json", self._limit)))
+        return parse(self._result.text("json", self._limit))
 
     @property
     def rows(self) -> list[dict[str, Any]]:

@@ -17,6 +17,7 @@ import pytest
 from support import CUT, LOST, RECORDINGS, ROOT, SCHED, SYMFS, command
 
 import perfmill
+from perfmill._json import parse
 
 FP = RECORDINGS / "x86_64-callgraph-fp.data"
 DWARF = RECORDINGS / "x86_64-callgraph-dwarf.data"
@@ -252,3 +253,13 @@ def test_no_output_replaces_the_file_behind_a_file_object(tmp_path, method):
 def test_a_list_of_fields_gives_them_all(tmp_path, fields, flags):
     opened(FP).to_script(tmp_path / "text", fields)
     assert (tmp_path / "text").read_text() == printed(f"script {flags}", FP)
+
+
+def test_a_tree_may_be_deeper_than_pythons_recursion():
+    leaf = {"function": 'f<[{"\\, :é', "dso": None, "share": 1e-7, "period": 2**64 - 1, "is": [True, {}, []]}
+    depth = 20_000
+    node = parse('{"samples": 1, "children": [' * depth + json.dumps(leaf, indent=1) + "]}" * depth + "\n")
+    for _ in range(depth):
+        assert node["samples"] == 1
+        [node] = node["children"]
+    assert node == leaf
