@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import csv
 import html
 from collections.abc import Mapping
 from functools import cached_property
@@ -16,7 +17,12 @@ if TYPE_CHECKING:
     import pyarrow as pa
 
 _SCREENFUL = 30
-_NESTED = frozenset({"tree", "errors", "histogram", "files", "lines", "instructions", "offsets"})
+# Of rows that CSV does not have, by their key in JSON.
+_COLUMNS = {
+    "findings": "kind,subject,count,total,unit,message,details,remedy",
+    "functions": "function,dso,event,samples,period,share,remarks",
+    "lines": "cacheline,pid,false_sharing,loads,stores,contended,mean_latency,cpus,tids",
+}
 
 
 class Report:
@@ -51,11 +57,12 @@ class Report:
     def to_arrow(self) -> pa.Table:
         """The `rows`, without what is nested in them, such as trees and instructions."""
         with importing_extra("arrow"):
-            import pyarrow as pa
+            from perfmill._rows import empty_table, table_of
 
-        rows = self.rows
-        names = dict.fromkeys(name for row in rows for name in row if name not in _NESTED)
-        return pa.table({name: _column(name, [row.get(name) for row in rows]) for name in names})
+        if rows := self.rows:
+            return table_of(rows)
+        heading = _COLUMNS.get(self._rows_key) or self.to_csv()
+        return empty_table(next(csv.reader(heading.splitlines())))
 
     def to_pandas(self) -> pd.DataFrame:
         """The same as `to_arrow()`, in Arrow-backed columns."""
@@ -85,26 +92,6 @@ class Diff(Report):
     def to_markdown(self, limit: int | None = _SCREENFUL) -> str:
         """For a pull request, with at most `limit` rows in a table; None for all."""
         return self._result.text("markdown", self._fewer(limit))
-
-
-def _column(name: str, values: list[Any]) -> pa.Array:
-    """JSON writes a share of 1 as an integer, and gives no type for nulls and empty lists."""
-    import pyarrow as pa
-
-    if name.endswith(("share", "change", "noise", "mean_latency")) and not name.endswith("exceeds_noise"):
-        return pa.array([None if value is None else float(value) for value in values], pa.float64())
-    try:
-        column = pa.array(values)
-    except OverflowError:
-        return pa.array(values, pa.uint64())
-    except (pa.ArrowInvalid, pa.ArrowTypeError):  # A tracepoint's field has a type of its own in each event.
-        return pa.array([None if value is None else str(value) for value in values])
-    if column.type == pa.list_(pa.null()):
-        return column.cast(pa.list_(pa.string()))
-    if column.type == pa.null():
-        is_number = name.endswith(("pid", "tid", "cpu", "line", "samples", "period", "total")) or "latency_" in name
-        return column.cast(pa.int64() if is_number else pa.string())
-    return column
 
 
 class FlameGraph:

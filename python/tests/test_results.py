@@ -18,6 +18,7 @@ from support import CUT, LOST, RECORDINGS, ROOT, SCHED, SYMFS, command
 
 import perfmill
 from perfmill._json import parse
+from perfmill._rows import table_of
 
 FP = RECORDINGS / "x86_64-callgraph-fp.data"
 DWARF = RECORDINGS / "x86_64-callgraph-dwarf.data"
@@ -263,3 +264,36 @@ def test_a_tree_may_be_deeper_than_pythons_recursion():
         assert node["samples"] == 1
         [node] = node["children"]
     assert node == leaf
+
+
+@pytest.mark.parametrize(
+    ("path", "ask"),
+    [
+        (FP, lambda it, **selection: it.report("time,comm,pid,cpu,symbol,srcline", **selection)),
+        (FP, lambda it, **selection: it.annotate(**selection)),
+        (SCHED, lambda it, **selection: it.latency(sort="thread,stack", **selection)),
+    ],
+)
+def test_a_report_without_rows_has_its_columns(path, ask):
+    full, empty = ask(opened(path)), ask(opened(path), pids=999_999)
+    assert set(empty.to_arrow().schema) == set(full.to_arrow().schema)
+    assert duckdb.sql("SELECT count(*) FROM empty").fetchall() == [(0,)]
+
+
+def test_a_clean_bill_and_no_shared_lines_have_their_columns():
+    findings = opened(LOST).doctor()
+    clean = opened(LOST).doctor(ignore=[row["kind"] for row in findings.rows]).to_arrow()
+    assert (len(clean), clean.schema) == (0, findings.to_arrow().schema)
+    lines = opened(SPE).cache_lines()
+    alone = opened(SPE).cache_lines(cpus=lines.rows[0]["cpus"][0], time="1%/1").to_arrow()
+    assert (len(alone), alone.schema) == (0, lines.to_arrow().schema)
+
+
+def test_a_tracepoints_field_keeps_its_values_whatever_its_name():
+    rows = [{"errors": 1, "change": "up", "noise": 2**60 + 1, "ret": -1}, {"errors": 0, "ret": 2**64 - 1}]
+    assert table_of(rows).to_pydict() == {
+        "errors": [1, 0],
+        "change": ["up", None],
+        "noise": [2**60 + 1, None],
+        "ret": ["-1", "18446744073709551615"],
+    }
