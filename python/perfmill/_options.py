@@ -1,11 +1,11 @@
 """Options, and the plain form in which the extension takes them."""
 
 import os
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import groupby
 from pathlib import Path
-from typing import Any, TypeAlias, TypedDict
+from typing import Any, TypeAlias, TypedDict, cast
 
 from perfmill._errors import InvalidArgumentError
 
@@ -107,6 +107,12 @@ def plain_sources(
 
     function: Callable[[bytes], StrPath] | None = moved if source_map else None
     return {"source_directories": listed_or_all("source_directories", source_directories), "source_map": function}
+
+
+def reusable(selection: Selection) -> Selection:
+    """For several passes, of which only the first would get an iterator's items."""
+    items = {name: list(value) if isinstance(value, Iterator) else value for name, value in selection.items()}
+    return cast("Selection", items)
 
 
 def plain_selection(selection: Selection) -> dict[str, object]:

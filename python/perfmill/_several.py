@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, TypeAlias
 from perfmill import _core, _recording
 from perfmill._errors import InvalidArgumentError
 from perfmill._findings import warn, warnings_of_library
-from perfmill._options import Names, Selection, StrPath, SymbolOptions, listed
+from perfmill._options import Names, Selection, StrPath, SymbolOptions, listed, reusable
 from perfmill._results import Diff
 from perfmill._source import open_options
 from perfmill._summing import Summing, row_options
@@ -73,6 +73,7 @@ def diff(
     if not threshold >= 0:
         raise InvalidArgumentError(f"`threshold` is a fraction such as 0.05, not {threshold!r}")
     rows = {**row_options(sort, functions, binaries, inline), "threshold": threshold}
+    selection = reusable(selection)
     options: dict[str, object] = {}
 
     def read(run: Run) -> _core.Side:

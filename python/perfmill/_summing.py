@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Literal
 
 from perfmill import _core
 from perfmill._errors import InvalidArgumentError
-from perfmill._options import Names, Selection, StrPath, listed, listed_or_all, plain_sources
+from perfmill._options import Names, Selection, StrPath, listed, listed_or_all, plain_sources, reusable, texts
 from perfmill._results import FlameGraph, Report
 from perfmill._source import Source
 
@@ -27,7 +27,7 @@ def row_options(
     split_unnamed: bool = False,
 ) -> dict[str, object]:
     return {
-        "sort": [key for keys in listed_or_all("sort", sort) for key in keys.split(",")],
+        "sort": [key.strip() for keys in texts("sort", sort) for key in keys.split(",")],
         "functions": listed_or_all("functions", functions),
         "binaries": listed_or_all("binaries", binaries),
         "inline": bool(inline),
@@ -52,7 +52,8 @@ class Summing(Source):
         """Where the samples fell, as by `perfmill report`. With `events="off-cpu"` or "wall-clock", where time went.
 
         Args:
-            sort: The keys of `--sort`, such as "comm,symbol" or a tracepoint's field.
+            sort: Keys, as in "comm,symbol": comm, pid, tid, cpu, dso, symbol, srcline, srcfile, address, vaddr, file,
+                host, time, socket, cgroup, data_address, trace, or a tracepoint's field.
             children: Order by total share rather than by self.
             functions: Only the code of these counts.
             binaries: Likewise, by path or file name.
@@ -81,6 +82,8 @@ class Summing(Source):
 
         A node with a share below `threshold`, which is a fraction, is left out.
         """
+        if not 0 <= threshold <= 1:
+            raise InvalidArgumentError(f"`threshold` is a fraction such as 0.005, not {threshold!r}")
         rows = row_options(sort, functions, binaries, inline, split_unnamed)
         tree = {"mode": mode, "order": order, "threshold": threshold, "limit": limit or 0}
         return Report(self._ask(_core.trees, selection, **rows, **tree, children=bool(children)), limit=limit or 0)
@@ -116,7 +119,7 @@ class Summing(Source):
 
         Args:
             functions: Those to show; None for the hottest.
-            limit: So many of the hottest for each event; None for all.
+            limit: Without `functions`, so many of the hottest for each event; None for all.
             binaries: Only functions of these, by path or file name.
             intel_syntax: For x86, instead of AT&T's.
             source_directories: Also searched for source files, by the ends of their paths.
@@ -177,7 +180,9 @@ class Summing(Source):
         """
         if max_frames < 1:
             raise InvalidArgumentError("a graph needs at least one frame")
-        sources = plain_sources(source_directories, source_map)
+        if not isinstance(baseline, Summing | None):
+            raise TypeError(f"`baseline` takes what perfmill.open() gives, not {type(baseline).__name__}")
+        sources, selection = plain_sources(source_directories, source_map), reusable(selection)
 
         def read(source: Summing, *, code: bool) -> _core.Graph:
             # A page gets passed around, so it does not tell of the recording's folder.

@@ -209,6 +209,9 @@ def test_missing_names_and_broken_stacks_warn(tmp_path):
         (lambda it: it.report("colour"), perfmill.InvalidArgumentError, "colour"),
         (lambda it: it.calls("no_such_function"), perfmill.InvalidArgumentError, "no_such_function"),
         (lambda it: it.call_trees(mode="bush"), perfmill.InvalidArgumentError, "fractal"),
+        (lambda it: it.call_trees(threshold=5), perfmill.InvalidArgumentError, "fraction"),
+        (lambda it: it.report(["comm", 5]), TypeError, "`sort` takes str"),
+        (lambda it: it.flamegraph(baseline=FP), TypeError, "perfmill.open"),
         (lambda it: it.spans(kinds="nap"), perfmill.InvalidArgumentError, "blocked"),
         (lambda it: it.doctor().to_csv(), perfmill.InvalidArgumentError, "CSV"),
         (lambda it: it.branches(), perfmill.UnsupportedError, "record with -b"),
@@ -297,3 +300,11 @@ def test_a_tracepoints_field_keeps_its_values_whatever_its_name():
         "noise": [2**60 + 1, None],
         "ret": ["-1", "18446744073709551615"],
     }
+
+
+def test_an_iterator_selects_in_both_recordings():
+    recording = opened(FP)
+    diff = perfmill.diff(recording, recording, sort="comm, pid", comms=iter(["spin"]))
+    assert [(row["comm"], row["self_change"]) for row in diff.rows] == [("spin", 0)]
+    pages = [recording.flamegraph(baseline=recording, comms=comms).to_html() for comms in ["spin", iter(["spin"])]]
+    assert pages[0] == pages[1]
