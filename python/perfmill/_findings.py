@@ -10,10 +10,13 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
+from perfmill._advice import in_warning
 from perfmill._errors import DamageWarning, LossWarning, RecordingWarning, SymbolWarning
 
 if TYPE_CHECKING:
     from perfmill._core import _Damage, _Summary, _Symbols, _Warning
+
+_BLAMELESS = (__package__, "duckdb", "pandas", "polars", "pyarrow")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -128,7 +131,8 @@ def warnings_of_reading(name: str, damage: Sequence[Damage], late_records: int =
 
 def warnings_of_library(name: str, raw: Iterable[_Warning]) -> Iterator[RecordingWarning]:
     """What the command would give as a mere note is logged."""
-    for kind, text in raw:
+    for kind, for_command in raw:
+        text = in_warning(for_command)
         if kind == "note":
             logging.getLogger("perfmill").info("%s: %s", name, text)
         elif kind == "names":
@@ -144,9 +148,9 @@ def warnings_of_pass(name: str, raw: _Summary) -> Iterator[RecordingWarning]:
 
 
 def warn(findings: Iterable[RecordingWarning]) -> None:
-    """Blames the nearest caller outside this package."""
+    """Blames the nearest caller outside this package and the readers of its tables."""
     level, frame = 1, sys._getframe()
-    while frame.f_back and frame.f_globals.get("__package__") == __package__:
+    while frame.f_back and str(frame.f_globals.get("__package__")).partition(".")[0] in _BLAMELESS:
         level, frame = level + 1, frame.f_back
     for finding in findings:
         warnings.warn(finding, stacklevel=level)

@@ -9,6 +9,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from perfmill import _core
+from perfmill._advice import in_report
 from perfmill._extras import importing_extra
 from perfmill._json import parse
 
@@ -48,7 +49,8 @@ class Report:
 
     def to_text(self, limit: int | None = _SCREENFUL) -> str:
         """As the command prints it, with at most `limit` rows in a table; None for all."""
-        return self._result.text("text", self._fewer(limit))
+        rows = self._fewer(limit)
+        return in_report(self._result.text("text", rows), "limit=None" if rows == self._limit else "to_text(None)")
 
     def to_csv(self) -> str:
         """As with `--csv`, where the command has that flag."""

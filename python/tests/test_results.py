@@ -81,7 +81,9 @@ def test_a_report_prints_as_the_command_does():
     report = opened(FP).report()
     assert str(report) == printed("report --no-split-unnamed", FP)
     assert report.to_csv() == printed("report --csv", FP)
-    assert report.to_text(2) == printed("report --no-split-unnamed --limit 2", FP)
+    assert report.to_text(2) == printed("report --no-split-unnamed --limit 2", FP).replace(
+        "--limit 0", "to_text(None)"
+    )
     assert str(opened(FP).annotate("leaf_mix")) == printed("annotate -s leaf_mix", FP)
     assert report.rows[0].items() >= {"event": "cpu-clock", "symbol": "leaf_mix", "self_samples": 73}.items()
 
@@ -308,3 +310,20 @@ def test_an_iterator_selects_in_both_recordings():
     assert [(row["comm"], row["self_change"]) for row in diff.rows] == [("spin", 0)]
     pages = [recording.flamegraph(baseline=recording, comms=comms).to_html() for comms in ["spin", iter(["spin"])]]
     assert pages[0] == pages[1]
+
+
+def test_advice_names_pythons_arguments(tmp_path):
+    assert str(opened(FP).call_trees(limit=2)).endswith(
+        "limit=None shows all.\nLeft out: paths below 0.5%. threshold=0 shows all.\n"
+    )
+    with pytest.warns(perfmill.RecordingWarning, match="`pids` matches none of 225 samples"):
+        opened(FP).report(pids=1)
+    with pytest.warns(perfmill.RecordingWarning, match="narrow `time`, or raise `max_markers`"):
+        opened(SCHED).to_firefox(tmp_path / "profile", max_markers=1)
+
+
+@pytest.mark.parametrize("read", [pl.DataFrame, perfmill.Table.to_pandas])
+def test_a_warning_blames_the_caller_and_not_the_reader(read):
+    with pytest.warns(perfmill.LossWarning) as caught:
+        read(opened(LOST).samples(["tid"]))
+    assert [warning.filename for warning in caught] == [__file__]
