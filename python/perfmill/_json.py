@@ -4,7 +4,7 @@ import json
 import re
 from typing import Any
 
-_TOKEN = re.compile(r'''[\s,:]*([][{}]|"(?:[^"\\]+|\\.)*"|[^][{}\s,:]+)''')
+_TOKEN = re.compile(r"""[\s,:]*([][{}]|"(?:[^"\\]+|\\.)*"|[^][{}\s,:]+)""")
 
 
 def parse(text: str) -> dict[str, Any]:

@@ -22,7 +22,7 @@ _SCREENFUL = 30
 _COLUMNS = {
     "findings": "kind,subject,count,total,unit,message,details,remedy",
     "functions": "function,dso,event,samples,period,share,remarks",
-    "lines": "cacheline,pid,false_sharing,loads,stores,contended,mean_latency,cpus,tids",
+    "lines": "cacheline,pid,recording,false_sharing,loads,stores,contended,mean_latency,cpus,tids",
 }
 
 

@@ -12,7 +12,7 @@ _TYPES = {
     r"(.*_)?share|(self|total)_(change|noise)|mean_latency": pa.float64(),
     r".*_exceeds_noise|idle|false_sharing": pa.bool_(),
     r"stack|details|remarks": pa.list_(pa.string()),
-    r"cpus|tids": pa.list_(pa.int64()),
+    r"tids": pa.list_(pa.int64()),
     r"(.*_)?(pid|tid|cpu|line|samples|period|total|count|ns)|latency_.*": pa.int64(),
     r"time|socket|(mis)?predicted|cycles|loads|stores|contended": pa.int64(),
     r".*": pa.string(),

@@ -81,9 +81,7 @@ def test_a_report_prints_as_the_command_does():
     report = opened(FP).report()
     assert str(report) == printed("report --no-split-unnamed", FP)
     assert report.to_csv() == printed("report --csv", FP)
-    assert report.to_text(2) == printed("report --no-split-unnamed --limit 2", FP).replace(
-        "--limit 0", "to_text(None)"
-    )
+    assert report.to_text(2) == printed("report --no-split-unnamed --limit 2", FP).replace("--limit 0", "to_text(None)")
     assert str(opened(FP).annotate("leaf_mix")) == printed("annotate -s leaf_mix", FP)
     assert report.rows[0].items() >= {"event": "cpu-clock", "symbol": "leaf_mix", "self_samples": 73}.items()
 
@@ -290,7 +288,7 @@ def test_a_clean_bill_and_no_shared_lines_have_their_columns():
     clean = opened(LOST).doctor(ignore=[row["kind"] for row in findings.rows]).to_arrow()
     assert (len(clean), clean.schema) == (0, findings.to_arrow().schema)
     lines = opened(SPE).cache_lines()
-    alone = opened(SPE).cache_lines(cpus=lines.rows[0]["cpus"][0], time="1%/1").to_arrow()
+    alone = opened(SPE).cache_lines(time="1%/1").to_arrow()
     assert (len(alone), alone.schema) == (0, lines.to_arrow().schema)
 
 
