@@ -34,7 +34,7 @@ class Selection(TypedDict, total=False):
     pids: int | Iterable[int] | None
     tids: int | Iterable[int] | None
     cpus: int | Iterable[int] | None
-    comms: str | Iterable[str] | None
+    comms: str | Iterable[str | bytes] | None
     events: str | Iterable[str] | None
 
 

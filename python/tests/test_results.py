@@ -325,3 +325,10 @@ def test_a_warning_blames_the_caller_and_not_the_reader(read):
     with pytest.warns(perfmill.LossWarning) as caught:
         read(opened(LOST).samples(["tid"]))
     assert [warning.filename for warning in caught] == [__file__]
+
+
+def test_a_name_that_is_not_utf8_is_selected_by_its_bytes():
+    recording = opened(RECORDINGS / "x86_64-comm-names.data")
+    assert {row["comm"] for row in recording.report("comm", comms=[b"bad\xff\xfe\x80utf"]).rows} == {
+        "bad\\xff\\xfe\\x80utf"
+    }
