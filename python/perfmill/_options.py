@@ -88,7 +88,8 @@ def texts(name: str, value: object) -> list[str]:
 def plain_fields(fields: Names | None) -> list[str]:
     """The arguments of `-F`. Bare names are joined, as each would otherwise replace those before it."""
     arguments: list[str] = []
-    for is_bare, items in groupby(texts("fields", fields), lambda item: ":" not in item and item[:1] not in "+-"):
+    for is_bare, group in groupby(texts("fields", fields), lambda item: ":" not in item and item[:1] not in "+-"):
+        items = list(group)
         arguments += [",".join(items)] if is_bare else items
     return arguments
 

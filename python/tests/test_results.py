@@ -288,7 +288,7 @@ def test_a_clean_bill_and_no_shared_lines_have_their_columns():
     clean = opened(LOST).doctor(ignore=[row["kind"] for row in findings.rows]).to_arrow()
     assert (len(clean), clean.schema) == (0, findings.to_arrow().schema)
     lines = opened(SPE).cache_lines()
-    alone = opened(SPE).cache_lines(time="1%/1").to_arrow()
+    alone = opened(SPE).cache_lines(cpus=1).to_arrow()
     assert (len(alone), alone.schema) == (0, lines.to_arrow().schema)
 
 
