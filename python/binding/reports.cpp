@@ -72,6 +72,7 @@ struct Query {
     for (const std::string& key : list_of(given["sort"], text_of)) add_key(key);
     rows.threads = profile.threads;
     profile.split_unnamed = nb::cast<bool>(given["split_unnamed"]);
+    if (given.contains("time_quantum_ns")) profile.time_quantum_ns = number_of<std::uint64_t>(given["time_quantum_ns"]);
     profile = profile_options_for(rows, profile);
   }
 
@@ -89,7 +90,8 @@ struct Query {
       std::size_t run = 0;
       while (run < recordings.runs().size() && std::ranges::none_of(recordings.open_run(run).events(), has_key)) ++run;
       if (run == recordings.runs().size())
-        throw Error(ErrorCode::invalid_argument, "no sample has '" + key + "' to sort by");
+        throw Error(ErrorCode::invalid_argument,
+                    "no sample has '" + key + "' to sort by; help() of report() lists the keys");
     }
     return build_profile(recordings, profile);
   }
@@ -105,6 +107,12 @@ struct Query {
   ReportOptions rows;
   ProfileOptions profile;
 };
+
+/// The recording is not at fault if the selection left nothing of it.
+[[noreturn]] void refuse_for_lack(const Statistics& statistics, const std::string& lack) {
+  if (statistics.mismatch) throw Error(ErrorCode::invalid_argument, "no sample matches the selection");
+  throw Error(ErrorCode::unsupported, lack);
+}
 
 CostOrder cost_order_of(const nb::dict& given) {
   return nb::cast<bool>(given["children"]) ? CostOrder::total : CostOrder::self;
@@ -149,7 +157,7 @@ Result branches(const Handle& handle, const nb::dict& given) {
   query.profile.stacks = false;
   query.profile.branches = true;
   return query.answer(handle, [&](const Profile& profile) {
-    if (profile.branches.empty()) throw Error(ErrorCode::unsupported, "no sample has branches; record with -b");
+    if (profile.branches.empty()) refuse_for_lack(profile.statistics, "no sample has branches; record with -b");
     return report_branches(profile, query.rows);
   });
 }
@@ -167,8 +175,11 @@ Result memory(const Handle& handle, const nb::dict& given) {
   query.profile.accesses = true;
   handle.use_all([&](const Recordings& recordings) { prefer_memory_event(recordings, query.profile.selection); });
   return query.answer(handle, [&](const Profile& profile) {
-    if (profile.accesses.empty())
-      throw Error(ErrorCode::unsupported, "no sample has a data source; record with `perf mem record`");
+    const auto tells_something = [](const Profile::Access& access) {
+      return access.latency || access.source.operation().bits() > static_cast<unsigned>(MemoryOperation::not_available);
+    };
+    if (std::ranges::none_of(profile.accesses, tells_something))
+      refuse_for_lack(profile.statistics, "no sample has a data source; record with `perf mem record`");
     return report_memory(profile, query.rows);
   });
 }
@@ -180,8 +191,8 @@ Result cache_lines(const Handle& handle, const nb::dict& given) {
     prefer_memory_event(recordings, options.selection);
     SharedLines lines = find_shared_lines(recordings, options);
     if (lines.accesses == 0) {
-      throw Error(ErrorCode::unsupported,
-                  "no sample is a load or store with an address; record with `perf mem record --sample-cpu`");
+      refuse_for_lack(lines.statistics,
+                      "no sample is a load or store with an address; record with `perf mem record --sample-cpu`");
     }
     Warnings warnings = warnings_of(lines.statistics, lines.symbols, lines.late_records);
     return result_of(std::move(lines), std::move(warnings));

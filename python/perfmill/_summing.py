@@ -47,6 +47,7 @@ class Summing(Source):
         binaries: Names | None = None,
         inline: bool = False,
         split_unnamed: bool = False,
+        time_quantum_ns: int = 100_000_000,
         **selection: Unpack[Selection],
     ) -> Report:
         """Where the samples fell, as by `perfmill report`. With `events="off-cpu"` or "wall-clock", where time went.
@@ -59,8 +60,11 @@ class Summing(Source):
             binaries: Likewise, by path or file name.
             inline: Inlined functions count by themselves.
             split_unnamed: Tell functions without a symbol apart, as in `app+0x1a2b30`.
+            time_quantum_ns: The step of the key time.
         """
-        rows = row_options(sort, functions, binaries, inline, split_unnamed)
+        if time_quantum_ns < 1:
+            raise InvalidArgumentError("`time_quantum_ns` is at least 1")
+        rows = {**row_options(sort, functions, binaries, inline, split_unnamed), "time_quantum_ns": time_quantum_ns}
         return Report(self._ask(_core.costs, selection, **rows, children=bool(children)))
 
     def call_trees(

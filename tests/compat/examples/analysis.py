@@ -22,7 +22,7 @@ def first(report: perfmill.Report, *keys: str) -> list[object]:
 
 def ask(recording: perfmill.Recording) -> None:
     rows = {"functions": "leaf_mix", "binaries": "spin", "inline": False}
-    report = recording.report(sort="comm,symbol", children=True, split_unnamed=True, **rows)
+    report = recording.report(sort="comm,symbol", children=True, split_unnamed=True, time_quantum_ns=1000, **rows)
     print("report:", first(report, "event", "symbol", "self_samples"), report.data["events"][0]["samples"])
     print("forms:", "leaf_mix" in report.to_text(limit=1), report.to_csv().count("leaf_mix") == len(report.rows))
     print("tables:", len(report.to_arrow()) == len(report.to_pandas()) == len(pa.table(report)))
