@@ -206,12 +206,12 @@ Result latency(const Handle& handle, const nb::dict& given) {
                                .longest = number_of<std::size_t>(given["longest"])};
   return make(handle, [&](const Recordings& recordings) {
     LatencyReport report = report_latency(recordings, options);
-    if (report.rows.empty() && report.unmeasured.empty() && options.spans.selection.is_everything()) {
-      throw Error(ErrorCode::unsupported,
-                  "the recording has no such spans to measure; record with --switch-events, or with the tracepoints "
-                  "of the scheduler, system calls, locks or disks");
-    }
     Warnings warnings = warnings_of(report);
+    if (report.rows.empty() && report.unmeasured.empty() && options.spans.selection.is_everything()) {
+      warnings.push_back(
+          {"there are no such spans: either none occurred, or the recording has neither --switch-events "
+           "nor the tracepoints that begin and end them"});
+    }
     return result_of(std::move(report), std::move(warnings));
   });
 }

@@ -184,6 +184,11 @@ def test_the_spans_add_up_to_the_latency_report(path):
     assert sum(table.summary.unmeasured.values()) == sum(entry["count"] for entry in report["unmeasured"])
 
 
+def test_no_spans_are_an_answer_with_a_warning():
+    with pytest.warns(perfmill.RecordingWarning, match="no such spans"):
+        assert opened(FP).latency().rows == []
+
+
 def test_system_calls_have_their_names():
     """In the kernel's table for i386, 295 is openat."""
     recording = opened(CALLS)
@@ -220,7 +225,6 @@ def test_missing_names_and_broken_stacks_warn(tmp_path):
         (lambda it: it.cache_lines(pids=1), perfmill.InvalidArgumentError, "matches the selection"),
         (lambda it: it.branches(), perfmill.UnsupportedError, "record with -b"),
         (lambda it: it.cache_lines(), perfmill.UnsupportedError, "perf mem record"),
-        (lambda it: it.latency(), perfmill.UnsupportedError, "--switch-events"),
     ],
 )
 def test_what_cannot_be_done_is_named(ask, error, words):

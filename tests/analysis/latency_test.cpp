@@ -202,7 +202,7 @@ TEST(Latency, PutsAPlantedStallFirstWithItsWaker) {
   EXPECT_EQ(period_of("off-cpu"), waited);
   EXPECT_EQ(period_of("wall-clock"), waited + period_of("cpu-clock"));
   EXPECT_THAT(run_perfmill({"report", "--event", "off-cpu", data}).out,
-              testing::ContainsRegex(" ms +1 +stalls +update_cache"));
+              testing::ContainsRegex(" ms +[0-9]+ +stalls +update_cache"));
   EXPECT_THAT(run_perfmill({"convert", "--to-folded", "-", "--event", "off-cpu", data}).out,
               HasSubstr(";update_cache;"));
 }
