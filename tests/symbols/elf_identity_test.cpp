@@ -10,6 +10,7 @@
 #include <unistd.h>
 
 #include <csignal>
+#include <system_error>
 
 #include "base/hex.hpp"
 #include "perfmill/profile.hpp"
@@ -188,7 +189,8 @@ TEST_F(ElfIdentity, ADeletedProgramIsNamedFromItsProcessAndNeverFromItsReplaceme
 
 TEST_F(ElfIdentity, AFileThatCannotBeOpenedIsUnreadable) {
   const Binary binary = binary_at(directory / "old");
-  // UBSan needs a descriptor whenever it first meets a type, so both outcomes are met beforehand.
+  // UBSan needs a descriptor whenever it first meets a type, so all of them are met beforehand.
+  const std::string cause = std::generic_category().message(EMFILE);
   ASSERT_EQ(symbols::load_elf(binary, {}).status, BinaryStatus::ok);
   ASSERT_EQ(symbols::load_elf(binary_at(directory / "absent"), {}).status, BinaryStatus::missing);
   rlimit limit{};
@@ -198,7 +200,7 @@ TEST_F(ElfIdentity, AFileThatCannotBeOpenedIsUnreadable) {
   const symbols::LoadedImage loaded = symbols::load_elf(binary, {});
   ASSERT_EQ(::setrlimit(RLIMIT_NOFILE, &limit), 0);
   EXPECT_EQ(loaded.status, BinaryStatus::unreadable);
-  EXPECT_THAT(loaded.reason, HasSubstr("Too many open files"));
+  EXPECT_THAT(loaded.reason, HasSubstr(cause));
 }
 
 }  // namespace
