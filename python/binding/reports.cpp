@@ -16,7 +16,7 @@ struct Result {
 };
 
 template <class Report>
-Result result_of(Report report, Warnings warnings, ReportStyle style = {}) {
+Result result_of(Report report, Warnings warnings, const ReportStyle& style = {}) {
   const auto write = [style, kept = std::make_shared<const Report>(std::move(report))](
                          std::optional<ReportFormat> format, std::size_t limit, const Output& output) {
     ReportStyle chosen = style;
