@@ -63,6 +63,19 @@ std::string local_time(std::int64_t seconds, const char* format) {
 }
 
 void Columns::add(const Plan& plan, const Record& record, const Origin& origin, const ThreadState& thread, Text& out) {
+  if (!frame_of(record).has(detail::RecordFrame::kDecoded) || options_.time != ScriptTime::clock)
+    return add_anew(plan, record, origin, thread, out);
+  // One operation in a hardware trace makes several samples in a row.
+  const auto key = std::tie(plan.fields, plan.comm_width, plan.has_wall_clock, origin, thread.tid, thread.name);
+  if (last_key_ == key) return out.add(last_text_);
+  const std::size_t start = out.size();
+  add_anew(plan, record, origin, thread, out);
+  last_key_ = key;
+  last_text_ = out.view().substr(start);
+}
+
+void Columns::add_anew(const Plan& plan, const Record& record, const Origin& origin, const ThreadState& thread,
+                       Text& out) {
   const Fields fields = plan.fields;
   if (fields.has(Field::comm)) add_comm(thread, plan.comm_width, out);
   if (fields.has_any({Field::pid, Field::tid})) add_ids(fields, origin, out);

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <optional>
 #include <string>
+#include <tuple>
 
 #include "export/script/plan.hpp"
 #include "export/text/text.hpp"
@@ -20,6 +21,8 @@ struct Origin {
   std::int32_t cpu = -1;
   std::uint64_t time = 0;
 
+  bool operator==(const Origin&) const = default;
+
   static Origin of(const Record& record) {
     return {record.pid().value_or(-1), record.tid().value_or(-1), static_cast<std::int32_t>(record.cpu().value_or(~0U)),
             record.time().value_or(0)};
@@ -36,6 +39,7 @@ class Columns {
   void add(const Plan& plan, const Record& record, const Origin& origin, const ThreadState& thread, Text& out);
 
  private:
+  void add_anew(const Plan& plan, const Record& record, const Origin& origin, const ThreadState& thread, Text& out);
   void add_time(std::uint64_t time, Text& out);
   void add_time_of_day(std::uint64_t time, Text& out);
   void add_fraction(std::uint64_t time, Text& out) const;
@@ -45,6 +49,9 @@ class Columns {
   std::uint64_t& time_base_;
   std::optional<std::uint64_t> dated_second_;
   std::string date_;
+  /// All that the last decoded sample's columns were made from.
+  std::optional<std::tuple<Fields, std::size_t, bool, Origin, std::int32_t, std::optional<std::string>>> last_key_;
+  std::string last_text_;
 };
 
 /// `seconds` since 1970 in the local time zone, by a strftime() format.
