@@ -32,7 +32,7 @@ void NestingPairer::close(Nest& nest, const Open* open, Span span, const Hit& hi
   drop_from(nest, open + 1, SpanGap::no_end);
   if (is_sampled || open->is_sampled) return drop_from(nest, open, SpanGap::sampled);
   span.kind = kind_;
-  log_.add(span, open->begin, hit.time);
+  log_.add(Span(span), open->begin, hit.time);
   nest.pop_back();
 }
 

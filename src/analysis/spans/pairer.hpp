@@ -45,7 +45,8 @@ inline bool skips_hits(const Sample& sample) {
 }
 
 /// Empty if the field is null, or lies outside the payload.
-inline std::optional<std::int64_t> integer_of(const Sample& sample, const TracepointField* field) {
+[[gnu::always_inline]] inline std::optional<std::int64_t> integer_of(const Sample& sample,
+                                                                     const TracepointField* field) {
   if (field == nullptr || field->kind != TracepointField::Kind::integer) return std::nullopt;
   // A system call's number and result, of which there are millions.
   if (const Bytes payload = sample.raw(); field->size == 8 && field->location == TracepointField::Location::fixed &&

@@ -290,7 +290,7 @@ class SchedulerPairer final : public Pairer {
       if (lacks_clue && no_thread_woke && !span.is_stack_skipped) span.is_idle = true;
       if (thread.state == "D" && span.detail != "child") span.is_idle = false;
       if (thread.state == "I" || thread.state == "P" || thread.state == "T") span.is_idle = true;
-      log_.add(span, thread.begin, end);
+      log_.add(Span(span), thread.begin, end);
     }
     thread.begin.time = end;
   }
@@ -328,7 +328,7 @@ class SchedulerPairer final : public Pairer {
     begin.time = is_sum ? 0 : hit.time - duration;
     Span span = blocked_at(begin);
     span.is_sum = is_sum;
-    log_.add(span, begin, begin.time + duration);
+    log_.add(Span(span), begin, begin.time + duration);
   }
 
   SpanLog& log_;

@@ -38,7 +38,8 @@ void Opening::assign(const Hit& hit) {
 }
 
 void Opening::take_stack(const Hit& hit) {
-  event = hit.record.type() == RecordType::sample ? std::optional(hit.sample().event()) : std::nullopt;
+  event.reset();
+  if (hit.record.type() == RecordType::sample) event.emplace(hit.sample().event());
   stack.assign(hit.stack.addresses.begin(), hit.stack.addresses.end());
   stack_end = hit.stack.end;
   own = hit.own;
@@ -59,7 +60,7 @@ SpanLog::SpanLog(const Selection& selection, stream::Selector& selector, std::ve
       summary_(summary),
       take_(std::move(take)) {}
 
-void SpanLog::add(Span span, const Opening& begin, std::uint64_t end) {
+void SpanLog::add(Span&& span, const Opening& begin, std::uint64_t end) {
   // A record that came too late for its order.
   if (end < begin.time) return drop(span.kind, begin, SpanGap::no_end);
   // Nothing tells when the waits of a sum were.

@@ -54,7 +54,7 @@ class SpanLog {
           SpanSummary& summary, Take take);
 
   /// Fills in the span's thread and CPU, and its times from `begin.time` to `end`.
-  void add(Span span, const Opening& begin, std::uint64_t end);
+  void add(Span&& span, const Opening& begin, std::uint64_t end);
   /// Counts a span that began, and will get no end that can be trusted. Loss since its begin overrides `why`.
   void drop(SpanKind kind, const Opening& begin, SpanGap why);
   /// Counts an end, or a sampled hit, that has no begin to go with it.
