@@ -5,6 +5,7 @@
 #include <map>
 #include <optional>
 #include <tuple>
+#include <unordered_map>
 
 #include "analysis/profile/thread_name.hpp"
 #include "stream/pipeline.hpp"
@@ -93,11 +94,15 @@ void take_totals(const Profile& profile, const CodeFilter& filter, std::vector<s
     const auto end = std::find_if(total, profile.totals.end(), [=](const auto& other) { return other.event != event; });
     std::vector<CostRow>& own = rows[event];
     if (own.empty() || !own.front().total) {
-      std::map<ReportLabel, Cost> selves;
-      for (CostRow& row : std::exchange(own, {})) selves[std::move(row.label)] = row.self;
+      const std::vector<CostRow> selves = std::exchange(own, {});
+      std::unordered_map<std::string_view, std::unordered_map<std::string_view, Cost>> by_binary;
+      for (const CostRow& row : selves) by_binary[row.label.dso][row.label.symbol] = row.self;
+      own.reserve(static_cast<std::size_t>(end - total));
       for (; total != end; ++total) {
-        const ReportLabel label{.symbol = total->function, .dso = total->binary};
-        if (filter.keeps(label)) own.push_back({label, selves[label], Cost{total->samples, total->period}});
+        ReportLabel label{.symbol = total->function, .dso = total->binary};
+        if (!filter.keeps(label)) continue;
+        const Cost self = by_binary[total->binary][total->function];
+        own.push_back({std::move(label), self, Cost{total->samples, total->period}});
       }
     }
     total = end;
