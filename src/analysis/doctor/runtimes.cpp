@@ -9,12 +9,21 @@ namespace perfmill::analysis {
 using base::Runtime;
 
 Runtime runtime_behind(const Profile& profile, const std::function<bool(const Profile::Binary&)>& is_meant) {
-  std::vector<Runtime> of_binary;
-  std::vector<bool> is_binary_meant;
-  for (const Profile::Binary& binary : profile.binaries) {
-    of_binary.push_back(base::runtime_of(binary.name));
-    is_binary_meant.push_back(is_meant(binary));
-  }
+  struct Code {
+    Runtime runtime = Runtime::none;
+    bool is_meant = false;
+  };
+  std::vector<Code> of_binary;
+  of_binary.reserve(profile.binaries.size());
+  for (const Profile::Binary& binary : profile.binaries)
+    of_binary.push_back({base::runtime_of(binary.name), is_meant(binary)});
+  if (std::ranges::all_of(of_binary, [](Code code) { return code.runtime == Runtime::none; })) return Runtime::none;
+  // The sites themselves are too large to stay in the cache.
+  std::vector<Code> of_site;
+  of_site.reserve(profile.sites.size());
+  for (const Profile::Site& site : profile.sites)
+    of_site.push_back(site.binary != Profile::kNone ? of_binary[site.binary] : Code());
+
   struct Process {
     Runtime runtime = Runtime::none;
     std::uint64_t samples = 0;
@@ -24,10 +33,8 @@ Runtime runtime_behind(const Profile& profile, const std::function<bool(const Pr
     Process& process = processes[profile.threads[entry.thread].pid];
     bool is_met = false;
     for (const Profile::Index site : profile.sites_of(profile.stacks[entry.stack])) {
-      const Profile::Index binary = profile.sites[site].binary;
-      if (binary == Profile::kNone) continue;
-      is_met = is_met || is_binary_meant[binary];
-      if (of_binary[binary] != Runtime::none) process.runtime = of_binary[binary];
+      is_met = is_met || of_site[site].is_meant;
+      if (of_site[site].runtime != Runtime::none) process.runtime = of_site[site].runtime;
     }
     if (is_met) process.samples += entry.samples;
   }
