@@ -17,7 +17,7 @@ class DwarfCursor {
   bool at_end() const { return offset_ >= section_.size(); }
   std::uint64_t offset() const { return offset_; }
 
-  std::uint64_t fixed(unsigned size) {
+  [[gnu::always_inline]] std::uint64_t fixed(unsigned size) {
     std::uint64_t value = 0;
     for (unsigned index = 0; index < size && index < sizeof value; ++index) {
       value = is_big_endian_ ? value << 8 | byte() : value | byte() << (8 * index);

@@ -121,8 +121,10 @@ KeyedRange QuickUnwinder::range_of(const AddressSpace& space, const Architecture
   const Mapping* const mapping = space.find(address);
   if (mapping == nullptr || !mapping->is_executable) return {};
   KeyedRange range{mapping->start, mapping->end - mapping->start, mapping->start - mapping->file_offset};
-  const Image* const image =
-      mapping->binary->kind != BinaryKind::jit ? images_.get(*mapping->binary).image.get() : nullptr;
+  if (mapping->binary->kind == BinaryKind::jit) return range;
+  const auto [met, is_first] = binary_images_.try_emplace(mapping->binary);
+  if (is_first) met->second = images_.get(*mapping->binary).image.get();
+  const Image* const image = met->second;
   const UnwindTable* const table = image != nullptr ? image->unwind_table() : nullptr;
   const bool fits_key =
       (mapping->file_offset | range.size) >> (kOffsetBits - 1) == 0 && codes_.size() >> (63 - kOffsetBits) == 0;

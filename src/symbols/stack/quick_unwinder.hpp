@@ -1,5 +1,6 @@
 #pragma once
 
+#include <memory>
 #include <unordered_map>
 #include <vector>
 
@@ -43,6 +44,8 @@ class QuickUnwinder {
   RecentMappings recent_;
   std::vector<const Image*> codes_{nullptr};  ///< By KeyedRange::code, of which 0 is for what cannot be unwound here.
   std::unordered_map<const Image*, std::uint32_t> code_numbers_;
+  /// Each new mapping of a process makes its ranges stale, and ImageCache::get() may ask the file system.
+  std::unordered_map<std::shared_ptr<const Binary>, const Image*> binary_images_;
   std::vector<Slot> slots_ = std::vector<Slot>(1 << 10);
   std::size_t used_slots_ = 0;
 };
