@@ -28,7 +28,7 @@ option(PERFMILL_REQUIRE_NOTICES "Fail if notices/ lacks a library that is linked
 option(PERFMILL_TESTS "Build the tests, the examples and the benchmark's programs" OFF)
 option(PERFMILL_FUZZ "Build the fuzzers; needs Clang and PERFMILL_SANITIZE" OFF)
 option(PERFMILL_PYTHON "Build the Python extension; pip sets this" OFF)
-option(PERFMILL_UNITY "Compile the files of a folder together, which takes a third of the time" ON)
+option(PERFMILL_UNITY "Compile whole folders together, which takes a third of the time" ON)
 option(PERFMILL_WERROR "Make compiler warnings errors" OFF)
 set(PERFMILL_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
 

@@ -14,8 +14,9 @@ target_compile_features(perfmill_reader PUBLIC cxx_std_20)
 target_include_directories(perfmill_reader PUBLIC "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>" PRIVATE .)
 target_link_libraries(perfmill_reader PRIVATE Threads::Threads ZLIB::ZLIB LibLZMA::LibLZMA PkgConfig::PERFMILL_ZSTD)
 perfmill_library(perfmill_reader)
-perfmill_unity(perfmill_reader base+io format/raw_trace+format/salvage+format/writer)
-perfmill_optimize_less(perfmill_reader -O2 format/raw_trace+format/salvage+format/writer)
+set(plumbing base+io+format/raw_trace+format/salvage+format/writer)
+perfmill_unity(perfmill_reader format+stream ${plumbing})
+perfmill_optimize_less(perfmill_reader -O2 ${plumbing})
 
 if(PERFMILL_READER_ONLY)
   return()
@@ -41,6 +42,8 @@ set(embed_page "${PROJECT_SOURCE_DIR}/cmake/EmbedPage.cmake")
 file(GLOB page_files CONFIGURE_DEPENDS "${page}/*.html" "${page}/*.css" "${page}/*.js" "${page}/modules/*.js")
 add_custom_command(OUTPUT flamegraph_page.cpp DEPENDS ${page_files} "${embed_page}" VERBATIM
                    COMMAND "${CMAKE_COMMAND}" "-DPAGE=${page}" -DOUTPUT=flamegraph_page.cpp -P "${embed_page}")
+# As a step of the library, the page would wait for the reader's link, and all the library's units for the page.
+add_custom_target(perfmill_page DEPENDS flamegraph_page.cpp)
 
 perfmill_sources(library_sources printfmt process symbols samples analysis rewrite export)
 add_library(perfmill ${library_sources} "${CMAKE_CURRENT_BINARY_DIR}/flamegraph_page.cpp")
@@ -52,7 +55,10 @@ target_link_libraries(perfmill PUBLIC perfmill::reader
                       PRIVATE fmt::fmt ZLIB::ZLIB PkgConfig::PERFMILL_ELFUTILS PkgConfig::PERFMILL_ISAL
                               perfmill::iberty perfmill::zydis ${CMAKE_DL_LIBS})
 perfmill_library(perfmill)
-perfmill_unity(perfmill process+samples+analysis/profile symbols/elf export/arrow export/ctf export/perfetto export/script+export/json
-               export/info+export/report analysis/annotate+export/annotate)
-perfmill_optimize_less(perfmill -O2 analysis export rewrite symbols symbols/elf analysis/annotate+export/annotate)
-perfmill_optimize_less(perfmill -O1 export/info+export/report)
+add_dependencies(perfmill perfmill_page)
+# Each unit costs some seconds for the standard library's templates, so there are few.
+set(tables export/info+export/report+export/latency+export/annotate+export/warnings+analysis/doctor)
+perfmill_unity(perfmill symbols+rewrite process+samples+analysis/profile+export/arrow
+               printfmt+export/script+export/json+export/ctf+export/perfetto ${tables})
+perfmill_optimize_less(perfmill -O2 analysis export symbols+rewrite)
+perfmill_optimize_less(perfmill -O1 ${tables})

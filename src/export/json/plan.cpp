@@ -9,7 +9,7 @@
 namespace perfmill::json {
 namespace {
 
-std::string quoted(std::string_view text) {
+std::string json_string(std::string_view text) {
   std::string result;
   base::append_json_string(result, text);
   return result;
@@ -20,16 +20,16 @@ class Keys {
  public:
   Keys() {
     for (const char* own : {"timestamp", "pid", "tid", "cpu", "comm", "event", "period", "callchain", "stack-end"}) {
-      repeats_.try_emplace(quoted(own));
+      repeats_.try_emplace(json_string(own));
     }
   }
 
   std::string distinct(const std::string& name) {
-    std::string key = quoted(name);
+    std::string key = json_string(name);
     const auto [first, is_new] = repeats_.try_emplace(key);
     if (is_new) return key;
     do {
-      key = quoted(name + "_dupl_" + std::to_string(++first->second));
+      key = json_string(name + "_dupl_" + std::to_string(++first->second));
     } while (!repeats_.try_emplace(key).second);
     return key;
   }
@@ -48,7 +48,7 @@ bool Planner::any_event_has_cpu(const Recording& recording) {
 const Plan& Planner::add(const detail::Layout& layout) {
   auto plan = std::make_unique<Plan>();
   plan->has_cpu_key = has_cpus_ || layout.sample_format.has(SampleField::cpu);
-  plan->event = ",\"event\":" + quoted(layout.event->name());
+  plan->event = ",\"event\":" + json_string(layout.event->name());
   if (layout.tracepoint != nullptr && layout.sample_format.has(SampleField::raw)) add_fields(*layout.tracepoint, *plan);
   plans_.resize(std::max<std::size_t>(plans_.size(), layout.serial + 1));
   return *(plans_[layout.serial] = std::move(plan));
