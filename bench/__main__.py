@@ -144,7 +144,7 @@ def main() -> int:
     parser = argparse.ArgumentParser(prog="scripts/bench", description=__doc__)
     add = parser.add_argument
     add("--inputs", type=Path, default=BUILD / "bench/inputs", metavar="DIR", help="missing ones are recorded into it")
-    add("--scale", type=positive, default=10, help="size of the memory checks' second input (10, about 10 GB in all)")
+    add("--scale", type=positive, default=10, help="size of the memory checks' second input (10, about 30 GB in all)")
     add("--only", nargs="+", default=[""], metavar="START", help="such as live, stats/flat or 'memory/*/stacks'")
     add("--runs", type=positive, default=5, help="of each command (5); slow ones get fewer")
     add("--patience", type=positive, default=45, metavar="SECONDS", help="a command's runs stop after so long (45)")
