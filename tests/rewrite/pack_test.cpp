@@ -38,11 +38,12 @@ class Pack : public testing::Test {
  protected:
   Outcome pack(const Arguments& flags) const { return run_perfmill(Arguments{"pack", "-f", "-o", packed} + flags); }
 
-  /// `original` are the flags that read the recording with its binaries.
+  /// `original` are the flags that read the recording with its binaries. The packed file is read without any, as this
+  /// machine may have the very build of a library that `original` lacks.
   void expect_same(const Arguments& command, const Arguments& original) const {
     const Outcome expected = run_perfmill(command + original);
     ASSERT_NE(expected.out, "") << expected.err;
-    EXPECT_EQ(run_perfmill(command + Arguments{"-i", packed}).out, expected.out)
+    EXPECT_EQ(run_perfmill(command + Arguments{"--symfs", folder.path(), "-i", packed}).out, expected.out)
         << testing::PrintToString(command + original);
   }
 
@@ -154,7 +155,9 @@ TEST_F(Pack, AgainAddsTheNamesOfBinariesThatWereMissing) {
 TEST_F(Pack, TakesNoNamesFromTheReadersFilesWithoutABuildId) {
   const Arguments original = names_for("x86_64") + Arguments{"-i", recording_path("x86_64-zstd-perf61.data")};
   pack(original);
-  expect_same({"script"}, original);
+  const std::string text = run_perfmill({"script", packed}).out;
+  EXPECT_THAT(text, HasSubstr("leaf_mix"));
+  EXPECT_EQ(text, run_perfmill(Arguments{"script"} + original).out);
 }
 
 TEST_F(Pack, WithoutCodeAnnotatesLines) {
