@@ -149,9 +149,20 @@ constexpr const char* kStalls = R"(
 #include <unistd.h>
 pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER, queue = PTHREAD_MUTEX_INITIALIZER;
 pthread_cond_t work = PTHREAD_COND_INITIALIZER;
-volatile int is_held, is_done;
-void flush_cache(void) { pthread_mutex_lock(&lock); is_held = 1; usleep(60000); pthread_mutex_unlock(&lock); }
-void* update_cache(void* none) { while (!is_held) {} pthread_mutex_lock(&lock); pthread_mutex_unlock(&lock); return none; }
+volatile int is_held, is_wanted, is_done;
+void flush_cache(void) {
+  pthread_mutex_lock(&lock);
+  for (is_held = 1; !is_wanted;) {}
+  usleep(60000);
+  pthread_mutex_unlock(&lock);
+}
+void* update_cache(void* none) {
+  while (!is_held) {}
+  is_wanted = 1;
+  pthread_mutex_lock(&lock);
+  pthread_mutex_unlock(&lock);
+  return none;
+}
 void* await_work(void* none) {
   pthread_mutex_lock(&queue);
   while (!is_done) pthread_cond_wait(&work, &queue);
@@ -179,12 +190,19 @@ TEST(Latency, PutsAPlantedStallFirstWithItsWaker) {
   if (recorder.status != 0) GTEST_SKIP() << "tracepoints cannot be recorded here: " << recorder.err;
 
   const json report = json::parse(run_perfmill({"latency", "--json", "--kind", "blocked", data}).out);
-  const auto first_lock = [](const json& all) {
-    return *std::find_if(all.begin(), all.end(), [](const json& each) { return each.at("detail") != "io"; });
+  // The machine may add waits in state D: for the disk, or in `clone` for a kernel mutex that another perf holds.
+  const auto is_planted = [&](const json& wait) {
+    return std::ranges::none_of(report.at("longest"), [&](const json& span) {
+      return span.at("state") == "D" && span.at("name") == wait.at("name") && span.at("detail") == wait.at("detail");
+    });
   };
-  const json stall = first_lock(report.at("longest"));
+  const auto first_planted = [&](const json& all) {
+    const auto found = std::find_if(all.begin(), all.end(), is_planted);
+    return found == all.end() ? json() : *found;
+  };
+  const json stall = first_planted(report.at("longest"));
   EXPECT_EQ(stall.at("name"), "update_cache");
-  EXPECT_EQ(first_lock(report.at("rows")).at("name"), "update_cache");
+  EXPECT_EQ(first_planted(report.at("rows")).at("name"), "update_cache");
   EXPECT_THAT(stall.at("stack").get<std::vector<std::string>>(), Contains("update_cache"));
   EXPECT_THAT(stall.at("waker").at("stack").get<std::vector<std::string>>(), Contains("flush_cache"));
   EXPECT_EQ(stall.at("waker").at("tid"), stall.at("pid"));
