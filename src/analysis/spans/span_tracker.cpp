@@ -55,7 +55,8 @@ void SpanTracker::finish() {
 }
 
 void SpanTracker::take_sample(const Hit& hit) {
-  const Event& event = hit.sample().event();
+  const Sample sample = hit.sample();
+  const Event& event = sample.event();
   if (event.index() >= claims_.size()) claims_.resize(event.index() + 1);
   Claims& claims = claims_[event.index()];
   if (std::exchange(claims.of, &event.attr()) != &event.attr()) [[unlikely]] {
