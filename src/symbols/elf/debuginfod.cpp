@@ -95,12 +95,11 @@ Download ask_debuginfod(Artifact artifact, Bytes build_id, std::string_view name
   char* path = nullptr;
   const int result = (artifact == Artifact::binary ? library.find_binary : library.find_debug_file)(
       client.get(), reinterpret_cast<const unsigned char*>(build_id.data()), static_cast<int>(build_id.size()), &path);
-  if (result >= 0) {
-    ::close(result);
-    const std::unique_ptr<char, decltype(&std::free)> owned(path, &std::free);
-    return {.path = path != nullptr ? path : ""};
-  }
+  const std::unique_ptr<char, decltype(&std::free)> owned(path, &std::free);
+  if (result >= 0) ::close(result);
+  // Newer versions of the library keep a small file that arrived before the download was given up.
   if (transfer.is_given_up) return {.error = "the download from debuginfod was given up"};
+  if (result >= 0) return {.path = path != nullptr ? path : ""};
   if (result == -ENOSYS) return {.error = "DEBUGINFOD_URLS names no server"};
   if (result != -ENOENT) return {.error = "debuginfod failed: " + std::generic_category().message(-result)};
   // The library has the same code for a transfer that broke off as for a file that no server has.
