@@ -125,10 +125,15 @@ TEST(Latency, AgreesWithPerfSchedTimehist) {
     if (line.find('[') == line.rfind('[') || name_end == std::string::npos) continue;
     const std::int32_t tid = std::stoi(line.substr(line.rfind('[') + 1));
     double wait = 0;
-    std::istringstream(line.substr(name_end + 1)) >> wait;
+    double delay = 0;
+    double ran = 0;
+    std::istringstream(line.substr(name_end + 1)) >> wait >> delay >> ran;
+    const bool dies = line.find_first_of("XZ", name_end) != std::string::npos;
+    // perf 6.12 gives 0 for a thread's last wait, which the times of its runs still tell.
+    if (dies && wait == 0 && last_seen.contains(tid)) wait = (std::stod(line) - last_seen[tid]) * 1e3 - ran;
     last_seen[tid] = std::stod(line);
     // perf goes on from a thread that died to the one that takes its id in an exec.
-    const bool was_dead = std::exchange(is_dead[tid], line.find_first_of("XZ", name_end) != std::string::npos);
+    const bool was_dead = std::exchange(is_dead[tid], dies);
     if (wait != 0 && !was_dead) expected[tid] += wait;
   }
   std::map<std::int32_t, double> waited;

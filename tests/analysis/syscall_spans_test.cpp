@@ -1,3 +1,5 @@
+#include <csignal>
+
 #include "analysis/made_trace.hpp"
 
 namespace perfmill::test {
@@ -148,6 +150,7 @@ TEST(SyscallSpans, AgreeWithAProgramAndWithPerfTrace) {
   EXPECT_EQ(sums["futex"].calls, 7U);
 
   const Outcome perf = run({"perf", "trace", "-i", data, "-s"});
+  if (perf.status == 128 + SIGSEGV) GTEST_SKIP() << "perf trace -i crashes, as that of perf 6.12 does";
   std::size_t rows = 0;
   for (const std::string& line : lines_of(perf.out + perf.err)) {
     const std::vector<std::string> words = words_in(line);
