@@ -38,8 +38,8 @@ class Pack : public testing::Test {
  protected:
   Outcome pack(const Arguments& flags) const { return run_perfmill(Arguments{"pack", "-f", "-o", packed} + flags); }
 
-  /// `original` are the flags that read the recording with its binaries. The packed file is read without any, as this
-  /// machine may have the very build of a library that `original` lacks.
+  /// `original` are the flags that read the recording with its binaries. The packed file is read under a root with no
+  /// binaries, as this machine may have the very build of a library that `original` lacks.
   void expect_same(const Arguments& command, const Arguments& original) const {
     const Outcome expected = run_perfmill(command + original);
     ASSERT_NE(expected.out, "") << expected.err;
